@@ -68,7 +68,7 @@ func parseDescr(descr string) (element dtype.Type, bigEndian bool, err error) {
 // splitByteOrder takes any mark but "<" and ">", or none, for the host's order.
 func splitByteOrder(descr string) (code string, bigEndian bool) {
 	hostIsBig := binary.NativeEndian.Uint16([]byte{0, 1}) == 1
-	if descr == "" || !strings.Contains("<>=|", descr[:1]) {
+	if strings.IndexAny(descr, "<>=|") != 0 {
 		return descr, hostIsBig
 	}
 	return descr[1:], descr[0] == '>' || descr[0] != '<' && hostIsBig
