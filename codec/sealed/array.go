@@ -57,8 +57,9 @@ func (a *Array) sealedFlag() *atomic.Uint64 {
 	return (*atomic.Uint64)(unsafe.Pointer(&a.mapping[sealedOffset]))
 }
 
-// Bytes returns all the elements as one slice of the mapping. The caller must
-// not write to it, nor use it after Close.
+// Bytes returns all the elements as one slice of the mapping. Nothing checks
+// writes to it, so only the array's maker may write, and only before Seal. It
+// must not be used after Close.
 func (a *Array) Bytes() []byte {
 	if a.mapping == nil {
 		return nil

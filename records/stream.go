@@ -1,0 +1,151 @@
+package records
+
+import (
+	"slices"
+	"sync"
+)
+
+const (
+	// lookahead is the blocks that a Stream translates beyond the one being read.
+	lookahead = 3
+	// maxLookahead bounds the blocks of all streams together.
+	maxLookahead = 48
+)
+
+var lookaheadSlots = make(chan struct{}, maxLookahead)
+
+// Stream reads a Payload for one reader. Once the reads turn out to be
+// sequential, it translates ahead of them on another core, and lends the result
+// without a copy. What is translated ahead counts as read only when it is lent.
+type Stream struct {
+	payload *Payload
+
+	mu      sync.Mutex
+	next    int64    // where a sequential read would start; -1 before the first
+	window  []*block // consecutive blocks
+	working bool
+}
+
+type block struct {
+	number  int64
+	data    *[blockSize]byte
+	fill    sync.Once
+	err     error
+	claimed bool // someone is filling it
+	users   int
+}
+
+// NewStream returns a Stream, which must be closed.
+func (p *Payload) NewStream() *Stream { return &Stream{payload: p, next: -1} }
+
+// Lend returns up to len(spare) bytes from offset on, in one or more parts,
+// with the same checks as ReadAt. They are valid until done is called, and may lie in spare.
+func (s *Stream) Lend(spare []byte, offset int64) (parts [][]byte, done func(), err error) {
+	p := s.payload
+	length := max(0, min(int64(len(spare)), p.size-offset))
+	blocks := s.borrow(offset, length)
+	if blocks == nil {
+		_, err := p.ReadAt(spare[:length], offset)
+		return [][]byte{spare[:length]}, func() {}, err
+	}
+	done = func() { s.giveBack(blocks) }
+	for _, b := range blocks {
+		if err = s.filled(b); err != nil {
+			break
+		}
+		start := b.number * blockSize
+		parts = append(parts, b.data[max(offset-start, 0):min(offset+length-start, blockSize)])
+	}
+	if err == nil {
+		err = p.cover(offset, length)
+	}
+	if err != nil {
+		done()
+		return nil, func() {}, err
+	}
+	return parts, done, nil
+}
+
+// borrow returns the blocks of a range, or nil if it is better read directly.
+func (s *Stream) borrow(offset, length int64) []*block {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first, last := offset/blockSize, (offset+length-1)/blockSize
+	inWindow := len(s.window) > 0 && s.window[0].number <= first && first <= s.window[len(s.window)-1].number
+	sequential := offset == s.next || inWindow
+	s.next = offset + length
+	for len(s.window) > 0 && (!inWindow || s.window[0].number < first) {
+		s.drop(s.window[0])
+		s.window = s.window[1:]
+	}
+	if !sequential || length == 0 {
+		return nil
+	}
+	s.extend(first, min(last+lookahead, blockCount(s.payload.size)-1))
+	if int64(len(s.window)) <= last-first {
+		return nil
+	}
+	blocks := slices.Clone(s.window[:last-first+1])
+	for _, b := range blocks {
+		b.users++
+		b.claimed = true
+	}
+	if !s.working && !s.window[len(s.window)-1].claimed {
+		s.working = true
+		go s.work()
+	}
+	return blocks
+}
+
+// extend grows the window up to the block last, as far as memory allows.
+func (s *Stream) extend(first, last int64) {
+	for n := first + int64(len(s.window)); n <= last; n++ {
+		select {
+		case lookaheadSlots <- struct{}{}:
+			s.window = append(s.window, &block{number: n, data: buffers.Get().(*[blockSize]byte), users: 1})
+		default:
+			return
+		}
+	}
+}
+
+func (s *Stream) work() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for {
+		i := slices.IndexFunc(s.window, func(b *block) bool { return !b.claimed })
+		if s.working = i >= 0; !s.working {
+			return
+		}
+		b := s.window[i]
+		b.users++
+		b.claimed = true
+		s.mu.Unlock()
+		_ = s.filled(b) // the block keeps the error for its reader
+		s.mu.Lock()
+		s.drop(b)
+	}
+}
+
+func (s *Stream) filled(b *block) error {
+	b.fill.Do(func() { b.err = s.payload.fill(b.data[:blockLength(b.number, s.payload.size)], b.number*blockSize) })
+	return b.err
+}
+
+func (s *Stream) giveBack(blocks []*block) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, b := range blocks {
+		s.drop(b)
+	}
+}
+
+func (s *Stream) drop(b *block) {
+	if b.users--; b.users == 0 {
+		buffers.Put(b.data)
+		<-lookaheadSlots
+	}
+}
+
+// Close gives up the blocks that were translated ahead.
+func (s *Stream) Close() { s.borrow(-blockSize, 0) }

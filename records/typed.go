@@ -1,0 +1,118 @@
+package records
+
+import (
+	"context"
+	"reflect"
+	"unsafe"
+
+	"github.com/qiofs/qiofs/codec/dtype"
+)
+
+// Number is the Go types of a payload's elements.
+type Number interface {
+	uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64 | complex64 | complex128
+}
+
+func elementOf[T Number]() (element dtype.Type) {
+	for element.String() != reflect.TypeFor[T]().Name() {
+		element++
+	}
+	return element
+}
+
+func bytesOf[T Number](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*elementOf[T]().Size())
+}
+
+// hostView is the view of a typed slice.
+func hostView(view View) View { return View{Order: view.Order, Grid: view.Grid} }
+
+// siteLength returns how many T make a site. Complex data may be read as its words.
+func siteLength[T Number](r *Record) (int, error) {
+	element := elementOf[T]()
+	if element != r.Element && element != r.Element.Word() {
+		return 0, r.errorf("%w", invalidf("it holds %s, not %s", r.Element, element))
+	}
+	return r.SiteSize() / element.Size(), nil
+}
+
+// Read returns a whole record, verified: a field in the view's site order, or
+// the scalars of a Global record. The view's byte order is ignored.
+func Read[T Number](r *Record, view View) ([]T, error) {
+	length, err := siteLength[T](r)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.Payload(hostView(view))
+	if err != nil {
+		return nil, err
+	}
+	values := make([]T, r.sites()*int64(length))
+	data := bytesOf(values)
+	if err := eachBlock(context.Background(), p.size, func(block []byte, offset int64) error {
+		_, err := p.ReadAt(data[offset:][:len(block)], offset)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// ReadFields is Read for an array of fields, which the file interleaves site by
+// site. It returns a slice for each of the record's Datacount fields.
+func ReadFields[T Number](r *Record, view View) ([][]T, error) {
+	length, err := siteLength[T](r)
+	if err != nil {
+		return nil, err
+	}
+	if r.Datacount == 0 || length%r.Datacount != 0 {
+		return nil, r.errorf("%w", invalidf("its sites of %d numbers do not split into %d fields", length, r.Datacount))
+	}
+	fields, item := make([][]T, r.Datacount), length/r.Datacount
+	for i := range fields {
+		fields[i] = make([]T, 0, r.sites()*int64(item))
+	}
+	if err := ReadSites(r, view, Serial, func(_ []int, site []T) {
+		for i := range fields {
+			fields[i] = append(fields[i], site[i*item:][:item]...)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return fields, nil
+}
+
+// Write appends a record whose payload is data, in the site order of g.View.
+// It sets g.Element and g.Data. For Global data with no Shape, data is a scalar
+// if it has one element, and otherwise an array of scalars.
+func Write[T Number](w *Writer, g Group, data []T) error {
+	if g.Kind == Global && g.Shape == nil {
+		g.Shape = flat(len(data))
+	}
+	g.Element, g.View, g.Data = elementOf[T](), hostView(g.View), bytesOf(data)
+	return w.Append(g)
+}
+
+// WriteFields is Write for an array of fields, which it interleaves site by
+// site. g.Shape is that of one field's site.
+func WriteFields[T Number](w *Writer, g Group, fields [][]T) error {
+	item := product(g.Shape)
+	g.Shape = append([]int{len(fields)}, g.Shape...)
+	record, err := BeginRecord[T](w, g)
+	if err != nil {
+		return err
+	}
+	defer record.Discard()
+	for i, field := range fields {
+		if want := record.group.sites() * int64(item); int64(len(field)) != want {
+			return invalidf("field %d: expected %d numbers, found %d", i, want, len(field))
+		}
+	}
+	at := 0
+	return record.fill(Serial, func(_ []int, site []T) {
+		for i, field := range fields {
+			copy(site[i*item:], field[at:at+item])
+		}
+		at += item
+	})
+}
