@@ -136,6 +136,9 @@ func (f *File) Container() Container {
 	return Container(slices.Index(containerNames, f.master().format.Name))
 }
 
+// Volumes returns how the sites are spread over files. Both kinds of partfile are Partfile.
+func (f *File) Volumes() Volumes { return f.volumeFormat }
+
 // Paths returns the files on disk that make up f, the master first.
 func (f *File) Paths() []string {
 	paths := make([]string, len(f.volumes))

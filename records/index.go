@@ -10,13 +10,14 @@ import (
 
 // An index is the meaning of a file's frames.
 type index struct {
-	extents   lattice.Extents
-	fileXML   span
-	records   []*Record
-	damage    []error
-	rawEnds   []int // the frames in volumes 1 to n
-	unchecked bool  // some record has no checksum
-	parity    bool  // the file XML says that QUDA wrote one parity
+	extents      lattice.Extents
+	volumeFormat Volumes
+	fileXML      span
+	records      []*Record
+	damage       []error
+	rawEnds      []int // the frames in volumes 1 to n
+	unchecked    bool  // some record has no checksum
+	parity       bool  // the file XML says that QUDA wrote one parity
 
 	indexed   int             // frames of the master
 	header    lattice.Extents // from the latest private file XML
@@ -65,7 +66,7 @@ func (f *File) buildIndex() error {
 	f.fileXML = f.find(roleFileXML)
 	f.parity = saysParity(f.fileXML.text())
 	header, err := f.readHeader(f.find(rolePrivateFile))
-	f.header, f.extents = header.Dims, header.Dims
+	f.header, f.extents, f.volumeFormat = header.Dims, header.Dims, min(Volumes(header.VolumeFormat), Partfile)
 	if err == nil {
 		err = f.openSiteIndex(header)
 	}

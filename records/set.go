@@ -153,4 +153,3 @@ func (f *File) partsOf(r *Record) ([]span, error) {
 	}
 	return parts, nil
 }
-

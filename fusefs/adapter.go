@@ -1,0 +1,219 @@
+package fusefs
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/qiofs/qiofs/records"
+)
+
+// An inode passes FUSE requests to a node. It ignores the context's
+// cancellation: any signal to the caller causes that, and must not abort a commit.
+type inode struct {
+	fs.Inode
+	server *Server
+	node   node
+}
+
+var (
+	_ fs.NodeLookuper  = (*inode)(nil)
+	_ fs.NodeReaddirer = (*inode)(nil)
+	_ fs.NodeGetattrer = (*inode)(nil)
+	_ fs.NodeSetattrer = (*inode)(nil)
+	_ fs.NodeOpener    = (*inode)(nil)
+	_ fs.NodeCreater   = (*inode)(nil)
+	_ fs.NodeMkdirer   = (*inode)(nil)
+	_ fs.NodeUnlinker  = (*inode)(nil)
+	_ fs.NodeRmdirer   = (*inode)(nil)
+	_ fs.NodeRenamer   = (*inode)(nil)
+	_ fs.NodeFsyncer   = (*inode)(nil)
+	_ fs.NodeStatfser  = (*inode)(nil)
+)
+
+// mutable is a folder or a file.
+type mutable interface {
+	setattr(change, *handle) error
+	sync(*handle, caller) error
+}
+
+func errnoOf(err error) syscall.Errno {
+	var errno syscall.Errno
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, records.ErrDamaged) || errors.Is(err, records.ErrChanged):
+		return syscall.EIO
+	case errors.Is(err, records.ErrInvalid):
+		return syscall.EINVAL
+	case errors.As(err, &errno):
+		return errno
+	default:
+		return syscall.EIO
+	}
+}
+
+func callerOf(ctx context.Context) caller {
+	if c, known := fuse.FromContext(ctx); known {
+		return caller(c.Pid)
+	}
+	return 0
+}
+
+// fill returns how long the kernel may keep the attributes.
+func (n *inode) fill(a attributes, out *fuse.Attr) time.Duration {
+	*out = fuse.Attr{Ino: a.ino, Size: uint64(a.size), Blocks: uint64(a.size+511) / 512, Blksize: maxRequest, Mode: a.mode, Nlink: 1}
+	out.Uid, out.Gid = a.uid, a.gid
+	if !a.modified.IsZero() {
+		out.SetTimes(&a.modified, &a.modified, &a.modified)
+	}
+	// A commit changes other nodes than the one it was asked through.
+	if a.volatile || n.server.writable {
+		return 0
+	}
+	return time.Second
+}
+
+func (n *inode) newChild(ctx context.Context, child node, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	a, err := child.stat()
+	if err != nil {
+		return nil, errnoOf(err)
+	}
+	timeout := n.fill(a, &out.Attr)
+	out.SetAttrTimeout(timeout)
+	out.SetEntryTimeout(timeout)
+	return n.NewInode(ctx, &inode{server: n.server, node: child}, fs.StableAttr{Mode: a.mode & syscall.S_IFMT, Ino: a.ino}), 0
+}
+
+func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	if n.IsRoot() && name == controlName {
+		return n.newChild(ctx, n.server.control(), out)
+	}
+	child, err := n.node.(directory).lookup(name, callerOf(ctx))
+	if err != nil {
+		return nil, errnoOf(err)
+	}
+	return n.newChild(ctx, child, out)
+}
+
+func (n *inode) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
+	entries, err := n.node.(directory).list()
+	listing := make([]fuse.DirEntry, len(entries))
+	for i, e := range entries {
+		if listing[i] = (fuse.DirEntry{Name: e.name, Ino: e.ino, Mode: syscall.S_IFREG}); e.isDir {
+			listing[i].Mode = syscall.S_IFDIR
+		}
+	}
+	return fs.NewListDirStream(listing), errnoOf(err)
+}
+
+func (n *inode) Getattr(_ context.Context, _ fs.FileHandle, out *fuse.AttrOut) syscall.Errno {
+	a, err := n.node.stat()
+	out.SetTimeout(n.fill(a, &out.Attr))
+	return errnoOf(err)
+}
+
+func given[T int64 | uint32 | time.Time](value T, isGiven bool) *T {
+	if !isGiven {
+		return nil
+	}
+	return &value
+}
+
+func (n *inode) Setattr(ctx context.Context, fh fs.FileHandle, in *fuse.SetAttrIn, out *fuse.AttrOut) syscall.Errno {
+	target, isMutable := n.node.(mutable)
+	if !isMutable {
+		return syscall.EPERM
+	}
+	size, hasSize := in.GetSize()
+	c := change{given(int64(size), hasSize), given(in.GetMode()), given(in.GetUID()), given(in.GetGID()), given(in.GetMTime())}
+	if err := target.setattr(c, handleOf(fh)); err != nil {
+		return errnoOf(err)
+	}
+	return n.Getattr(ctx, fh, out)
+}
+
+func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
+	var r reader
+	var err error
+	if f, isFile := n.node.(*file); flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
+		r, err = n.node.(regular).open()
+	} else if isFile {
+		r, err = f.openToWrite(int(flags), callerOf(ctx))
+	} else {
+		err = syscall.EACCES
+	}
+	if err != nil {
+		return nil, 0, errnoOf(err)
+	}
+	return &openFile{r}, fuse.FOPEN_DIRECT_IO, 0
+}
+
+// inFolder runs a change that only a folder can take.
+func (n *inode) inFolder(change func(*folder) error) syscall.Errno {
+	if f, isFolder := n.node.(*folder); isFolder {
+		return errnoOf(change(f))
+	}
+	return syscall.EPERM
+}
+
+func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out *fuse.EntryOut) (*fs.Inode, fs.FileHandle, uint32, syscall.Errno) {
+	var created *file
+	var h *handle
+	if errno := n.inFolder(func(f *folder) (err error) {
+		created, h, err = f.create(name, int(flags), mode, callerOf(ctx))
+		return err
+	}); errno != 0 {
+		return nil, nil, 0, errno
+	}
+	child, errno := n.newChild(ctx, created, out)
+	return child, &openFile{h}, fuse.FOPEN_DIRECT_IO, errno
+}
+
+func (n *inode) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	var made *folder
+	if errno := n.inFolder(func(f *folder) (err error) { made, err = f.mkdir(name, mode); return err }); errno != 0 {
+		return nil, errno
+	}
+	return n.newChild(ctx, made, out)
+}
+
+func (n *inode) Unlink(_ context.Context, name string) syscall.Errno {
+	return n.inFolder(func(f *folder) error { return f.unlink(name) })
+}
+
+func (n *inode) Rmdir(_ context.Context, name string) syscall.Errno {
+	return n.inFolder(func(f *folder) error { return f.rmdir(name) })
+}
+
+func (n *inode) Rename(_ context.Context, name string, newParent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
+	const noReplace = 1
+	if flags&^noReplace != 0 {
+		return syscall.EINVAL
+	}
+	to, isFolder := newParent.(*inode).node.(*folder)
+	if !isFolder {
+		return syscall.EPERM
+	}
+	return n.inFolder(func(f *folder) error { return f.rename(name, to, newName, flags == noReplace) })
+}
+
+func (n *inode) Fsync(ctx context.Context, fh fs.FileHandle, _ uint32) syscall.Errno {
+	if target, isMutable := n.node.(mutable); isMutable {
+		return errnoOf(target.sync(handleOf(fh), callerOf(ctx)))
+	}
+	return 0
+}
+
+// Statfs reports the file system that holds the file, since that is where writes go.
+func (n *inode) Statfs(_ context.Context, out *fuse.StatfsOut) syscall.Errno {
+	var stat syscall.Statfs_t
+	err := syscall.Statfs(n.server.home, &stat)
+	out.FromStatfsT(&stat)
+	return errnoOf(err)
+}

@@ -1,0 +1,84 @@
+package fusefs
+
+import (
+	"context"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+)
+
+// An openFile passes FUSE requests to a reader, which is a *handle if it can be written.
+type openFile struct{ reader reader }
+
+var (
+	_ fs.FileReader   = (*openFile)(nil)
+	_ fs.FileWriter   = (*openFile)(nil)
+	_ fs.FileFlusher  = (*openFile)(nil)
+	_ fs.FileReleaser = (*openFile)(nil)
+)
+
+func handleOf(fh fs.FileHandle) *handle {
+	if f, isFile := fh.(*openFile); isFile {
+		h, _ := f.reader.(*handle)
+		return h
+	}
+	return nil
+}
+
+func (f *openFile) Read(_ context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	parts, done, err := f.reader.Lend(spare, offset)
+	if err != nil {
+		done()
+		return nil, syscall.EIO
+	}
+	return &loan{parts, done}, 0
+}
+
+func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32, syscall.Errno) {
+	h := handleOf(f)
+	if h == nil {
+		return 0, syscall.EBADF
+	}
+	if err := h.write(data, offset, callerOf(ctx)); err != nil {
+		return 0, errnoOf(err)
+	}
+	return uint32(len(data)), 0
+}
+
+func (f *openFile) Flush(ctx context.Context) syscall.Errno {
+	if h := handleOf(f); h != nil {
+		return errnoOf(h.flush(callerOf(ctx)))
+	}
+	return 0
+}
+
+func (f *openFile) Release(context.Context) syscall.Errno {
+	f.reader.Close()
+	return 0
+}
+
+// A loan is a reply that go-fuse sends straight from the lender's buffers.
+type loan struct {
+	parts [][]byte
+	done  func()
+}
+
+func (l *loan) Size() (size int) {
+	for _, part := range l.parts {
+		size += len(part)
+	}
+	return size
+}
+
+func (l *loan) Slices() ([][]byte, fuse.Status) { return l.parts, fuse.OK }
+
+func (l *loan) Bytes(buffer []byte) ([]byte, fuse.Status) {
+	buffer = buffer[:0]
+	for _, part := range l.parts {
+		buffer = append(buffer, part...)
+	}
+	return buffer, fuse.OK
+}
+
+func (l *loan) Done() { l.done() }
