@@ -27,7 +27,7 @@ func newDraft(path string, options WriteOptions, xml []byte) (*draft, error) {
 		path = target
 	}
 	d := &draft{options: options, final: path}
-	err := options.validate()
+	err := options.Validate()
 	if err == nil {
 		if options.Volumes == Partfile {
 			options.Order = lattice.Lex

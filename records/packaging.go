@@ -57,7 +57,8 @@ type Packaging struct {
 // MissingXML stands in for user metadata that was never given.
 const MissingXML = `<?xml version="1.0" encoding="UTF-8"?><info>No user metadata is stored.</info>`
 
-func (p Packaging) validate() error {
+// Validate refuses choices that do not go together.
+func (p Packaging) Validate() error {
 	switch {
 	case p.Container > DIME || p.Volumes > Partfile:
 		return invalidf("unknown container %d or volume format %d", p.Container, p.Volumes)

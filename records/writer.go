@@ -110,7 +110,7 @@ func (w *Writer) open(path string, options WriteOptions) (err error) {
 		return invalidf("%s: expected the extents %s, found %s", path, options.Extents, w.file.extents)
 	}
 	w.packaging.Container, w.packaging.Native = w.file.Container(), false
-	if err := w.packaging.validate(); err != nil {
+	if err := w.packaging.Validate(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	os.Remove(w.rewritePath()) // left by an edit that was killed

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/qiofs/qiofs/records"
+)
+
+func bakeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "bake", Usage: "write a record's payload as a sealed array, for many processes to map", ArgsUsage: "FILE N OUT",
+		UsageText:   usage("bake [options] FILE N OUT", "bake gauge.ildg 0 /dev/shm/gauge.array --order even-odd"),
+		Description: "OUT is a 64-byte header, then one element for each site. It must not exist, and appears only once it is verified and sealed.",
+		Flags:       slices.Concat(viewFlags(), []cli.Flag{noVerifyFlag()}, readFlags()),
+		Action:      runBake,
+	}
+}
+
+func runBake(c *cli.Context) error {
+	flags := readFlagsOf(c, 3, 3)
+	path, out, options := c.Args().Get(0), c.Args().Get(2), flags.tree()
+	n, err := strconv.Atoi(c.Args().Get(1))
+	if err != nil || n < 0 {
+		flags.fail("expected the number of a record, found %q", c.Args().Get(1))
+	}
+	if flags.err != nil {
+		return flags.err
+	}
+	file, err := records.Open(path, options.Read)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	all := file.Records()
+	if n >= len(all) {
+		return fmt.Errorf("%s: there is no record %d, as it has %s, numbered from 0", path, n, count(len(all), "record"))
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	advance, finish := startProgress(filepath.Base(out), all[n].Size())
+	defer finish()
+	return all[n].Bake(ctx, out, options.View, advance)
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/records"
+)
+
+var (
+	siteTypes  = []string{"gauge", "matrix", "vector", "fermion", "propagator", "complex", "real", "int"}
+	siteShapes = map[string][]int{"gauge": {4, 3, 3}, "matrix": {3, 3}, "vector": {3}, "fermion": {4, 3}, "propagator": {4, 4, 3, 3}}
+)
+
+func binxCommand() *cli.Command {
+	return &cli.Command{
+		Name: "binx", Usage: "print a binx.xml to start from",
+		UsageText: usage("binx --dims EXTENTS --type TYPE [options]", "binx --dims 4,4,4,8 --type gauge > out/records/mine/binx.xml"),
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first"},
+			&cli.StringFlag{Name: "type", Value: "gauge", Usage: "`TYPE` of a site: " + strings.Join(siteTypes, ", ")},
+			&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word: 32 or 64", DefaultText: "64, but 32 for int"},
+			&cli.IntFlag{Name: "count", Value: 1, Usage: "`N` of that type on each site"},
+		}, viewFlags()),
+		Action: runBinX,
+	}
+}
+
+func runBinX(c *cli.Context) error {
+	flags := readFlagsOf(c, 0, 0)
+	extents, view, siteType := flags.extents("dims"), flags.view(), siteTypes[flags.choice("type", slices.Clone(siteTypes)...)]
+	element, site := elementFor(siteType, flags.wordSize()), siteShapes[siteType]
+	if c.Int("count") != 1 {
+		site = append([]int{c.Int("count")}, site...)
+	}
+	if extents == nil {
+		flags.fail("give the lattice's extents, as in --dims 4,4,4,8")
+	}
+	if flags.err != nil {
+		return flags.err
+	}
+	shape, err := records.Description{Extents: extents, Shape: site}.ArrayShape(view)
+	if err != nil {
+		return usagef(c, "%v", err)
+	}
+	description, err := records.DescribeArray(extents, view, element, shape)
+	if err != nil {
+		return usagef(c, "%v", err)
+	}
+	text, err := description.BinX(view)
+	if err == nil {
+		_, err = os.Stdout.Write(text)
+	}
+	return err
+}
+
+func elementFor(siteType string, wordSize int) dtype.Type {
+	word := dtype.Float64
+	if wordSize == 4 {
+		word = dtype.Float32
+	}
+	switch {
+	case siteType == "int" && wordSize == 8:
+		return dtype.Int64
+	case siteType == "int":
+		return dtype.Int32
+	case siteType == "real":
+		return word
+	}
+	element, _ := word.Complex()
+	return element
+}

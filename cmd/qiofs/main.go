@@ -1,0 +1,70 @@
+// Command qiofs mounts, reads, verifies and converts lattice QCD data files.
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/urfave/cli/v2"
+)
+
+// version is set by the release build.
+var version string
+
+func main() {
+	app := newApp()
+	err := app.Run(arrange(app, os.Args))
+	if err != nil {
+		printError(err)
+	}
+	os.Exit(exitCode(err))
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:      "qiofs",
+		HelpName:  "qiofs",
+		Usage:     "mount lattice QCD data files (QIO: LIME, SciDAC, ILDG, DIME) as directories",
+		UsageText: "qiofs COMMAND [options] ARGUMENTS\n\nExample:\n  qiofs demo",
+		Description: "Options may come before or after the arguments.\n" +
+			"Exit codes: 0 success, 1 failure, 2 usage, 3 damaged data.",
+		Version: buildVersion(),
+		Commands: []*cli.Command{
+			mountCommand(), unmountCommand(), lsCommand(), catCommand(), verifyCommand(),
+			convertCommand(), bakeCommand(), binxCommand(), demoCommand(), completionCommand(), manCommand(),
+		},
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              onUsageError,
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return usagef(c, "there is no command %q", c.Args().First())
+			}
+			c.App.Writer = os.Stderr
+			_ = cli.ShowAppHelp(c) // the usage error follows either way
+			return usagef(c, "name a command")
+		},
+	}
+	for _, command := range app.Commands {
+		// A file may well be named help or h.
+		command.OnUsageError, command.HideHelpCommand = onUsageError, true
+	}
+	return app
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// usage spells a command's synopsis and examples for its help and the man page.
+func usage(synopsis string, examples ...string) string {
+	text := fmt.Sprintf("qiofs %s\n\nExample:", synopsis)
+	for _, example := range examples {
+		text += "\n  qiofs " + example
+	}
+	return text
+}

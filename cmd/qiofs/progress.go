@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/records"
+)
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// startProgress shows a bar on standard error, if that is a terminal.
+func startProgress(title string, total int64) (advance func(bytes int64), finish func()) {
+	if !isTerminal(os.Stderr) || total == 0 {
+		return nil, func() {}
+	}
+	bar := progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(plain.Line(title)),
+		progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(20), progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	// A bar that cannot be drawn is no reason to stop the work.
+	return func(bytes int64) { _ = bar.Add64(bytes) }, func() { _ = bar.Finish() }
+}
+
+func payloadBytes(file *records.File) (total int64) {
+	for _, r := range file.Records() {
+		total += r.Size()
+	}
+	return total
+}
+
+// interruptible returns a context that a signal cancels, so that work can clean up.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+}
