@@ -103,6 +103,11 @@ func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*f
 
 func (n *inode) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
 	entries, err := n.node.(directory).list()
+	parent := &n.Inode
+	if _, above := n.Parent(); above != nil {
+		parent = above
+	}
+	entries = append([]entry{{".", n.StableAttr().Ino, true}, {"..", parent.StableAttr().Ino, true}}, entries...)
 	listing := make([]fuse.DirEntry, len(entries))
 	for i, e := range entries {
 		if listing[i] = (fuse.DirEntry{Name: e.name, Ino: e.ino, Mode: syscall.S_IFREG}); e.isDir {

@@ -40,6 +40,11 @@ func newEnsemble(avoid string, options Options) *ensemble {
 	return &ensemble{options: options, avoid: avoid, ids: map[string]uint64{}}
 }
 
+// avoids reports whether a path leads into the mount. A server that looked there would wait for itself.
+func (e *ensemble) avoids(path string) bool {
+	return e.avoid != "" && resolveOutside(path, e.avoid) == e.avoid
+}
+
 func (e *ensemble) inoOf(path string, isDir bool) uint64 {
 	e.mu.Lock()
 	defer e.mu.Unlock()

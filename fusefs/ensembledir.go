@@ -40,7 +40,7 @@ func (d *ensembleDir) stat() (attributes, error) {
 
 func (d *ensembleDir) refresh() (err error) {
 	d.files, d.subdirs, err = records.List(d.path)
-	d.subdirs = slices.DeleteFunc(d.subdirs, func(name string) bool { return filepath.Join(d.path, name) == d.ensemble.avoid })
+	d.subdirs = slices.DeleteFunc(d.subdirs, func(name string) bool { return d.ensemble.avoids(filepath.Join(d.path, name)) })
 	d.listed = time.Now()
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -27,8 +28,9 @@ const (
 
 // Server is a mounted tree.
 type Server struct {
-	dir, home string // the mount point, and the directory that holds the data
-	madeDir   bool
+	dir, home string   // the mount point, and the directory that holds the data
+	made      []string // the directories made for it, innermost first
+	device    string   // tells this mount from a later one at dir
 	writable  bool
 	root      directory
 	closeRoot func() error
@@ -39,18 +41,16 @@ type Server struct {
 // makes if need be. It returns once the mount is ready. A process that uses its
 // own mount can deadlock, so serve from another.
 func Mount(path, dir string, options Options) (_ *Server, err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return nil, err
-	}
+	path = resolve(path)
 	s := &Server{dir: resolve(dir), writable: options.Write != nil}
-	if err := s.prepareDir(resolve(path)); err != nil {
-		return nil, err
-	}
 	defer func() {
 		if err != nil {
-			s.removeDir()
+			s.removeDirs()
 		}
 	}()
+	if err := s.prepareDir(path); err != nil {
+		return nil, err
+	}
 	if s.writable && options.Write.Mode != records.Append {
 		// Learn whether mounting works before a file is made, or emptied.
 		trial, err := s.mount(&fs.Inode{}, path, options)
@@ -61,15 +61,17 @@ func Mount(path, dir string, options Options) (_ *Server, err error) {
 			return nil, err
 		}
 	}
-	if s.root, s.closeRoot, err = openRoot(resolve(path), s.dir, options); err != nil {
+	if s.root, s.closeRoot, err = openRoot(path, s.dir, options); err != nil {
 		return nil, err
 	}
-	if s.home = resolve(path); !isEnsemble(s.root) {
+	if s.home = path; !isEnsemble(s.root) {
 		s.home = filepath.Dir(s.home)
 	}
-	if s.fuse, err = s.mount(&inode{server: s, node: s.root}, resolve(path), options); err != nil {
+	if s.fuse, err = s.mount(&inode{server: s, node: s.root}, path, options); err != nil {
 		return nil, errors.Join(err, s.closeRoot())
 	}
+	mount, _ := findMount(s.dir)
+	s.device = mount.device
 	return s, nil
 }
 
@@ -78,23 +80,8 @@ func isEnsemble(root directory) bool {
 	return is
 }
 
-// resolve returns the absolute path with no links, also of a file that does not exist or a mount that is stale.
-func resolve(path string) string {
-	path, _ = filepath.Abs(path) // fails only without a working directory, and then so does what follows
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if target, err := os.Readlink(path); err == nil && filepath.IsAbs(target) {
-		path = target
-	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(dir, filepath.Base(path))
-	}
-	return path
-}
-
 func (s *Server) prepareDir(path string) error {
-	if path == s.dir || strings.HasPrefix(path, s.dir+"/") {
+	if isWithin(path, s.dir) {
 		return fmt.Errorf("%s: mounting there would hide %s itself: choose another directory", s.dir, path)
 	}
 	_, mounted := findMount(s.dir)
@@ -104,9 +91,7 @@ func (s *Server) prepareDir(path string) error {
 	case mounted:
 		return fmt.Errorf("%s: it is already mounted: choose another directory, or run `qiofs unmount %[1]s`", s.dir)
 	case errors.Is(err, os.ErrNotExist):
-		err := os.Mkdir(s.dir, 0o755)
-		s.madeDir = err == nil
-		return err
+		return s.makeDir(s.dir)
 	case err == nil && !info.IsDir():
 		return fmt.Errorf("%s: expected a directory to mount on, found a file", s.dir)
 	default:
@@ -114,9 +99,22 @@ func (s *Server) prepareDir(path string) error {
 	}
 }
 
-func (s *Server) removeDir() {
-	if s.madeDir {
-		_ = syscall.Rmdir(s.dir) // if it is no longer empty, it is no longer ours
+func (s *Server) makeDir(dir string) error {
+	if _, err := os.Lstat(filepath.Dir(dir)); errors.Is(err, os.ErrNotExist) {
+		if err := s.makeDir(filepath.Dir(dir)); err != nil && !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+	err := os.Mkdir(dir, 0o755)
+	if err == nil {
+		s.made = slices.Insert(s.made, 0, dir)
+	}
+	return err
+}
+
+func (s *Server) removeDirs() {
+	for _, dir := range s.made {
+		_ = syscall.Rmdir(dir) // if it is no longer empty, it is no longer ours
 	}
 }
 
@@ -154,6 +152,7 @@ func explain(err error, options Options) error {
 	if deviceErr == nil {
 		device.Close()
 	}
+	err = errors.New(strings.TrimSpace(err.Error())) // go-fuse ends some with a newline
 	switch _, helperErr := fusermount(); {
 	case errors.Is(deviceErr, os.ErrNotExist):
 		return errors.New("/dev/fuse is missing: run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`" + noMount)
@@ -180,13 +179,18 @@ func fusermount() (path string, err error) {
 // Wait returns once the tree has been unmounted, from here or elsewhere, and its file is closed.
 func (s *Server) Wait() error {
 	s.fuse.Wait()
-	defer s.removeDir()
+	defer s.removeDirs()
 	return s.closeRoot()
 }
 
 // Detach unmounts the tree. Programs that still use it are served until they have done.
 // Staged files stay on disk.
-func (s *Server) Detach() error { return unmount(s.dir, true) }
+func (s *Server) Detach() error {
+	if mount, _ := findMount(s.dir); mount.device != s.device {
+		return nil // it is detached already, and what is there now is not ours
+	}
+	return unmount(s.dir, true)
+}
 
 type control struct {
 	PID    int      `json:"pid"`

@@ -121,8 +121,8 @@ func tryUnmount(dir string, lazy bool) error {
 }
 
 type mountEntry struct {
-	source   string
-	writable bool
+	device, source string
+	writable       bool
 }
 
 var octalEscape = regexp.MustCompile(`\\[0-7]{3}`)
@@ -136,10 +136,13 @@ func unescape(field string) string {
 
 // findMount looks for a qiofs mount without touching it, since it may be stale.
 func findMount(dir string) (mountEntry, bool) {
-	table, _ := os.ReadFile("/proc/self/mounts") // without it there are no FUSE mounts to find
+	table, _ := os.ReadFile("/proc/self/mountinfo") // without it there are no FUSE mounts to find
 	for _, line := range slices.Backward(strings.Split(string(table), "\n")) {
-		if fields := strings.Split(line, " "); len(fields) > 3 && unescape(fields[1]) == dir {
-			return mountEntry{unescape(fields[0]), strings.HasPrefix(fields[3], "rw")}, fields[2] == "fuse.qiofs"
+		// ID PARENT DEVICE ROOT DIR OPTIONS [TAG...] - TYPE SOURCE OPTIONS
+		before, after, _ := strings.Cut(line, " - ")
+		place, system := strings.Split(before, " "), strings.Split(after, " ")
+		if len(place) > 5 && len(system) > 1 && unescape(place[4]) == dir {
+			return mountEntry{place[2], unescape(system[1]), strings.HasPrefix(place[5], "rw")}, system[0] == "fuse.qiofs"
 		}
 	}
 	return mountEntry{}, false

@@ -3,6 +3,7 @@ package main
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -11,7 +12,7 @@ import (
 // arrange puts a command's flags before its arguments, where urfave/cli looks for them.
 func arrange(app *cli.App, argv []string) []string {
 	if isMountHelper(app, argv) {
-		argv = slices.Insert(slices.Clone(argv), 1, "mount")
+		argv = slices.Concat(argv[:1], []string{"mount"}, withoutDefaultRW(argv[1:]))
 	}
 	if len(argv) < 2 || app.Command(argv[1]) == nil {
 		return argv
@@ -48,6 +49,18 @@ func isMountHelper(app *cli.App, argv []string) bool {
 		len(argv) > 3 && app.Command(argv[1]) == nil && slices.Contains(argv[3:], "-o")
 }
 
+// withoutDefaultRW drops the rw that mount(8) passes whenever it is not told ro.
+// It says nothing of what the user wants: the option writable does.
+func withoutDefaultRW(args []string) []string {
+	args = slices.Clone(args)
+	for i := 1; i < len(args); i++ {
+		if args[i-1] == "-o" {
+			args[i] = strings.Join(slices.DeleteFunc(strings.Split(args[i], ","), func(option string) bool { return option == "rw" }), ",")
+		}
+	}
+	return args
+}
+
 func findFlag(command *cli.Command, name string) cli.DocGenerationFlag {
 	for _, flag := range command.Flags {
 		if slices.Contains(flag.Names(), name) {
@@ -64,7 +77,7 @@ func takesValue(command *cli.Command, name string) bool {
 
 // These are for mount(8) itself, or are what a FUSE mount does anyway.
 var ignoredMountOptions = strings.Fields(`defaults auto noauto user users nouser owner group nofail _netdev
-	dev nodev suid nosuid exec noexec atime noatime relatime async default_permissions`)
+	dev nodev suid nosuid exec noexec atime noatime relatime nodiratime strictatime lazytime async default_permissions`)
 
 // applyMountOptions sets flags from -o lists such as ro,order=even-odd,grid=1,1,2,2.
 func applyMountOptions(c *cli.Context) error {
@@ -81,8 +94,8 @@ func applyMountOptions(c *cli.Context) error {
 		if slices.Contains(ignoredMountOptions, name) || strings.HasPrefix(name, "x-") || name == "comment" {
 			continue
 		}
-		if name = strings.ReplaceAll(name, "_", "-"); name == "ro" {
-			name, value, hasValue = "rw", "false", true
+		if name = strings.ReplaceAll(name, "_", "-"); name == "ro" || name == "writable" {
+			name, value, hasValue = "rw", strconv.FormatBool(name == "writable"), true
 		}
 		if flag := findFlag(c.Command, name); flag == nil || name == "o" {
 			return usagef(c, "there is no mount option %q", option)

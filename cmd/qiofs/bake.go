@@ -44,5 +44,5 @@ func runBake(c *cli.Context) error {
 	defer stop()
 	advance, finish := startProgress(filepath.Base(out), all[n].Size())
 	defer finish()
-	return all[n].Bake(ctx, out, options.View, advance)
+	return explainInterruption(all[n].Bake(ctx, out, options.View, advance), out)
 }

@@ -44,7 +44,7 @@ func runConvert(c *cli.Context) error {
 	for _, note := range notes {
 		notef("%s", note)
 	}
-	return err
+	return explainInterruption(err, c.Args().Get(1))
 }
 
 // checkPackaging refuses flags that would have no effect, since their user expects one.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // daemonVariable tells a process that it is the server, and that descriptor 3 leads to its parent.
@@ -24,6 +26,7 @@ func startDaemon() error {
 	defer fromChild.Close()
 	child := &exec.Cmd{
 		Path: self, Args: os.Args, Env: append(os.Environ(), daemonVariable+"=1"),
+		Stderr:     os.Stderr, // until it is ready, since fusermount gives its reasons there
 		ExtraFiles: []*os.File{toParent}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	err = child.Start()
@@ -54,6 +57,11 @@ func readinessPipe() *parentPipe {
 }
 
 func (p *parentPipe) tell(err error) {
+	// Whoever reads the parent's standard error must not be kept waiting for its end.
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		_ = unix.Dup2(int(null.Fd()), unix.Stderr) // both are open
+		null.Close()
+	}
 	outcome := exitError{Code: exitCode(err)}
 	if err != nil {
 		outcome.Message = err.Error()

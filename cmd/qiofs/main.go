@@ -28,6 +28,7 @@ func newApp() *cli.App {
 		Usage:     "mount lattice QCD data files (QIO: LIME, SciDAC, ILDG, DIME) as directories",
 		UsageText: "qiofs COMMAND [options] ARGUMENTS\n\nExample:\n  qiofs demo",
 		Description: "Options may come before or after the arguments.\n" +
+			"Extents are written x first, as 4,4,4,8 or 4x4x4x8 or 4.4.4.8 or \"4 4 4 8\".\n" +
 			"Exit codes: 0 success, 1 failure, 2 usage, 3 damaged data.",
 		Version: buildVersion(),
 		Commands: []*cli.Command{
@@ -49,6 +50,11 @@ func newApp() *cli.App {
 	for _, command := range app.Commands {
 		// A file may well be named help or h.
 		command.OnUsageError, command.HideHelpCommand = onUsageError, true
+		for _, flag := range command.Flags {
+			if toggle, isToggle := flag.(*cli.BoolFlag); isToggle {
+				toggle.DisableDefaultText = true
+			}
+		}
 	}
 	return app
 }

@@ -14,86 +14,39 @@ func manCommand() *cli.Command {
 			if err := needArgs(c, 0, 0); err != nil {
 				return err
 			}
-			return printDocument(c.App.ToManWithSection(1))
+			return printDocument(manPage(c.App), nil)
 		},
 	}
 }
 
-func completionCommand() *cli.Command {
-	return &cli.Command{
-		Name: "completion", Usage: "print a completion script for bash, zsh or fish", ArgsUsage: "SHELL",
-		UsageText: usage("completion SHELL", "completion bash > ~/.local/share/bash-completion/completions/qiofs"),
-		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 1, 1); err != nil {
-				return err
-			}
-			switch c.Args().First() {
-			case "bash":
-				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App)), nil)
-			case "zsh":
-				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App)), nil)
-			case "fish":
-				return printDocument(c.App.ToFishCompletion())
-			default:
-				return usagef(c, "expected bash, zsh or fish, found %q", c.Args().First())
-			}
-		},
-	}
-}
-
-func printDocument(text string, err error) error {
-	if err == nil {
-		_, err = fmt.Print(text)
-	}
-	return err
-}
-
-// The scripts list their words. urfave/cli's own run the half-typed command to get them.
-const bashCompletion = `_qiofs() {
-	local word=${COMP_WORDS[COMP_CWORD]} choices=
-	if [ "$COMP_CWORD" = 1 ]; then
-		choices='%s'
-	elif [[ $word == -* ]]; then
-		case ${COMP_WORDS[1]} in
-%s		esac
-	fi
-	COMPREPLY=($(compgen -W "$choices" -- "$word"))
-}
-complete -o default -F _qiofs qiofs
-`
-
-const zshCompletion = `#compdef qiofs
-_qiofs() {
-	local choices=
-	if ((CURRENT == 2)); then
-		choices='%s'
-	elif [[ $PREFIX == -* ]]; then
-		case $words[2] in
-%s		esac
-	fi
-	compadd -- ${=choices} || _files
-}
-if [[ $funcstack[1] == _qiofs ]]; then _qiofs "$@"; else compdef _qiofs qiofs; fi
-`
-
-func commandNames(app *cli.App) string {
-	var names []string
+// manPage is written here because urfave/cli's own spells every option as --name="".
+func manPage(app *cli.App) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, ".TH QIOFS 1 \"\" \"qiofs %s\" \"User Commands\"\n.nh\n.ad l\n", roff(app.Version))
+	fmt.Fprintf(&page, ".SH NAME\nqiofs \\- %s\n", roff(app.Usage))
+	fmt.Fprintf(&page, ".SH SYNOPSIS\n.nf\n%s\n.fi\n", roff(app.UsageText))
+	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s.SH COMMANDS\n", paragraphs(app.Description))
 	for _, command := range app.VisibleCommands() {
-		names = append(names, command.Name)
-	}
-	return strings.Join(names, " ")
-}
-
-func flagCases(app *cli.App) string {
-	var cases strings.Builder
-	for _, command := range app.VisibleCommands() {
-		flags := []string{"--help"}
+		if command.Name == "help" {
+			continue
+		}
+		synopsis, examples, _ := strings.Cut(command.UsageText, "\n\n")
+		summary := strings.ToUpper(command.Usage[:1]) + command.Usage[1:] + ". "
+		fmt.Fprintf(&page, ".SS %s\n%s", roff(synopsis), paragraphs(summary+command.Description))
 		for _, flag := range command.Flags {
-			if name := flag.Names()[0]; len(name) > 1 && name != "help" {
-				flags = append(flags, "--"+name)
+			if names, text, _ := strings.Cut(flag.String(), "\t"); flag != cli.HelpFlag {
+				fmt.Fprintf(&page, ".TP\n\\fB%s\\fR\n%s\n", roff(names), roff(text))
 			}
 		}
-		fmt.Fprintf(&cases, "\t\t%s) choices='%s' ;;\n", command.Name, strings.Join(flags, " "))
+		fmt.Fprintf(&page, ".PP\n%s\n", strings.ReplaceAll(roff(examples), "\n  ", "\n.IP \"\" 2\n"))
 	}
-	return cases.String()
+	page.WriteString(".SH SEE ALSO\n.BR fusermount3 (1),\n.BR fstab (5),\n.BR mount.fuse3 (8)\n")
+	return page.String()
 }
+
+func paragraphs(text string) string {
+	return strings.ReplaceAll(roff(strings.TrimSpace(text)), "\n", "\n.PP\n") + "\n"
+}
+
+// roff escapes what the formatter would otherwise obey, or turn into characters that a shell does not take.
+var roff = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, `"`, `\(dq`, "~", `\(ti`, "\n.", "\n\\&.").Replace

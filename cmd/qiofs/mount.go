@@ -23,7 +23,8 @@ func mountCommand() *cli.Command {
 		Name: "mount", Usage: "show a file, a volume set or a directory of files as a tree", ArgsUsage: "FILE [DIR]",
 		UsageText: usage("mount [options] FILE [DIR]",
 			"mount gauge.ildg mnt --order even-odd --grid 1,1,2,2", "mount new.scidac out --create --dims 4,4,4,8"),
-		Description: "Returns once the mount is ready. DIR is made if need be; it defaults to FILE's name with .mnt added, in the current directory.",
+		Description: "Returns once the mount is ready. DIR is made if need be; it defaults to FILE's name with .mnt added, in the current directory.\n" +
+			"In fstab the type is fuse.qiofs, and the option writable stands for --rw, as mount(8) passes rw unasked.",
 		Flags: slices.Concat(viewFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "rw", Usage: "allow appending and editing"},
 			&cli.BoolFlag{Name: "create", Usage: "make a new file of --dims, and refuse one that exists"},
@@ -84,6 +85,8 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 	options := &records.WriteOptions{Mode: records.Append, Extents: r.extents("dims"), Packaging: r.packaging()}
 	misplaced := []string{"container", "file-order"}
 	switch {
+	case c.Bool("create") && c.IsSet("rw") && !c.Bool("rw"):
+		r.fail("a read-only mount cannot --create a file")
 	case c.Bool("truncate") && !c.Bool("create"):
 		r.fail("--truncate empties the file, so it needs --create too")
 	case c.Bool("truncate"):
@@ -114,7 +117,7 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 // serve mounts, tells how that went, and returns after the unmount.
 func serve(c *cli.Context, path, dir string, options fusefs.Options, tell func(error)) (err error) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, endingSignals()...)
 	// A log on a pipe whose reader has gone must not end the server.
 	signal.Ignore(syscall.SIGPIPE)
 	var server *fusefs.Server
@@ -129,15 +132,23 @@ func serve(c *cli.Context, path, dir string, options fusefs.Options, tell func(e
 	}
 	_ = os.Chdir("/") // so as not to keep another file system busy
 	options.Log.Printf("mounted %s at %s", plain.Line(path), plain.Line(dir))
-	go func() {
-		for range signals {
-			if err := server.Detach(); err != nil {
-				options.Log.Print(plain.Line(err.Error()))
-			}
-		}
-	}()
+	go detachOn(signals, server, options.Log)
 	defer options.Log.Printf("unmounted %s", plain.Line(dir))
 	return server.Wait()
+}
+
+// detachOn unmounts at the first signal. Programs that still use the mount keep
+// the server alive, so the next signal ends it.
+func detachOn(signals chan os.Signal, server *fusefs.Server, logger *log.Logger) {
+	for range signals {
+		err := server.Detach()
+		if err == nil {
+			signal.Stop(signals)
+			logger.Print("ending once no program uses the mount, or at the next signal")
+			return
+		}
+		logger.Print(plain.Line(err.Error()))
+	}
 }
 
 func openLog(path string) (*log.Logger, error) {

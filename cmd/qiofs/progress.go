@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -38,5 +40,21 @@ func payloadBytes(file *records.File) (total int64) {
 
 // interruptible returns a context that a signal cancels, so that work can clean up.
 func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	return signal.NotifyContext(context.Background(), endingSignals()...)
+}
+
+// endingSignals leaves out the hangup under nohup: asking for a signal would stop it being ignored.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	}
+	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+}
+
+// explainInterruption puts plain words in the place of the context's error.
+func explainInterruption(err error, out string) error {
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%s: interrupted, and nothing was written", out)
+	}
+	return err
 }

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+func completionCommand() *cli.Command {
+	return &cli.Command{
+		Name: "completion", Usage: "print a completion script for bash, zsh or fish", ArgsUsage: "SHELL",
+		UsageText: usage("completion SHELL", "completion bash > ~/.local/share/bash-completion/completions/qiofs"),
+		Action: func(c *cli.Context) error {
+			if err := needArgs(c, 1, 1); err != nil {
+				return err
+			}
+			switch c.Args().First() {
+			case "bash":
+				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App)), nil)
+			case "zsh":
+				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App)), nil)
+			case "fish":
+				return printDocument(c.App.ToFishCompletion())
+			default:
+				return usagef(c, "expected bash, zsh or fish, found %q", c.Args().First())
+			}
+		},
+	}
+}
+
+func printDocument(text string, err error) error {
+	if err == nil {
+		_, err = fmt.Print(text)
+	}
+	return err
+}
+
+// The scripts list their words. urfave/cli's own run the half-typed command to get them.
+const bashCompletion = `_qiofs() {
+	local word=${COMP_WORDS[COMP_CWORD]} choices=
+	if [ "$COMP_CWORD" = 1 ]; then
+		choices='%s'
+	elif [[ $word == -* ]]; then
+		case ${COMP_WORDS[1]} in
+%s		esac
+	fi
+	COMPREPLY=($(compgen -W "$choices" -- "$word"))
+}
+complete -o default -F _qiofs qiofs
+`
+
+const zshCompletion = `#compdef qiofs
+_qiofs() {
+	local choices=
+	if ((CURRENT == 2)); then
+		choices='%s'
+	elif [[ $PREFIX == -* ]]; then
+		case $words[2] in
+%s		esac
+	fi
+	compadd -- ${=choices} || _files
+}
+if [[ $funcstack[1] == _qiofs ]]; then _qiofs "$@"; else compdef _qiofs qiofs; fi
+`
+
+func commandNames(app *cli.App) string {
+	var names []string
+	for _, command := range app.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	return strings.Join(names, " ")
+}
+
+func flagCases(app *cli.App) string {
+	var cases strings.Builder
+	for _, command := range app.VisibleCommands() {
+		flags := []string{"--help"}
+		for _, flag := range command.Flags {
+			if name := flag.Names()[0]; len(name) > 1 && name != "help" {
+				flags = append(flags, "--"+name)
+			}
+		}
+		fmt.Fprintf(&cases, "\t\t%s) choices='%s' ;;\n", command.Name, strings.Join(flags, " "))
+	}
+	return cases.String()
+}

@@ -1,0 +1,42 @@
+package fusefs
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinks is as many symbolic links as Linux follows in one path.
+const maxLinks = 40
+
+// resolve returns the absolute path with no links, also of a file that does not exist or a mount that is stale.
+func resolve(path string) string { return resolveOutside(path, "") }
+
+// resolveOutside is resolve, but stops as soon as the path reaches avoid, which it does not touch.
+func resolveOutside(path, avoid string) string {
+	if !filepath.IsAbs(path) {
+		dir, _ := os.Getwd() // fails only without a working directory, and then so does what follows
+		path = dir + "/" + path
+	}
+	resolved, rest := "/", strings.Split(path, "/")
+	for links := 0; len(rest) > 0; {
+		next := filepath.Join(resolved, rest[0])
+		if rest = rest[1:]; next == avoid {
+			return next
+		}
+		target, err := os.Readlink(next)
+		if err != nil || links == maxLinks {
+			resolved = next
+			continue
+		}
+		if links++; filepath.IsAbs(target) {
+			resolved = "/"
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return resolved
+}
+
+func isWithin(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
