@@ -87,7 +87,7 @@ func (n *inode) newChild(ctx context.Context, child node, out *fuse.EntryOut) (*
 	timeout := n.fill(a, &out.Attr)
 	out.SetAttrTimeout(timeout)
 	out.SetEntryTimeout(timeout)
-	return n.NewInode(ctx, &inode{server: n.server, node: child}, fs.StableAttr{Mode: a.mode & syscall.S_IFMT, Ino: a.ino}), 0
+	return n.NewInode(ctx, &inode{server: n.server, node: child}, fs.StableAttr{Mode: a.mode & syscall.S_IFMT, Ino: a.ino, Gen: a.gen}), 0
 }
 
 func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {

@@ -1,6 +1,7 @@
 package fusefs
 
 import (
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -38,7 +40,25 @@ func (d *ensembleDir) stat() (attributes, error) {
 	return newAttributes(d.ino, dirMode, modifiedAt(d.path)), nil
 }
 
+// checkLinks refuses a directory with a link into the mount, since listing it would follow the link.
+func (d *ensembleDir) checkLinks() error {
+	entries, _ := os.ReadDir(d.path) // the listing tells of the error
+	for _, entry := range entries {
+		if path := filepath.Join(d.path, entry.Name()); entry.Type() == os.ModeSymlink && d.ensemble.avoids(path) {
+			err := refuse(syscall.ELOOP, "%s: it links into the mount of its own directory: move the link elsewhere", plain.Line(path))
+			if log := d.ensemble.options.Log; log != nil {
+				log.Print(err)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
 func (d *ensembleDir) refresh() (err error) {
+	if err := d.checkLinks(); err != nil {
+		return err
+	}
 	d.files, d.subdirs, err = records.List(d.path)
 	d.subdirs = slices.DeleteFunc(d.subdirs, func(name string) bool { return d.ensemble.avoids(filepath.Join(d.path, name)) })
 	d.listed = time.Now()
@@ -118,7 +138,8 @@ func (m memberNode) stat() (a attributes, err error) {
 		return newAttributes(m.base|inoRoot, dirMode, modifiedAt(m.file)), nil
 	}
 	err = with(m, func(n node) (err error) { a, err = n.stat(); return err })
-	a.ino |= m.base
+	// Once the file is replaced, the same number may stand for another name.
+	a.ino, a.gen = a.ino|m.base, uint64(crc32.ChecksumIEEE([]byte(filepath.Join(m.names...))))
 	return a, err
 }
 

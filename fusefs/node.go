@@ -38,6 +38,7 @@ type entry struct {
 
 type attributes struct {
 	ino      uint64
+	gen      uint64 // tells apart nodes that have had the same ino
 	size     int64
 	mode     uint32 // as in stat(2)
 	uid, gid uint32

@@ -37,6 +37,9 @@ func runBinX(c *cli.Context) error {
 	if c.Int("count") != 1 {
 		site = append([]int{c.Int("count")}, site...)
 	}
+	if c.Int("count") < 1 {
+		flags.fail("--count: expected at least 1, found %d", c.Int("count"))
+	}
 	if extents == nil {
 		flags.fail("give the lattice's extents, as in --dims 4,4,4,8")
 	}

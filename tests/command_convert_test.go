@@ -1,0 +1,107 @@
+package tests
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestCommandConvertAndBack(t *testing.T) {
+	for flags, files := range map[string]string{
+		"": "out", "--container dime": "out", "--container dime --chunk 4KiB": "out",
+		"--container dime --file-order native --order even-odd --grid 1,3,1,2": "out",
+		"--volumes multifile --order even-odd --grid 1,1,1,2":                  "out.vol0000 out.vol0001",
+		"--volumes partfile --grid 1,3,1,1":                                    "out.vol0000 out.vol0001 out.vol0002",
+	} {
+		dir := readWithFixture(t, t.TempDir())
+		r := commandMustFail(t, dir, 0, "convert f.scidac out "+flags)
+		readMustEqual(t, "output away from a terminal", r.stdout+r.stderr, "")
+		readMustList(t, dir, "f.scidac "+files)
+		commandMustFail(t, dir, 1, "convert f.scidac out "+flags, "exists")
+		commandOutput(t, dir, "convert out back")
+		readMustEqual(t, flags, read(t, dir, "back"), read(t, dir, "f.scidac"))
+	}
+}
+
+func TestCommandConvertToILDG(t *testing.T) {
+	dir := readWithFixture(t, t.TempDir())
+	readWriteFrames(t, dir+"/bare", readFrame{"xlf-info", "plaquette = 1"},
+		readFrame{"ildg-format", "<ildgFormat><field>su3gauge</field><precision>64</precision><lx>4</lx><ly>6</ly><lz>2</lz><lt>8</lt></ildgFormat>"},
+		readFrame{"ildg-binary-data", string(readLexGauge(binary.BigEndian))})
+	commandMustFail(t, dir, 0, "convert bare out --lfn lfn://here/100", "not kept", "xlf-info")
+	found := map[string]string{}
+	for _, f := range readFramesOf(read(t, dir, "out")) {
+		found[f.kind] = f.data
+	}
+	mustSay(t, found["ildg-format"], "su3gauge", "<ly>6</ly>", "<precision>64<")
+	mustSay(t, found["ildg-data-lfn"], "lfn://here/100")
+	readMustEqual(t, "payload", found["ildg-binary-data"], readLexGauge(binary.BigEndian))
+	mustSay(t, commandOutput(t, dir, "verify out"), "1 of 1")
+	commandOutput(t, dir, "convert f.scidac f.ildg --ildg")
+	mustSay(t, string(read(t, dir, "f.ildg")), "ildg-binary-data", "scidac-binary-data")
+}
+
+func TestCommandConvertSalvage(t *testing.T) {
+	dir := readWithFixture(t, t.TempDir())
+	readSpoil(t, dir, "f.scidac", "bad")
+	sh(t, dir, "head -c -2000 f.scidac > cut")
+	commandMustFail(t, dir, 3, "convert bad out", "record 0", "--salvage")
+	commandMustFail(t, dir, 3, "convert cut out --volumes partfile --grid 1,1,1,2", "ends early", "--salvage")
+	readMustList(t, dir, "bad cut f.scidac")
+	commandMustFail(t, dir, 0, "convert bad rest --salvage", "record 0")
+	commandMustFail(t, dir, 0, "convert cut start --salvage", "ends early")
+	mustSay(t, commandOutput(t, dir, "verify rest start"), "rest: ok, 2 of 2", "start: ok, 1 of 1")
+	readMustEqual(t, "a saved record", commandOutput(t, dir, "cat rest npy/0000.npy"), commandOutput(t, dir, "cat f.scidac npy/0001.npy"))
+}
+
+func TestCommandProgressOnATerminal(t *testing.T) {
+	dir := readWithFixture(t, t.TempDir())
+	mustSay(t, commandOnTerminal(t, dir, "qiofs convert f.scidac converted"), "converted", "%")
+	mustSay(t, commandOnTerminal(t, dir, "qiofs bake f.scidac 0 baked"), "baked", "%")
+}
+
+func TestCommandInterruptLeavesNothing(t *testing.T) {
+	for _, line := range []string{"convert in out/new", "convert in out/new --volumes partfile --grid 1,1,1,2", "bake in 0 out/new"} {
+		dir := t.TempDir()
+		must(t, os.Mkdir(dir+"/out", 0o755))
+		// The input is a hole, large enough that the signal comes long before the end.
+		const size = 32 * 32 * 32 * 64 * 576
+		readWriteFrames(t, dir+"/in", readFrame{"ildg-binary-data", ""})
+		header := read(t, dir, "in")
+		binary.BigEndian.PutUint64(header[8:], size)
+		must(t, os.WriteFile(dir+"/in", header, 0o644))
+		must(t, os.Truncate(dir+"/in", int64(len(header))+size))
+
+		work := commandStart(t, dir, qiofs, strings.Fields(line+" --dims 32,32,32,64 --precision 64")...)
+		eventually(t, "the output to be begun", func() bool {
+			begun, _ := filepath.Glob(dir + "/out/*")
+			return len(begun) > 0
+		})
+		must(t, work.Process.Signal(syscall.SIGINT))
+		readMustEqual(t, line, fmt.Sprint(work.Wait()), "exit status 1")
+		mustSay(t, string(read(t, dir, "stderr")), "out/new: interrupted")
+		readMustList(t, dir+"/out", "")
+	}
+}
+
+func TestCommandConvertedDIMEReadsInPerl(t *testing.T) {
+	needPrograms(t, "perl")
+	if try(t, "/", "perl", "-MDIME::Parser", "-e1").code != 0 {
+		lacking(t, "libdime-tools-perl")
+	}
+	for _, flags := range []string{"", "--chunk 10001"} {
+		dir := readWithFixture(t, t.TempDir())
+		commandOutput(t, dir, "convert f.scidac out --container dime "+flags)
+		contents := run(t, dir, "perl", "-MDIME::Parser", "-MIO::File", "-e", `
+my $file = IO::File->new("out");
+until ($file->eof) { print ${$_->print_content_data} for DIME::Parser->new->parse($file)->payloads }`)
+		mustSay(t, contents[:min(len(contents), 4096)], readFileXML, readGaugeXML, "<binx")
+		if !strings.Contains(contents, string(readLexGauge(binary.BigEndian))) || strings.Count(contents, "<scidacChecksum>") != 3 {
+			t.Errorf("convert %s: Perl does not find the payload and all three checksums", flags)
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package tests
+
+import (
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records"
+)
+
+var readEnsembleSize = flag.Int("ensemble-size", 1000, "files in the large ensemble")
+
+// readEnsemble fills dir/data with good files of each packaging, bad ones, and others.
+func readEnsemble(t *testing.T, dir string) (good []string) {
+	grid := lattice.Extents{1, 1, 1, 2}
+	for name, packaging := range map[string]records.Packaging{
+		"plain": {}, "a/b/deep.txt": {Container: records.DIME},
+		"multi": {Volumes: records.Multifile, Grid: grid}, "dirs/part": {Volumes: records.Partfile, Grid: grid},
+	} {
+		readFixture(t, filepath.Join(dir, "data", name), readExtents, packaging)
+		good = append(good, name)
+	}
+	sh(t, dir+"/data", `
+for v in vol0000 vol0001; do mkdir dirs/$v; mv dirs/part.$v dirs/$v/part; done
+cp multi.vol0001 orphan.vol0001
+echo notes > notes.lime; : > empty; mkfifo pipe
+ln -s plain link; ln -s nowhere dangling; ln -s . loop`)
+	readSpoil(t, dir, "data/plain", "data/spoiled")
+	return append(good, "link")
+}
+
+func TestReadEnsemble(t *testing.T) {
+	dir := workDir(t)
+	good := readEnsemble(t, dir)
+	point := mount(t, dir, "data", "data/a/mnt", readSplitFlags...)
+	readMustList(t, point, "a dirs link multi orphan plain spoiled")
+	readMustList(t, point+"/a", "b")
+	readMustList(t, point+"/dirs", "part")
+	readMustList(t, point+"/orphan", "status")
+	mustSay(t, string(read(t, point, "orphan/status")), "orphan.vol0000", "missing")
+	mustSay(t, try(t, point, "cat", "spoiled/records/0000/payload").stderr, "Input/output error")
+	mustSay(t, string(read(t, point, "spoiled/status")), "checksum")
+	for _, name := range good {
+		readMustEqual(t, name, read(t, point, name, "records/0000/payload"), readSplitGauge())
+		mustSay(t, string(read(t, point, name, "status")), "All is well")
+	}
+	readMustEqual(t, "inodes that two files share", sh(t, point, "find . -printf '%i\n' | sort | uniq -d"), "")
+	mustSay(t, try(t, point, "mkdir", "plain/records/mine").stderr, "Read-only")
+	commandMustFail(t, dir, 1, "mount data rw --rw", "read-only", "mount one file")
+}
+
+func TestReadEnsembleFollowsTheDirectory(t *testing.T) {
+	dir := workDir(t)
+	readFixture(t, dir+"/data/old", readExtents, records.Packaging{})
+	point := mount(t, dir, "data", "mnt")
+	held, err := os.Open(point + "/old/records/0000/payload")
+	must(t, err)
+	defer held.Close()
+	readMustEqual(t, "a physical record", read(t, point, "old/raw/0001.scidac-file-xml"), readFileXML+"\x00")
+
+	readFixture(t, dir+"/data/new", lattice.Extents{2, 2}, records.Packaging{Container: records.DIME})
+	readMustEqual(t, "a new file", readInfoOf(t, point+"/new").Container, "dime")
+	must(t, os.Rename(dir+"/data/new", dir+"/data/old"))
+	eventually(t, "the replaced file to show", func() bool { return readInfoOf(t, point+"/old").Container == "dime" })
+	readMustList(t, point, "old")
+	for _, name := range readFilesUnder(t, point+"/old") {
+		if name != "status" {
+			readMustEqual(t, name, read(t, point, "old", name), run(t, dir, qiofs, "cat", "data/old", name))
+		}
+	}
+	want := readLexGauge(binary.NativeEndian)
+	got := make([]byte, len(want))
+	_, err = held.ReadAt(got, 0)
+	must(t, err)
+	readMustEqual(t, "the file that was open", got, want)
+}
+
+func TestReadEnsembleNeverEntersItsOwnMount(t *testing.T) {
+	dir := readWithFixture(t, workDir(t))
+	point := mount(t, dir, ".", "mnt", "--log-file", "log")
+	sh(t, dir, "mkdir links; ln -s ../mnt/links/x/npy/0000.npy links/gauge.npy")
+	mustSay(t, try(t, point, "ls", "links/").stderr, "symbolic links")
+	mustSay(t, string(read(t, dir, "log")), "gauge.npy", "move the link")
+	readMustEqual(t, "file.xml", read(t, point, "f.scidac/file.xml"), readFileXML)
+}
+
+func TestReadLargeEnsembleKeepsFewFilesOpen(t *testing.T) {
+	dir := workDir(t)
+	readFixture(t, dir+"/data/0", lattice.Extents{2, 2}, records.Packaging{})
+	data := read(t, dir, "data/0")
+	for n := range *readEnsembleSize {
+		must(t, os.WriteFile(fmt.Sprintf("%s/data/%d", dir, n), data, 0o644))
+	}
+	point := mount(t, dir, "data", "mnt")
+	server := fmt.Sprint("/proc/", commandServerPID(t, point))
+	mapped := func() int { return strings.Count(string(read(t, server, "maps")), dir+"/data/") }
+	if listed := strings.Count(run(t, point, "ls", "-l"), "\nd"); listed != *readEnsembleSize || mapped() != 0 {
+		t.Errorf("expected %d files listed and none indexed, found %d and %d", *readEnsembleSize, listed, mapped())
+	}
+	want, _ := binary.Append(nil, binary.NativeEndian, []float32{0, 1, 2, 3})
+	var readers sync.WaitGroup
+	for first := range 4 {
+		readers.Go(func() {
+			for n := first; n < *readEnsembleSize; n += 4 {
+				if got, err := os.ReadFile(fmt.Sprintf("%s/%d/records/0001/payload", point, n)); err != nil || string(got) != string(want) {
+					t.Errorf("file %d: found %x, %v", n, got, err)
+					return
+				}
+			}
+		})
+	}
+	readers.Wait()
+	descriptors, err := os.ReadDir(server + "/fd")
+	must(t, err)
+	if len(descriptors) > 300 || mapped() > 300 {
+		t.Errorf("the server holds %d descriptors and %d mappings", len(descriptors), mapped())
+	}
+}
