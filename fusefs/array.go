@@ -12,6 +12,10 @@ import (
 	"github.com/qiofs/qiofs/records"
 )
 
+const waitsForXML = "waits for its record.xml to be written and closed"
+
+func (f *file) awaitsXML() bool { return f.draft != nil && f.draft.failure == waitsForXML }
+
 // commitArray stores npy/NAME.npy as the record NAME.
 func (f *file) commitArray(final bool) error {
 	d := f.draft
@@ -50,7 +54,8 @@ func (f *file) storeArray(header npy.Header, offset int64, group records.Group) 
 	dir := t.recordDir(name)
 	if dir != nil && dir.file(nameXML) != nil {
 		xml := dir.file(nameXML)
-		if f.draft.failure = xml.obstacle(); f.draft.failure != "" {
+		if xml.obstacle() != "" {
+			f.draft.failure = waitsForXML
 			return nil
 		}
 		var err error

@@ -12,29 +12,16 @@ import (
 	"github.com/qiofs/qiofs/records"
 )
 
-// A round is the files that one copy has brought to a record directory. It lets
-// a close tell a mismatch from the leftovers of an earlier copy, which the rest
-// of this one is about to replace.
-type round struct {
-	files     fileSet
-	last      string
-	concluded bool // by a commit or a refusal; a file that then comes again starts the next
-}
-
-func (r *round) add(name string) {
-	if r.concluded && r.has(name) {
-		*r = round{}
-	}
-	r.files, r.last = r.files|setOf(name), name
-}
-
-func (r *round) has(name string) bool { return r.files&setOf(name) != 0 }
-
 // arrived is called when a file has been written or renamed into place. If final,
 // the writer has done with it, and hears of what is wrong with it.
 func (f *file) arrived(final bool) error {
-	if f.role() != roleScratch && f.parent.record != nil {
-		f.parent.record.round.add(f.name)
+	if f.role() == roleScratch || f.parent.record == nil {
+		return f.commit(final)
+	}
+	dir := f.parent.record
+	dir.round.add(f.name, f.author)
+	if array, found := f.tree.npy.children[dir.name+suffixNpy].(*file); found && f.name == nameXML && array.awaitsXML() {
+		return array.commit(false)
 	}
 	return f.commit(final)
 }
@@ -240,7 +227,7 @@ func (d *recordDir) storePayload(p *plan, payload *file, xml []byte) error {
 	}
 	defer unmap()
 	group := records.Group{Description: p.description, View: p.view, XML: xml, Data: data, Checksum: p.checksum}
-	group.Date = ""
+	group.Date = "" // the Writer gives it today's
 	return d.storeGroup(group, p.view)
 }
 

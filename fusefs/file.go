@@ -16,6 +16,7 @@ type file struct {
 	base    source
 	draft   *draft
 	handles []*handle
+	author  int // the process that last finished writing it
 }
 
 // A role is what a file's name and folder make it.
@@ -48,13 +49,13 @@ func (f *file) role() role {
 func (f *file) stat() (attributes, error) {
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
-	a := f.attributes
+	// A file that was removed while open keeps its last size.
 	if f.draft != nil {
-		a.size = f.draft.size
+		f.size = f.draft.size
 	} else if f.base != nil {
-		a.size, _ = f.base.size() // a read tells of the error
+		f.size, _ = f.base.size() // a read tells of the error
 	}
-	return a, nil
+	return f.attributes, nil
 }
 
 func (f *file) open() (reader, error) {
@@ -165,9 +166,11 @@ func (f *file) startChange() error {
 // settle replaces the draft with what was committed from it.
 func (f *file) settle(base source) {
 	if f.draft != nil {
+		f.size = f.draft.size
 		f.draft.discard(f.tree.staging)
 	}
-	f.base, f.draft = base, nil
+	f.draft = nil
+	f.show(base)
 }
 
 func (f *file) restIfIdle() {

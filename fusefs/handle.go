@@ -20,6 +20,7 @@ type handle struct {
 	flags  int
 	opener int    // a thread group
 	writer caller // the thread of the latest write
+	pin    *pin
 
 	writing bool  // it is in the middle of writing
 	wrote   bool  // since its opener last closed or synced it
@@ -30,6 +31,9 @@ type handle struct {
 func (f *file) newHandle(flags int, by caller) *handle {
 	h := &handle{file: f, flags: flags, opener: by.process()}
 	f.handles = append(f.handles, h)
+	if flags&os.O_TRUNC == 0 {
+		h.repin()
+	}
 	return h
 }
 
@@ -46,27 +50,6 @@ func (f *file) openToWrite(flags int, by caller) (h *handle, err error) {
 		return err
 	})
 	return h, err
-}
-
-// Lend reads the file as it is now.
-func (h *handle) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
-	f, t := h.file, h.file.tree
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	var r reader = copyingReader{data: f.draft}
-	if f.draft == nil {
-		if f.base == nil {
-			return nil, func() {}, syscall.ESTALE
-		}
-		base, err := f.base.open()
-		if err != nil {
-			return nil, func() {}, t.report(err)
-		}
-		defer base.Close()
-		r = base
-	}
-	parts, done, err := r.Lend(spare, offset)
-	return parts, done, t.report(err)
 }
 
 // limit returns the most bytes that a file may have, and why.
@@ -188,6 +171,7 @@ func (h *handle) flush(by caller) error {
 // abandon keeps what a killed writer left from passing for all that it meant to write.
 // A payload needs no more than the rule for gaps, as its length is known.
 func (h *handle) abandon() {
+	h.owner = false
 	if d := h.file.draft; d != nil {
 		if d.gaps = (gapRule{}); h.file.role() == roleText {
 			d.spoiled = "its writer was killed"
@@ -197,7 +181,7 @@ func (h *handle) abandon() {
 
 // finish ends the writing, and commits what that completes.
 func (h *handle) finish(closing bool) error {
-	h.writing, h.wrote = false, false
+	h.writing, h.wrote, h.file.author = false, false, h.opener
 	if d := h.file.draft; d != nil && closing {
 		d.whole = h.owner
 	}
@@ -244,6 +228,7 @@ func (h *handle) Close() {
 
 func (h *handle) forget() {
 	f := h.file
+	h.unpin()
 	f.handles = slices.DeleteFunc(f.handles, func(other *handle) bool { return other == h })
 	f.restIfIdle()
 }

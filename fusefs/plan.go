@@ -33,7 +33,8 @@ func (h *hitch) blames(d *recordDir, closed string) bool {
 	case h.file != "":
 		return closed == h.file
 	case h.errno == syscall.EINVAL:
-		return payload.whole && (closed == namePayload || closed == nameBinX && d.round.has(namePayload))
+		// A payload that has been refused once does not count against the binx.xml of the next copy.
+		return payload.whole && (closed == namePayload || closed == nameBinX && d.round.has(namePayload) && !d.round.concluded)
 	default:
 		return d.round.has(namePayload) || payload != nil && d.round.files == setOf(nameChecksum)
 	}

@@ -95,7 +95,7 @@ func (d *recordDir) showStored(names ...string) {
 			d.addFile(name, d.inoFor(name), d.storedSource(name)).modified = d.modified
 			d.checksumMadeUp = d.checksumMadeUp || name == nameChecksum && d.writtenHere
 		} else if f.draft == nil {
-			f.base = d.storedSource(name)
+			f.show(d.storedSource(name))
 		}
 	}
 }
