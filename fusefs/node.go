@@ -58,8 +58,6 @@ func newAttributes(ino uint64, mode uint32, modified time.Time) attributes {
 	return attributes{ino: ino, mode: mode, uid: ownUID, gid: ownGID, modified: modified}
 }
 
-func (a attributes) isDir() bool { return a.mode&syscall.S_IFMT == syscall.S_IFDIR }
-
 // walk follows a path of names down from a node.
 func walk(from node, names []string) (node, error) {
 	for _, name := range names {
