@@ -49,7 +49,6 @@ func (w *Writer) appendEntry(e *entry) error {
 	w.file.watch.appending.Store(true)
 	ends := make([]int64, len(w.tails))
 	if err := w.withVolume(0, func(master diskFile) error { return w.writeSealed(master, e, ends) }); err != nil {
-		w.dirty = true
 		return errors.Join(err, w.cutTails())
 	}
 	for v, end := range ends {
@@ -141,7 +140,13 @@ func (w *Writer) withVolume(volume int, use func(diskFile) error) error {
 // cutTails makes each volume end with its last sealed frame and that frame's
 // padding. The master goes last: its pending mark excuses the others' tails.
 func (w *Writer) cutTails() error {
+	w.dirty = true
 	w.file.watch.appending.Store(true)
+	if len(w.tails) > 1 {
+		if err := w.withVolume(0, w.unseal); err != nil {
+			return err
+		}
+	}
 	for v, t := range slices.Backward(w.tails) {
 		if err := w.withVolume(v, func(file diskFile) error {
 			if err := file.Truncate(t.dataEnd); err != nil {
@@ -158,6 +163,15 @@ func (w *Writer) cutTails() error {
 	}
 	w.dirty = false
 	return w.refresh()
+}
+
+// unseal puts the pending mark back on a group whose append failed while it was being sealed.
+func (w *Writer) unseal(master diskFile) error {
+	format, start := w.packaging.format(), w.tails[0].end
+	if info, err := master.Stat(); err != nil || info.Size() <= start+int64(format.HeaderSize) {
+		return err
+	}
+	return writeSynced(master, format.Pending[:], start)
 }
 
 // refresh brings the File up to date with what this Writer did.

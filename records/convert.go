@@ -44,6 +44,9 @@ func Convert(ctx context.Context, in *File, path string, options ConvertOptions)
 	if err := c.copyRecords(); err != nil {
 		return nil, err
 	}
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
 	c.noteLosses()
 	return c.notes, d.publish()
 }

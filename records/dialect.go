@@ -47,6 +47,9 @@ func (f *File) describe(r *Record, private scidac.Record, privateErr error) {
 	if err == nil {
 		r.Description, err = e.interpret()
 	}
+	if err == nil && f.damageFollows(r.group.binary) && !e.confirms(r.Description, r.group.binary) {
+		err = damagedf("the damage that follows hides its checksum, and nothing else confirms where its data lies")
+	}
 	if err != nil && !errors.Is(err, errUntyped) && !errors.Is(err, errLittleEndian) && (f.options.Extents != nil || f.options.WordSize != 0) {
 		if d, hintErr := e.withHints(f.options); hintErr == nil {
 			r.Description, err = d, nil
@@ -62,6 +65,22 @@ func (f *File) describe(r *Record, private scidac.Record, privateErr error) {
 	if errors.Is(err, ErrDamaged) {
 		f.damaged("record %d is shown as opaque: %w", r.Number, err)
 	}
+}
+
+func (f *File) damageFollows(s span) bool {
+	return f.master().damage != nil && s.End == f.master().end()
+}
+
+// confirms reports whether the metadata alone gives a record's length. A wrong
+// length in a header shows only as damage after the data, in place of the checksum.
+func (e evidence) confirms(d Description, binary span) bool {
+	if _, unchunked := binary.whole(); !unchunked {
+		return false
+	}
+	if e.hasPrivate {
+		return factors(e.private.Typesize, e.private.Datacount, d.SiteSize()) && (d.Kind != Half || e.parity)
+	}
+	return d.Element != d.Element.Word() && slices.Equal(d.Extents, e.format.Dims)
 }
 
 func (f *File) gatherEvidence(r *Record, private scidac.Record) (e evidence, err error) {

@@ -37,8 +37,8 @@ func (realDisk) open(path string, flag int) (diskFile, error) {
 func (realDisk) rename(from, to string) error { return os.Rename(from, to) }
 
 func (realDisk) syncDir(path string) error {
-	// Some network file systems cannot sync a directory, and need not.
-	if err := syncPath(path); !errors.Is(err, syscall.EINVAL) {
+	// Some network file systems cannot sync a directory, and need not. Nor can a user who may not list it.
+	if err := syncPath(path); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.EACCES) {
 		return err
 	}
 	return nil
@@ -70,6 +70,8 @@ type draftDisk struct{ realDisk }
 type draftFile struct{ diskFile }
 
 func (draftFile) Sync() error { return nil }
+
+func (draftDisk) syncDir(string) error { return nil }
 
 func (d draftDisk) open(path string, flag int) (diskFile, error) {
 	file, err := d.realDisk.open(path, flag)

@@ -65,7 +65,7 @@ func (f *File) openSiteIndex(header scidac.File) error {
 	}
 	for i := range index.lists {
 		list := &index.lists[i]
-		if (size == 8*sites || sites > math.MaxUint32) && isWide(list.span, sites) {
+		if (size > 4*sites || sites > math.MaxUint32) && isWide(list.span, sites) {
 			list.width = 8
 		}
 		listed += list.Length / list.width

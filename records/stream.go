@@ -78,7 +78,7 @@ func (s *Stream) borrow(offset, length int64) []*block {
 		s.drop(s.window[0])
 		s.window = s.window[1:]
 	}
-	if !sequential || length == 0 {
+	if !sequential || length == 0 || offset < 0 {
 		return nil
 	}
 	s.extend(first, min(last+lookahead, blockCount(s.payload.size)-1))

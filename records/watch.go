@@ -81,12 +81,13 @@ func (f *File) noteChange(v *volume) error {
 
 // dataEnd returns the end of the last frame without its padding.
 func (v *volume) dataEnd() int64 {
+	const maxPadding = 7
 	last := &v.frames[len(v.frames)-1]
-	if last.Length == 0 {
-		return min(last.End, int64(len(v.data)))
+	// More than padding follows the data if the last chunk is empty.
+	if offset, _ := last.Locate(last.Length - 1); last.Length > 0 && last.End-offset <= maxPadding+1 {
+		return offset + 1
 	}
-	offset, _ := last.Locate(last.Length - 1)
-	return offset + 1
+	return min(last.End, int64(len(v.data)))
 }
 
 func (w *watch) isVolume(v *volume, info fs.FileInfo) bool {

@@ -49,7 +49,8 @@ type Writer struct {
 	file        *File
 	lock        *os.File
 	tails       []tail // one for each volume
-	dirty       bool   // an append failed, and what it wrote is still to be cut
+	dirty       bool   // an append or a cut failed, and the tails are still to be cut
+	inherited   bool   // the last writer may have been killed before it synced
 	dirUnsynced bool   // an edit's rename may not be on disk yet
 	broken      error
 }
@@ -81,7 +82,7 @@ func openWriter(path string, options WriteOptions, disk disk) (*Writer, error) {
 			return nil, err
 		}
 	}
-	w := &Writer{packaging: options.Packaging, disk: disk}
+	w := &Writer{packaging: options.Packaging, disk: disk, inherited: true}
 	err := w.open(path, options)
 	if err != nil {
 		w.Close()
@@ -115,7 +116,7 @@ func (w *Writer) open(path string, options WriteOptions) (err error) {
 	}
 	os.Remove(w.rewritePath()) // left by an edit that was killed
 	w.findTails()
-	if w.dirty = w.file.master().pending; w.dirty {
+	if w.file.master().pending {
 		return w.cutTails()
 	}
 	return nil
@@ -178,6 +179,12 @@ func (w *Writer) commit(change func() error) error {
 		if err := w.cutTails(); err != nil {
 			return err
 		}
+	}
+	if w.inherited {
+		if err := w.withVolume(0, diskFile.Sync); err != nil {
+			return err
+		}
+		w.inherited, w.dirUnsynced = false, true
 	}
 	if err := w.syncRename(); err != nil {
 		return err
