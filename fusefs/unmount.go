@@ -141,8 +141,8 @@ func findMount(dir string) (mountEntry, bool) {
 		// ID PARENT DEVICE ROOT DIR OPTIONS [TAG...] - TYPE SOURCE OPTIONS
 		before, after, _ := strings.Cut(line, " - ")
 		place, system := strings.Split(before, " "), strings.Split(after, " ")
-		if len(place) > 5 && len(system) > 1 && unescape(place[4]) == dir {
-			return mountEntry{place[2], unescape(system[1]), strings.HasPrefix(place[5], "rw")}, system[0] == "fuse.qiofs"
+		if len(place) > 4 && len(system) > 2 && unescape(place[4]) == dir {
+			return mountEntry{place[2], unescape(system[1]), strings.HasPrefix(system[2], "rw")}, system[0] == "fuse.qiofs"
 		}
 	}
 	return mountEntry{}, false

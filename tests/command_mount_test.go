@@ -187,3 +187,10 @@ func TestCommandDemo(t *testing.T) {
 	sh(t, dir, cleanUp)
 	readMustList(t, dir, "")
 }
+
+func TestCommandDiscardOfAReadOnlyMountKeepsStagedFiles(t *testing.T) {
+	dir := readWithFixture(t, workDir(t))
+	sh(t, dir, "mkdir f.scidac.staged; echo 'the only copy' > f.scidac.staged/file.xml")
+	run(t, dir, qiofs, "unmount", "--discard", mount(t, dir, "f.scidac", "mnt"))
+	readMustList(t, dir+"/f.scidac.staged", "file.xml")
+}
