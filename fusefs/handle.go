@@ -31,7 +31,7 @@ type handle struct {
 func (f *file) newHandle(flags int, by caller) *handle {
 	h := &handle{file: f, flags: flags, opener: by.process()}
 	f.handles = append(f.handles, h)
-	if flags&os.O_TRUNC == 0 {
+	if flags&os.O_TRUNC == 0 && f.draft == nil {
 		h.repin()
 	}
 	return h

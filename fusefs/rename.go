@@ -72,6 +72,7 @@ func (t *tree) renameArray(array *file, name string) error {
 // moveTo renames a file, and commits what that completes. If the commit is
 // refused the rename is undone, since the kernel then keeps the old names.
 func (f *file) moveTo(to *folder, name string) error {
+	base, wasCommitted := f.base, f.draft == nil
 	if err := f.startDraft(seedCopy); err != nil {
 		return err
 	}
@@ -89,6 +90,9 @@ func (f *file) moveTo(to *folder, name string) error {
 		f.draft.whole, f.draft.spoiled, f.draft.gaps = before.whole, before.spoiled, before.gaps
 		if delete(to.children, name); old != nil {
 			to.children[name] = old
+		}
+		if wasCommitted {
+			f.settle(base)
 		}
 		return err
 	}

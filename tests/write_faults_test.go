@@ -30,6 +30,7 @@ func TestWriteStaging(t *testing.T) {
 		{name: "leftovers are named and kept", script: `
 			cp b/payload only; mkdir $N; mv only $N/payload
 			fusermount3 -u m; soon flock -n f true; soon test ! -e m
+			qiofs mount f m; qiofs unmount --discard m # only a writer may discard
 			qiofs mount f m --rw; left=$(find $PWD/f.staged -name payload); says $left
 			cp -r v $N; remount; says $left
 			begin b; cp $left $N; holds a v v b; cmp $left b/payload
@@ -68,10 +69,10 @@ func TestWriteOnAFullDisk(t *testing.T) {
 	dir := writeDir(t)
 	small := filepath.Join(dir, "small")
 	must(t, os.Mkdir(small, 0o755))
-	if err := syscall.Mount("tmpfs", small, "tmpfs", 0, "size=2m"); err != nil {
-		t.Skipf("skipped for want of the right to mount a tmpfs: %v", err)
+	if r := try(t, dir, "mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", small); r.code != 0 {
+		t.Skipf("skipped for want of the right to mount a tmpfs: %s", r.stderr)
 	}
-	t.Cleanup(func() { must(t, syscall.Unmount(small, syscall.MNT_DETACH)) })
+	t.Cleanup(func() { run(t, dir, "umount", "--lazy", small) })
 	writeScript(t, dir, `
 		mv f small; ln -s small/f f; qiofs mount f m --rw
 		leave() { rm -f small/filler; fallocate -l $(($(stat -fc '%a * %S' small) - $1)) small/filler; }

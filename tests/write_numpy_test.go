@@ -56,6 +56,10 @@ os.mkdir(N)
 with open(N + "/record.xml", "w") as xml:
     np.save("m/npy/new.npy", array("f8", LEX)); sh("untouched"); xml.write("<mine/>")`,
 			"xml records/0002/record.xml '<mine/>'; settled"),
+		writeArrayCase("a staged array outlives its record", `
+with open("m/npy/0000.npy", "r+b") as f: f.write(b"\x93")`, `
+			rm -r $R/0000; holds v; : <> m/npy/0000.npy; cmp -i 128:0 m/npy/0000.npy a/payload
+			rm m/npy/0000.npy; settled`),
 		writeArrayCase("refusals", `
 for reason, a in [("leading axes", array("f8", (4, 4, 4, 8))), ("object", np.array([None, 1])), ("structured", np.zeros(LEX, "f8,i4")),
         ("f2", array("f2", LEX)), ("b1", array("?", LEX)), ("U1", np.array(["a"])), ("at least 1", np.zeros(0))]:

@@ -103,7 +103,8 @@ func TestWriteRefusals(t *testing.T) {
 			cp v/payload $R/0000/tmp
 			fails 'cannot move' mv $R/0000/tmp $R/0000/payload
 			cmp v/payload $R/0000/tmp; cmp a/payload $R/0000/payload
-			rm $R/0000/tmp; untouched; settled`},
+			rm $R/0000/tmp; untouched; settled
+			fails 'cannot move' mv $R/0001/payload $R/0000; diff -r v $R/0001; untouched; settled`},
 		{name: "an opaque record", script: `
 			tail -c +$(($(grep -abo scidac-binary-data f | head -1 | cut -d: -f1) - 15)) f > rest
 			head -c $((144 + SIZE)) rest > bare
