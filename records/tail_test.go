@@ -17,14 +17,13 @@ func eachContainer(t *testing.T, test func(t *testing.T, packaging Packaging)) {
 func TestHarmlessTailsAreMended(t *testing.T) {
 	eachContainer(t, func(t *testing.T, packaging Packaging) {
 		groups, format := mixedGroups()[:2], packaging.format()
-		// Zeros have a short checksum, which leaves room for padding.
-		clear(groups[0].Data)
+		// The checksum's length decides the padding, of which two bytes are needed.
+		for seed := uint64(0); -(len(sumPiece(groups[0].Data, 48).data)+1)&3 < 2; seed++ {
+			groups[0].Data = noise(seed, 8*48)
+		}
 		first, both := create(t, small, packaging, groups[0]), create(t, small, packaging, groups...)
 		sound, dataEnd := must(os.ReadFile(first)), open(t, first, Options{}).master().dataEnd()
 		unsealed := slices.Concat(sound, format.Pending[:], must(os.ReadFile(both))[len(sound)+4:])
-		if int(dataEnd) > len(sound)-2 {
-			t.Fatal("the fixture needs two bytes of padding")
-		}
 		for name, data := range map[string][]byte{
 			"no padding": sound[:dataEnd], "newline for padding": append(slices.Clone(sound[:dataEnd]), '\n'),
 			"newline": append(slices.Clone(sound), '\n'), "zeros": append(slices.Clone(sound), make([]byte, format.HeaderSize)...),

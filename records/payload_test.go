@@ -1,0 +1,121 @@
+package records
+
+import (
+	"bytes"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/codec/frame"
+	"github.com/qiofs/qiofs/codec/lime"
+	"github.com/qiofs/qiofs/lattice"
+)
+
+var (
+	large       = lattice.Extents{8, 8, 8, 12}
+	evenOddView = View{Order: lattice.EvenOdd, Grid: lattice.Extents{2, 1, 2, 1}, ByteOrder: LittleEndian}
+)
+
+// largeGroup spans several blocks. The second result is its payload in evenOddView.
+func largeGroup() (g Group, viewed []byte) {
+	g = noisyGroup(1, large, Description{Element: dtype.Complex128, Shape: []int{4, 3, 3}})
+	for rank := range must(g.layout(evenOddView)).Ranks() {
+		viewed = append(viewed, g.Data[rank*576:][:576]...)
+	}
+	return g, swapped(viewed, 8)
+}
+
+func TestAnyRangeByManyReaders(t *testing.T) {
+	g, want := largeGroup()
+	for _, packaging := range []Packaging{{}, {Container: DIME, ChunkSize: 1001}, {Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{1, 2, 1, 2}}} {
+		p := must(open(t, create(t, large, packaging, g), Options{}).Records()[0].Payload(evenOddView))
+		var readers sync.WaitGroup
+		for seed := range uint64(4) {
+			readers.Go(func() {
+				rng, stream, offset := rand.New(rand.NewPCG(seed, 0)), p.NewStream(), 0
+				defer stream.Close()
+				for range 60 {
+					if rng.IntN(4) == 0 {
+						offset = rng.IntN(len(want))
+					}
+					buffer := make([]byte, 1+rng.IntN(2<<rng.IntN(21)))
+					part := want[offset:min(offset+len(buffer), len(want))]
+					n, err := p.ReadAt(buffer, int64(offset))
+					if !bytes.Equal(buffer[:n], part) || (err == nil) != (n == len(buffer)) {
+						t.Errorf("ReadAt of %d bytes at %d: %d, %v", len(buffer), offset, n, err)
+					}
+					clear(buffer)
+					lent, done, err := stream.Lend(buffer, int64(offset))
+					if err != nil || !bytes.Equal(slices.Concat(lent...), part) {
+						t.Errorf("Lend of %d bytes at %d: %v", len(buffer), offset, err)
+					}
+					done()
+					offset += n
+				}
+			})
+		}
+		readers.Wait()
+		_, _, err := p.NewStream().Lend(make([]byte, 8), -1)
+		wantError(t, err, ErrInvalid)
+	}
+}
+
+func TestTheReadThatCompletesCoverageIsVerified(t *testing.T) {
+	g, _ := largeGroup()
+	path := create(t, large, Packaging{}, g)
+	data := must(os.ReadFile(path))
+	data[len(data)/2]++
+	save(t, path, data)
+	for _, size := range []int{4099, blockSize, blockSize + 1} {
+		p, buffer := must(open(t, path, Options{}).Records()[0].Payload(evenOddView)), make([]byte, size)
+		order := rand.New(rand.NewPCG(1, 1)).Perm((len(g.Data) + size - 1) / size)
+		for _, n := range order[1:] {
+			if _, err := p.ReadAt(buffer, int64(n*size)); err != io.EOF {
+				check(t, err)
+			}
+		}
+		for _, n := range order[:2] {
+			_, err := p.ReadAt(buffer, int64(n*size))
+			wantError(t, err, ErrChecksum, "record 0")
+		}
+	}
+	_, err := readAll(open(t, path, Options{NoVerify: true}).Records()[0], evenOddView)
+	check(t, err)
+}
+
+func TestASparseLatticePast32Bits(t *testing.T) {
+	extents := lattice.Extents{192, 192, 192, 384}
+	head := bytes.NewBuffer(pack(lime.Format(), headerPiece(extents, 0), privatePiece("QDP_Int", "I", 4, 1)))
+	must(lime.Format().NewWriter(head, frame.Header{Type: typeBinary, Length: 4 * extents.Volume()}))
+	file := must(os.Create(tempPath(t)))
+	defer file.Close()
+	must(file.Write(head.Bytes()))
+	must(file.WriteAt([]byte{1, 2, 3, 4}, int64(head.Len())+4*extents.Volume()-4))
+	p := must(open(t, file.Name(), Options{}).Records()[0].Payload(View{Order: lattice.EvenOdd, ByteOrder: LittleEndian}))
+	got := make([]byte, 6)
+	// The last site is the last of the even ones.
+	if must(p.ReadAt(got, p.Size()/2-5)); !bytes.Equal(got, []byte{0, 4, 3, 2, 1, 0}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	_, err := Open(limeFile(t, headerPiece(lattice.Extents{1 << 20, 1 << 20}, 1), listPiece(4, 0)), Options{})
+	wantError(t, err, ErrDamaged, "site lists")
+	f := open(t, limeFile(t, headerPiece(lattice.Extents{1 << 40, 1 << 40}, 0), piece{typeBinary, nil}), Options{})
+	wantError(t, f.Damage()[0], ErrDamaged, "limit")
+
+	var head bytes.Buffer
+	must(lime.Format().NewWriter(&head, frame.Header{Type: typeFileXML, Length: MaxText + 8}))
+	path := save(t, tempPath(t), head.Bytes())
+	check(t, os.Truncate(path, int64(head.Len())+MaxText+8))
+	_, err = Open(path, Options{})
+	wantError(t, err, ErrDamaged, "64 MiB")
+
+	_, err = Description{Shape: []int{1 << 31, 1 << 31}}.completed(small)
+	wantError(t, err, ErrInvalid, "2^62")
+}
