@@ -50,7 +50,7 @@ func TestReadHostileTextStaysInTheTree(t *testing.T) {
 	}
 	readMustEqual(t, "file.xml", read(t, point, "file.xml"), readNasty)
 	mustSay(t, readInfoOf(t, point).Records[0].Datatype, "[2J")
-	for _, name := range []string{"info.json", "status", "../log"} {
+	for _, name := range []string{"info.json", "status", "records/0000/binx.xml", "../log"} {
 		readMustBePlain(t, name, string(read(t, point, name)))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -110,5 +111,8 @@ func nestedDims(axes []Axis) string {
 func escape(text string) string {
 	var escaped strings.Builder
 	_ = xml.EscapeText(&escaped, []byte(text)) // a Builder never fails
-	return escaped.String()
+	return rawControls.ReplaceAllStringFunc(escaped.String(), func(char string) string { return fmt.Sprintf("&#x%X;", []rune(char)[0]) })
 }
+
+// XML allows these control codes raw, but terminals obey them.
+var rawControls = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
