@@ -15,7 +15,7 @@ import (
 // a site. The file appears only once it is verified and sealed. Progress may be nil.
 func (r *Record) Bake(ctx context.Context, path string, view View, progress func(bytes int64)) error {
 	if r.Kind == Opaque {
-		return r.errorf("%w", invalidf("it is opaque, so it has no sites: %s", r.Reason))
+		return r.wrap(invalidf("it is opaque, so it has no sites: %s", r.Reason))
 	}
 	if exists(path) {
 		return fmt.Errorf("%s: %w: remove it, or choose another name", path, fs.ErrExist)

@@ -85,10 +85,10 @@ func (c *converter) checkInput() error {
 
 func (c *converter) checkRecord(r *Record) error {
 	if r.Kind == Opaque {
-		return r.errorf("%w", invalidf("it is opaque: %s", r.Reason))
+		return r.wrap(invalidf("it is opaque: %s", r.Reason))
 	}
 	if _, err := r.completed(c.in.extents); err != nil {
-		return r.errorf("%w", err)
+		return r.wrap(err)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (r *Record) Payload(view View) (*Payload, error) {
 	view = view.normalized(r.Description)
 	layout, err := r.layout(view)
 	if err != nil {
-		return nil, r.errorf("%w", invalidf("%w", err))
+		return nil, r.wrap(invalidf("%w", err))
 	}
 	if err := r.file.checkVolumes(); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (p *Payload) Size() int64 { return p.size }
 // ReadAt implements io.ReaderAt. Any offset and length will do.
 func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) {
 	if offset < 0 {
-		return 0, p.record.errorf("%w", invalidf("negative offset %d", offset))
+		return 0, p.record.wrap(invalidf("negative offset %d", offset))
 	}
 	n := int(max(0, min(int64(len(dst)), p.size-offset)))
 	err := p.fill(dst[:n], offset)

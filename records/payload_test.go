@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -74,7 +75,7 @@ func TestTheReadThatCompletesCoverageIsVerified(t *testing.T) {
 		p, buffer := must(open(t, path, Options{}).Records()[0].Payload(evenOddView)), make([]byte, size)
 		order := rand.New(rand.NewPCG(1, 1)).Perm((len(g.Data) + size - 1) / size)
 		for _, n := range order[1:] {
-			if _, err := p.ReadAt(buffer, int64(n*size)); err != io.EOF {
+			if _, err := p.ReadAt(buffer, int64(n*size)); !errors.Is(err, io.EOF) {
 				check(t, err)
 			}
 		}

@@ -22,7 +22,7 @@ func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) 
 	}
 	stream, err := newSiteStream[T](p.layout, node, length)
 	if err != nil {
-		return nil, r.errorf("%w", err)
+		return nil, r.wrap(err)
 	}
 	return &SiteReader[T]{siteStream: stream, payload: p}, nil
 }

@@ -32,8 +32,9 @@ type verdict struct {
 	generation int64 // of the file at the time
 }
 
-func (r *Record) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: record %d: %w", r.file.name, r.Number, fmt.Errorf(format, args...))
+// wrap names the file and the record in an error.
+func (r *Record) wrap(err error) error {
+	return fmt.Errorf("%s: record %d: %w", r.file.name, r.Number, err)
 }
 
 // File returns the file that holds the record.
@@ -90,7 +91,7 @@ func (r *Record) compare(sum lattice.Checksum) error {
 	if !r.Checkable() || sum == r.checksum {
 		return nil
 	}
-	return r.errorf("%w", damagedf("%w: the file says %s, but the data (from byte %d) gives %s", ErrChecksum, r.checksum, r.group.binary.Offset, sum))
+	return r.wrap(damagedf("%w: the file says %s, but the data (from byte %d) gives %s", ErrChecksum, r.checksum, r.group.binary.Offset, sum))
 }
 
 // judged reports whether reads need no more checking, and the error if they must fail.

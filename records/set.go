@@ -81,16 +81,17 @@ func findSet(plain string) (setName, bool) {
 func (f *File) openVolumes() error {
 	first, handle, err := openVolume(f.name)
 	set, isSet := setOf(f.name)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		if set, isSet = findSet(f.name); !isSet {
 			return err
 		}
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if !isSet || !slices.ContainsFunc(first.frames, isSiteList) {
+	case !isSet || !slices.ContainsFunc(first.frames, isSiteList):
 		f.volumes, f.handle = []*volume{first}, handle
 		return nil
-	} else {
+	default:
 		first.close()
 		handle.Close()
 	}

@@ -13,7 +13,7 @@ func (r *Record) storage() (lattice.Storage, error) {
 		return storageOf(r.group.binary, siteSize), nil
 	}
 	if r.Extents.String() != r.file.extents.String() {
-		return nil, r.errorf("%w", invalidf("its extents %s are not those of the site lists, %s", r.Extents, r.file.extents))
+		return nil, r.wrap(invalidf("its extents %s are not those of the site lists, %s", r.Extents, r.file.extents))
 	}
 	t, err := r.file.sites.table(r.box())
 	if err != nil {

@@ -31,7 +31,7 @@ func hostView(view View) View { return View{Order: view.Order, Grid: view.Grid} 
 func siteLength[T Number](r *Record) (int, error) {
 	element := elementOf[T]()
 	if element != r.Element && element != r.Element.Word() {
-		return 0, r.errorf("%w", invalidf("it holds %s, not %s", r.Element, element))
+		return 0, r.wrap(invalidf("it holds %s, not %s", r.Element, element))
 	}
 	return r.SiteSize() / element.Size(), nil
 }
@@ -66,7 +66,7 @@ func ReadFields[T Number](r *Record, view View) ([][]T, error) {
 		return nil, err
 	}
 	if r.Datacount == 0 || length%r.Datacount != 0 {
-		return nil, r.errorf("%w", invalidf("its sites of %d numbers do not split into %d fields", length, r.Datacount))
+		return nil, r.wrap(invalidf("its sites of %d numbers do not split into %d fields", length, r.Datacount))
 	}
 	fields, item := make([][]T, r.Datacount), length/r.Datacount
 	for i := range fields {

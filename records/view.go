@@ -70,7 +70,7 @@ func axisName(dimension, dimensions int) string {
 
 func isDirection(axis binx.Axis) bool {
 	name := strings.ToLower(axis.Name)
-	return len(name) == 1 && strings.Contains("xyzt", name) || len(name) == 2 && name[0] == 'x' && name[1]-'0' < 8
+	return len(name) == 1 && strings.ContainsAny(name, "xyzt") || len(name) == 2 && name[0] == 'x' && name[1]-'0' < 8
 }
 
 func isOuter(axis binx.Axis) bool {

@@ -2,6 +2,7 @@ package dime
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -27,7 +28,7 @@ func TestFilesOfDIMETools(t *testing.T) {
 		var got []string
 		file := bytes.NewReader(input)
 		r := frame.NewReader(Format(0), file, file.Size())
-		for f, err := r.Next(); err != io.EOF; f, err = r.Next() {
+		for f, err := r.Next(); !errors.Is(err, io.EOF); f, err = r.Next() {
 			data, readErr := io.ReadAll(f.Open(file))
 			if err != nil || readErr != nil {
 				t.Fatal(name, err, readErr)

@@ -30,7 +30,7 @@ func FuzzParse(f *testing.F) {
 		file := bytes.NewReader(input)
 		for r := frame.NewReader(Format(), file, file.Size()); ; {
 			found, err := r.Next()
-			if err == io.EOF || errors.Is(err, frame.ErrMalformed) || errors.Is(err, frame.ErrTruncated) {
+			if errors.Is(err, io.EOF) || errors.Is(err, frame.ErrMalformed) || errors.Is(err, frame.ErrTruncated) {
 				return
 			}
 			data, readErr := io.ReadAll(found.Open(file))
