@@ -18,8 +18,8 @@ func (c Checksum) Combine(other Checksum) Checksum { return Checksum{c.A ^ other
 func (c Checksum) String() string { return fmt.Sprintf("%x %x", c.A, c.B) }
 
 func (c *Checksum) add(crc uint32, rank int64) {
-	c.A ^= bits.RotateLeft32(crc, int(rank%29))
-	c.B ^= bits.RotateLeft32(crc, int(rank%31))
+	c.A ^= bits.RotateLeft32(crc, int(rank%periodA))
+	c.B ^= bits.RotateLeft32(crc, int(rank%periodB))
 }
 
 // partialCRC returns a share of a site's CRC-32, such that the shares of all its

@@ -1,45 +1,56 @@
 package lattice
 
 import (
-	"crypto/subtle"
 	"hash/crc32"
+	"math/bits"
 	"slices"
 	"sync"
 )
 
+// A site's two rotations depend on its rank modulo these.
+const periodA, periodB = 29, 31
+
 const (
-	// Sites whose ranks agree modulo 29×31 get the same two rotations.
-	classes = 29 * 31
-	// halve×2 is 1 modulo classes.
-	halve = 450
-	// For larger sites, a CRC each is as fast as folding.
-	maxFoldedSite = 128
+	// Up to this size, one table of 29×31 classes stays in the cache and is quick to finish.
+	maxSmallSite = 48
+	// Past this size, a CRC for each site is as fast as folding.
+	maxFoldedSite = 1024
 )
 
-// A summer takes the checksum of pieces. CRC-32 is affine, so for small sites it
-// XORs all sites of a class together first, and takes one CRC for each class.
+// A summer takes the checksum of pieces. CRC-32 is affine, so it XORs together
+// the sites that get the same rotation, and takes one CRC for each such class.
 type summer struct {
 	siteSize int
-	folding  bool
-	folds    [2]fold // for runs of step 1 and 2
+	periods  []int      // of the folds in use
+	folds    [2][2]fold // for each period, for runs of step 1 and 2
 	sum      Checksum
 	runs     []run
 }
 
-// A fold keeps class c in slot c/step (modulo classes), so that a run's sites
-// fall in consecutive slots.
+// A fold keeps the class of rank r in slot r/step (modulo its period), so that
+// a run's sites fall in consecutive slots.
 type fold struct {
 	slots []byte
 	// flips marks each slot whose count of sites differs in parity from the one before.
-	flips [classes + 1]bool
+	flips [periodA*periodB + 1]bool
 }
 
-var summers = sync.Pool{New: func() any { return new(summer) }}
+var (
+	summers      = sync.Pool{New: func() any { return new(summer) }}
+	jointPeriod  = []int{periodA * periodB}
+	splitPeriods = []int{periodA, periodB}
+)
 
 func newSummer(siteSize, length int) *summer {
 	s := summers.Get().(*summer)
-	s.siteSize, s.sum = siteSize, Checksum{}
-	s.folding = siteSize <= maxFoldedSite && length >= 4*classes*siteSize
+	s.siteSize, s.sum, s.periods = siteSize, Checksum{}, nil
+	// Folding pays only with several sites to a class.
+	switch sites := length / siteSize; {
+	case siteSize <= maxSmallSite && sites >= 4*periodA*periodB:
+		s.periods = jointPeriod
+	case siteSize <= maxFoldedSite && sites >= 4*(periodA+periodB):
+		s.periods = splitPeriods
+	}
 	return s
 }
 
@@ -50,9 +61,10 @@ func (s *summer) add(p piece) {
 	}
 	data := p.data
 	for _, r := range p.runs {
-		if s.folding {
-			s.folds[r.step-1].add(data, r, s.siteSize)
-		} else {
+		for i, period := range s.periods {
+			s.folds[i][r.step-1].add(data, r, period, s.siteSize)
+		}
+		if s.periods == nil {
 			for i := range r.count {
 				s.sum.add(crc32.ChecksumIEEE(data[int(i)*s.siteSize:][:s.siteSize]), r.rank+i*r.step)
 			}
@@ -61,31 +73,32 @@ func (s *summer) add(p piece) {
 	}
 }
 
-func (f *fold) add(data []byte, r run, siteSize int) {
+func (f *fold) add(data []byte, r run, period, siteSize int) {
 	if len(f.slots) == 0 {
-		f.slots = slices.Grow(f.slots, classes*siteSize)[:classes*siteSize]
+		f.slots = slices.Grow(f.slots, period*siteSize)[:period*siteSize]
 		clear(f.slots)
 		clear(f.flips[:])
 	}
-	slot := int(r.rank % classes)
-	if r.step == 2 {
-		slot = slot * halve % classes
+	slot := int(r.rank % int64(period))
+	if r.step == 2 { // periods are odd, so this halves
+		slot = (slot + slot%2*period) / 2
 	}
 	for count := int(r.count); count > 0; slot = 0 {
-		n := min(count, classes-slot)
-		slots := f.slots[slot*siteSize:][:n*siteSize]
-		subtle.XORBytes(slots, slots, data)
+		n := min(count, period-slot)
+		xorInto(f.slots[slot*siteSize:][:n*siteSize], data)
 		f.flips[slot], f.flips[slot+n] = !f.flips[slot], !f.flips[slot+n]
-		data, count = data[len(slots):], count-n
+		data, count = data[n*siteSize:], count-n
 	}
 }
 
 // finish returns the checksum, and gives up the summer.
 func (s *summer) finish() Checksum {
-	for i := range s.folds {
-		if f := &s.folds[i]; len(f.slots) > 0 {
-			s.sum = s.sum.Combine(f.checksum(int64(i+1), s.siteSize))
-			f.slots = f.slots[:0]
+	for i, period := range s.periods {
+		for step := 1; step <= 2; step++ {
+			if f := &s.folds[i][step-1]; len(f.slots) > 0 {
+				s.sum = s.sum.Combine(f.checksum(period, step, s.siteSize))
+				f.slots = f.slots[:0]
+			}
 		}
 	}
 	sum := s.sum
@@ -93,14 +106,19 @@ func (s *summer) finish() Checksum {
 	return sum
 }
 
-func (f *fold) checksum(step int64, siteSize int) (sum Checksum) {
+func (f *fold) checksum(period, step, siteSize int) (sum Checksum) {
 	crcOfZeros, odd := partialCRC(nil, 0, siteSize), false
-	for slot := range classes {
+	for slot := range period {
 		crc := crc32.ChecksumIEEE(f.slots[slot*siteSize:][:siteSize])
 		if odd = odd != f.flips[slot]; !odd {
 			crc ^= crcOfZeros
 		}
-		sum.add(crc, int64(slot)*step)
+		if period%periodA == 0 {
+			sum.A ^= bits.RotateLeft32(crc, slot*step%periodA)
+		}
+		if period%periodB == 0 {
+			sum.B ^= bits.RotateLeft32(crc, slot*step%periodB)
+		}
 	}
 	return sum
 }

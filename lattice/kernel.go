@@ -1,11 +1,31 @@
 package lattice
 
-import "encoding/binary"
+import (
+	"crypto/subtle"
+	"encoding/binary"
+)
 
-// swapWords reverses the bytes of each word. The processor's swapVectors does
-// what it can, and says how many bytes that was.
+// The three kernels. Each processor's file has a vector form of each, which does
+// as much as it can and says how much that was. The portable forms do the rest.
+
+// swapWords reverses the bytes of each word.
 func swapWords(data []byte, wordSize int) {
 	swapPortable(data[swapVectors(data, wordSize):], wordSize)
+}
+
+// xorInto XORs the start of src into dst.
+func xorInto(dst, src []byte) {
+	if n := xorVectors(dst, src[:len(dst)]); n < len(dst) {
+		subtle.XORBytes(dst[n:], dst[n:], src[n:])
+	}
+}
+
+// copyStrided copies size bytes from every stride of src to every pitch of dst.
+// Both end with their last site.
+func copyStrided(dst, src []byte, pitch, stride, size, count int) {
+	if !copyVectors(dst, src, pitch, stride, size, count) {
+		copyPortable(dst, src, pitch, stride, size)
+	}
 }
 
 func swapPortable(data []byte, wordSize int) {
@@ -25,9 +45,8 @@ func swapPortable(data []byte, wordSize int) {
 	}
 }
 
-// copyStrided copies size bytes from every stride of src to every pitch of dst.
-// Both end with their last site. Fixed sizes spare small sites a call each.
-func copyStrided(dst, src []byte, pitch, stride, size int) {
+// Fixed sizes spare the smallest sites a call each.
+func copyPortable(dst, src []byte, pitch, stride, size int) {
 	switch size {
 	case 4:
 		for d, s := 0, 0; s < len(src); d, s = d+pitch, s+stride {
@@ -36,11 +55,6 @@ func copyStrided(dst, src []byte, pitch, stride, size int) {
 	case 8:
 		for d, s := 0, 0; s < len(src); d, s = d+pitch, s+stride {
 			*(*[8]byte)(dst[d:]) = [8]byte(src[s:])
-		}
-	case 24:
-		for d, s := 0, 0; s < len(src); d, s = d+pitch, s+stride {
-			to, from := (*[24]byte)(dst[d:]), (*[24]byte)(src[s:])
-			*(*[16]byte)(to[:]), *(*[8]byte)(to[16:]) = [16]byte(from[:]), [8]byte(from[16:])
 		}
 	default:
 		for d, s := 0, 0; s < len(src); d, s = d+pitch, s+stride {

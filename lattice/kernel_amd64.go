@@ -26,3 +26,33 @@ func swapVectors(data []byte, wordSize int) int {
 //
 //go:noescape
 func shuffleAVX2(data *byte, n int, permutation *[16]byte)
+
+func xorVectors(dst, src []byte) int {
+	n := len(dst) &^ 63
+	if n == 0 || !cpu.X86.HasAVX2 {
+		return 0
+	}
+	xorAVX2(&dst[0], &src[0], n)
+	return n
+}
+
+// n is a positive multiple of 64.
+//
+//go:noescape
+func xorAVX2(dst, src *byte, n int)
+
+func copyVectors(dst, src []byte, pitch, stride, size, count int) bool {
+	if size < 16 || !cpu.X86.HasAVX2 {
+		return false
+	}
+	copyAVX2(&dst[0], &src[0], pitch, stride, size, count, (prefetchDistance/size+1)*stride)
+	return true
+}
+
+// The processor does not foresee a strided read, so the kernel asks for this many bytes ahead.
+const prefetchDistance = 4096
+
+// copyAVX2 copies count sites of 16 bytes or more, and prefetches the source from ahead bytes on.
+//
+//go:noescape
+func copyAVX2(dst, src *byte, pitch, stride, size, count, ahead int)

@@ -22,3 +22,9 @@ func swap4NEON(data *byte, n int)
 
 //go:noescape
 func swap8NEON(data *byte, n int)
+
+// The standard library's XOR and copy are vectorised here already.
+
+func xorVectors(_, _ []byte) int { return 0 }
+
+func copyVectors(_, _ []byte, _, _, _, _ int) bool { return false }

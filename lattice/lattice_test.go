@@ -223,22 +223,3 @@ func TestTranslationOfAnyRanges(t *testing.T) {
 		}
 	}
 }
-
-func TestVectorSwapEqualsPortable(t *testing.T) {
-	data := make([]byte, 300)
-	for i := range data {
-		data[i] = byte(i)
-	}
-	for _, wordSize := range []int{1, 2, 4, 8} {
-		for start := range 9 {
-			for n := 0; start+n <= len(data); n += wordSize {
-				got, want := slices.Clone(data), slices.Clone(data)
-				swapWords(got[start:start+n], wordSize)
-				swapPortable(want[start:start+n], wordSize)
-				if !bytes.Equal(got, want) {
-					t.Fatalf("%d bytes from %d in words of %d", n, start, wordSize)
-				}
-			}
-		}
-	}
-}

@@ -28,7 +28,7 @@ func (c Contiguous) Fetch(dst []byte, m Move) {
 		copy(dst, src[:count*m.Size])
 		return
 	}
-	copyStrided(dst[:(count-1)*m.Pitch+m.Size], src[:(count-1)*stride+m.Size], m.Pitch, stride, m.Size)
+	copyStrided(dst[:(count-1)*m.Pitch+m.Size], src[:(count-1)*stride+m.Size], m.Pitch, stride, m.Size, count)
 }
 
 // gather fetches the same part of each site of a run, from storage in this layout.
