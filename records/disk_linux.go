@@ -6,8 +6,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// startWriteback only gives advice: Sync reports any failure.
 func startWriteback(file *os.File, offset, length int64) {
-	// Only whole pages, or the next write would wait for its first one. Sync reports any failure.
-	const page = 4096
+	const page, stretch = 4096, 16 << 20
+	// Only whole pages, or the next write would wait for its first one.
 	_ = unix.SyncFileRange(int(file.Fd()), offset&^(page-1), length&^(page-1), unix.SYNC_FILE_RANGE_WRITE)
+	// Pages that have reached the disk are given back, so that a long write reuses a few, and evicts no others.
+	if passed := (offset + length) / stretch; passed > offset/stretch && passed >= 3 {
+		_ = unix.Fadvise(int(file.Fd()), (passed-3)*stretch, 2*stretch, unix.FADV_DONTNEED)
+	}
 }
