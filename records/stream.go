@@ -3,6 +3,7 @@ package records
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -30,6 +31,7 @@ type block struct {
 	number  int64
 	data    *[blockSize]byte
 	fill    sync.Once
+	ready   atomic.Bool
 	err     error
 	claimed bool // someone is filling it
 	users   int
@@ -86,6 +88,7 @@ func (s *Stream) borrow(offset, length int64) []*block {
 		return nil
 	}
 	blocks := slices.Clone(s.window[:last-first+1])
+	mustWait := slices.ContainsFunc(blocks, func(b *block) bool { return b.claimed && !b.ready.Load() })
 	for _, b := range blocks {
 		b.users++
 		b.claimed = true
@@ -93,6 +96,9 @@ func (s *Stream) borrow(offset, length int64) []*block {
 	if !s.working && !s.window[len(s.window)-1].claimed {
 		s.working = true
 		go s.work()
+	}
+	if mustWait { // translating is the slower half, so this core joins in
+		s.fillNext()
 	}
 	return blocks
 }
@@ -112,23 +118,32 @@ func (s *Stream) extend(first, last int64) {
 func (s *Stream) work() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for {
-		i := slices.IndexFunc(s.window, func(b *block) bool { return !b.claimed })
-		if s.working = i >= 0; !s.working {
-			return
-		}
-		b := s.window[i]
-		b.users++
-		b.claimed = true
-		s.mu.Unlock()
-		_ = s.filled(b) // the block keeps the error for its reader
-		s.mu.Lock()
-		s.drop(b)
+	for s.working {
+		s.working = s.fillNext()
 	}
 }
 
+// fillNext fills the first unclaimed block, if there is one, and drops the lock meanwhile.
+func (s *Stream) fillNext() bool {
+	i := slices.IndexFunc(s.window, func(b *block) bool { return !b.claimed })
+	if i < 0 {
+		return false
+	}
+	b := s.window[i]
+	b.users++
+	b.claimed = true
+	s.mu.Unlock()
+	_ = s.filled(b) // the block keeps the error for its reader
+	s.mu.Lock()
+	s.drop(b)
+	return true
+}
+
 func (s *Stream) filled(b *block) error {
-	b.fill.Do(func() { b.err = s.payload.fill(b.data[:blockLength(b.number, s.payload.size)], b.number*blockSize) })
+	b.fill.Do(func() {
+		b.err = s.payload.fill(b.data[:blockLength(b.number, s.payload.size)], b.number*blockSize)
+		b.ready.Store(true)
+	})
 	return b.err
 }
 
