@@ -156,6 +156,10 @@ func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, 
 	if err != nil {
 		return nil, 0, errnoOf(err)
 	}
+	// A report is made at each open, so the size that the kernel knows may be another's.
+	if _, isReport := n.node.(*report); n.server.cached && !isReport {
+		return &openFile{r}, 0, 0
+	}
 	return &openFile{r}, fuse.FOPEN_DIRECT_IO, 0
 }
 

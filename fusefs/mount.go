@@ -32,6 +32,7 @@ type Server struct {
 	made      []string // the directories made for it, innermost first
 	device    string   // tells this mount from a later one at dir
 	writable  bool
+	cached    bool
 	root      directory
 	closeRoot func() error
 	fuse      *fuse.Server
@@ -42,7 +43,10 @@ type Server struct {
 // own mount can deadlock, so serve from another.
 func Mount(path, dir string, options Options) (_ *Server, err error) {
 	path = resolve(path)
-	s := &Server{dir: resolve(dir), writable: options.Write != nil}
+	s := &Server{dir: resolve(dir), writable: options.Write != nil, cached: options.PageCache}
+	if s.writable && s.cached {
+		return nil, errors.New("a writable mount cannot use the page cache, as a commit changes files that were not written to")
+	}
 	defer func() {
 		if err != nil {
 			s.removeDirs()

@@ -19,6 +19,9 @@ type Options struct {
 	Write *records.WriteOptions
 	// AllowOther opens the mount to other users, subject to the modes of its files.
 	AllowOther bool
+	// PageCache lets the kernel read ahead, which speeds up small reads and slows large ones.
+	// It is for read-only mounts.
+	PageCache bool
 	// Log, if not nil, gets each error that goes to status.
 	Log *log.Logger
 }

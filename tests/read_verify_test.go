@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -22,12 +23,13 @@ func TestReadAnyRangeByManyReaders(t *testing.T) {
 	for name, packaging := range map[string]records.Packaging{
 		"lime":      {},
 		"chunks":    {Container: records.DIME, ChunkSize: 10_004},
+		"cached":    {},
 		"multifile": {Volumes: records.Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{1, 2, 1, 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := workDir(t)
 			readFixture(t, dir+"/f", extents, packaging)
-			point := mount(t, dir, "f", "mnt", "--order", "even-odd", "--grid", grid.String())
+			point := mount(t, dir, "f", "mnt", "--order", "even-odd", "--grid", grid.String(), fmt.Sprint("--page-cache=", name == "cached"))
 			common, err := os.Open(point + "/records/0000/payload")
 			must(t, err)
 			defer common.Close()
@@ -106,9 +108,14 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 		{"dd", "if=mnt/records/0000/payload", "of=/dev/null", "bs=4k"},
 		{"dd", "if=mnt/npy/0000.npy", "of=/dev/null", "bs=3M"},
 	} {
-		point := mount(t, dir, "bad.scidac", "mnt")
-		mustSay(t, try(t, dir, command[0], command[1:]...).stderr, "Input/output error")
-		unmount(t, point)
+		for _, cache := range []string{"--page-cache=false", "--page-cache"} {
+			point := mount(t, dir, "bad.scidac", "mnt", cache)
+			for range 2 {
+				mustSay(t, try(t, dir, command[0], command[1:]...).stderr, "Input/output error")
+			}
+			mustSay(t, string(read(t, point, "status")), "record 0", "checksum")
+			unmount(t, point)
+		}
 	}
 	mount(t, dir, "bad.scidac", "mnt")
 	if r := try(t, dir, python(t), "-c", `import numpy; numpy.load("mnt/npy/0000.npy")`); r.code == 0 {

@@ -30,6 +30,7 @@ func mountCommand() *cli.Command {
 			&cli.BoolFlag{Name: "create", Usage: "make a new file of --dims, and refuse one that exists"},
 			&cli.BoolFlag{Name: "truncate", Usage: "with --create, start a file that exists again"},
 			noVerifyFlag(),
+			&cli.BoolFlag{Name: "page-cache", Usage: "let the kernel read ahead: faster for reads of a few KiB, slower for large ones"},
 		}, readFlags(), packagingFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "stay in the foreground, and log to standard error"},
 			&cli.StringFlag{Name: "log-file", TakesFile: true, Usage: "append the log to `FILE`"},
@@ -46,7 +47,7 @@ func runMount(c *cli.Context) error {
 	}
 	flags := readFlagsOf(c, 1, 2)
 	path, dir, options := c.Args().Get(0), c.Args().Get(1), flags.tree()
-	options.AllowOther, options.Write = c.Bool("allow-other"), flags.writing(path)
+	options.AllowOther, options.PageCache, options.Write = c.Bool("allow-other"), c.Bool("page-cache"), flags.writing(path)
 	if flags.err != nil {
 		return flags.err
 	}
@@ -87,6 +88,8 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 	switch {
 	case c.Bool("create") && c.IsSet("rw") && !c.Bool("rw"):
 		r.fail("a read-only mount cannot --create a file")
+	case c.Bool("page-cache") && (c.Bool("create") || c.Bool("rw")):
+		r.fail("--page-cache is for read-only mounts")
 	case c.Bool("truncate") && !c.Bool("create"):
 		r.fail("--truncate empties the file, so it needs --create too")
 	case c.Bool("truncate"):

@@ -40,6 +40,7 @@ func (b *bench) cases() []benchCase {
 	eight := func(path string) trial {
 		return b.timed("for i in {0..7}; do dd if=%s of=/dev/null bs=1M skip=$((i*144)) count=144 status=none & done; wait", path)
 	}
+	smallCached := b.mounted("gauge", evenOdd+" --page-cache", b.dd(payload, "4k"))
 	g, v := gauge.Size(), vector.Size()
 	return []benchCase{
 		{"gauge, lex", "0.25", speeds(g, read("gauge", ""), "dd", plain("gauge"))},
@@ -52,6 +53,9 @@ func (b *bench) cases() []benchCase {
 		{"vector from chunked DIME", "0.5", speeds(v, read("vector.dime", evenOdd), "LIME", read("vector", evenOdd))},
 		{"np.fromfile of gauge", "over 1", speeds(g, b.mounted("gauge", "--order even-odd", b.numpy(numpyMount)), "NumPy alone", b.numpy(numpyAlone))},
 		{"4 KiB reads", "0.25", speeds(g, b.mounted("gauge", evenOdd, b.dd(payload, "4k")), "1 MiB reads", read("gauge", evenOdd))},
+		{"4 KiB reads, against FUSE's limit", "", speeds(g, b.mounted("gauge", evenOdd, b.dd(payload, "4k")), "idle server", b.onIdleServer(b.dd("idle/direct", "4k")))},
+		{"4 KiB reads, --page-cache", "0.25", speeds(g, smallCached, "1 MiB reads without", read("gauge", evenOdd))},
+		{"4 KiB reads, --page-cache, against FUSE's limit", "", speeds(g, smallCached, "idle server", b.onIdleServer(b.dd("idle/cached", "4k")))},
 		{"one time slice of 64", "about 0.016", times(b.mounted("gauge", "",
 			b.timed("dd if=%s of=/dev/null bs=1M skip=%d count=18 status=none", payload, 40*18)), "all", read("gauge", ""))},
 		{"verify gauge", "0.7", speeds(g, b.with("gauge", b.timed("qiofs verify gauge")), "dd", plain("gauge"))},

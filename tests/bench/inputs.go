@@ -37,6 +37,7 @@ func (b *bench) input(name string) string {
 	case "100k":
 		b.writeMany(name, 100_000)
 	}
+	b.sh("find . -type f -path './%s*' -exec cat {} + >/dev/null", name) // into the page cache
 	return name
 }
 
