@@ -82,11 +82,14 @@ func (f *filler) Write(p []byte) (int, error) {
 
 func (d *draft) truncate(size int64) error {
 	handle, err := d.file()
-	if err == nil {
-		err = handle.Truncate(size)
-	}
 	if err != nil {
 		return err
+	}
+	// ext4 writes out a file at its close if it was ever emptied, even when it was empty already.
+	if info, err := handle.Stat(); err != nil || info.Size() != size {
+		if err := handle.Truncate(size); err != nil {
+			return err
+		}
 	}
 	d.size, d.written, d.underSize = size, d.written.Below(size), min(d.underSize, size)
 	d.spoiled, d.failure, d.binx = "", "", nil
