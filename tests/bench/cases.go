@@ -40,6 +40,9 @@ func (b *bench) cases() []benchCase {
 	eight := func(path string) trial {
 		return b.timed("for i in {0..7}; do dd if=%s of=/dev/null bs=1M skip=$((i*144)) count=144 status=none & done; wait", path)
 	}
+	slice := func(file string, t int) trial {
+		return b.mounted(file, "", b.timed("dd if=%s of=/dev/null bs=1M skip=%d count=18 status=none", payload, t*18))
+	}
 	smallCached := b.mounted("gauge", evenOdd+" --page-cache", b.dd(payload, "4k"))
 	g, v := gauge.Size(), vector.Size()
 	return []benchCase{
@@ -56,8 +59,8 @@ func (b *bench) cases() []benchCase {
 		{"4 KiB reads, against FUSE's limit", "", speeds(g, b.mounted("gauge", evenOdd, b.dd(payload, "4k")), "idle server", b.onIdleServer(b.dd("idle/direct", "4k")))},
 		{"4 KiB reads, --page-cache", "0.25", speeds(g, smallCached, "1 MiB reads without", read("gauge", evenOdd))},
 		{"4 KiB reads, --page-cache, against FUSE's limit", "", speeds(g, smallCached, "idle server", b.onIdleServer(b.dd("idle/cached", "4k")))},
-		{"one time slice of 64", "about 0.016", times(b.mounted("gauge", "",
-			b.timed("dd if=%s of=/dev/null bs=1M skip=%d count=18 status=none", payload, 40*18)), "all", read("gauge", ""))},
+		{"one time slice of 64", "", times(slice("gauge", 40), "all 64", read("gauge", ""))},
+		{"one time slice of 64, against a small file", "about 1", times(slice("gauge", 40), "one of 4", slice("gauge-short", 2))},
 		{"verify gauge", "0.7", speeds(g, b.with("gauge", b.timed("qiofs verify gauge")), "dd", plain("gauge"))},
 		{"verify vector", "0.7", speeds(v, b.with("vector", b.timed("qiofs verify vector")), "dd", plain("vector"))},
 		{"cat gauge, even-odd", "0.4", speeds(g, b.with("gauge", b.timed("qiofs cat gauge records/0000/payload %s >/dev/null", evenOdd)), "dd", plain("gauge"))},

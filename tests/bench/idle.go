@@ -20,6 +20,8 @@ type idleFile struct {
 	flags uint32
 }
 
+var _ fs.NodeOpener = (*idleFile)(nil)
+
 func (*idleFile) Getattr(_ context.Context, _ fs.FileHandle, out *fuse.AttrOut) syscall.Errno {
 	out.Size, out.Mode = uint64(gauge.Size()), 0o444
 	out.SetTimeout(time.Hour)

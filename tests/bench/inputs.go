@@ -24,6 +24,10 @@ func (b *bench) input(name string) string {
 	switch b.made[name] = true; name {
 	case "gauge":
 		b.writeRandom(name, gauge)
+	case "gauge-short":
+		short := gauge
+		short.Extents = lattice.Extents{32, 32, 32, 4}
+		b.writeRandom(name, short)
 	case "vector":
 		b.writeRandom(name, vector)
 	case "gauge-set", "vector-set":
