@@ -1,16 +1,16 @@
 package binx
 
-// Parse reads a BinX 1.0 document, in whatever encoding an editor saved it.
+// Parse reads a BinX 1.0 document, in UTF-8 or, behind a byte order mark, UTF-16.
 // Spaces around attribute values are dropped, as are repeats of a parameter.
 //
 // It refuses more than 1 MiB of text, nesting deeper than 64, more than 32
 // axes, and an array of more than 2^62 bytes.
 func Parse(data []byte) (Document, error) {
-	text, err := decodeText(data)
+	decoder, err := newDecoder(data)
 	if err != nil {
 		return Document{}, err
 	}
-	root, err := readTree(text)
+	root, err := readTree(decoder)
 	if err != nil {
 		return Document{}, err
 	}

@@ -54,9 +54,8 @@ func (n *node) onlyChild() (*node, error) {
 	return n.children[0], nil
 }
 
-// readTree returns the root element of a document in UTF-8.
-func readTree(text []byte) (*node, error) {
-	decoder := newDecoder(text)
+// readTree returns the root element.
+func readTree(decoder *xml.Decoder) (*node, error) {
 	document := &node{}
 	open := []*node{document}
 	for {

@@ -37,8 +37,8 @@ type Header struct {
 	Shape     []int
 }
 
-// DataSize returns the bytes in the array. It cannot overflow for a Header from ReadHeader.
-func (h Header) DataSize() int64 {
+// dataSize returns the bytes in the array. It cannot overflow for a Header from ReadHeader.
+func (h Header) dataSize() int64 {
 	size := int64(h.Element.Size())
 	for _, extent := range h.Shape {
 		size *= int64(extent)

@@ -99,7 +99,7 @@ func FuzzReadHeader(f *testing.F) {
 			}
 			return
 		}
-		if h.DataSize() < 0 {
+		if h.dataSize() < 0 {
 			t.Fatalf("the size of %+v overflows", h)
 		}
 		wantHeader(t, h.Marshal(), h)

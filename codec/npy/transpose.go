@@ -13,7 +13,7 @@ const (
 )
 
 // WriteCOrder writes the array in data to w with its last axis fastest, using
-// less than 32 MiB of memory. Data must have DataSize bytes, in the order that
+// less than 32 MiB of memory. Data must be the whole array, in the order that
 // h.Fortran says. The byte order of the elements is kept.
 func (h Header) WriteCOrder(w io.Writer, data []byte) error {
 	return h.writeCOrder(w, data, slabSize)
@@ -23,8 +23,8 @@ func (h Header) writeCOrder(w io.Writer, data []byte, slabLimit int) error {
 	if err := h.checkShape(); err != nil {
 		return err
 	}
-	if int64(len(data)) != h.DataSize() {
-		return invalidf("expected %d bytes of data, found %d", h.DataSize(), len(data))
+	if int64(len(data)) != h.dataSize() {
+		return invalidf("expected %d bytes of data, found %d", h.dataSize(), len(data))
 	}
 	if len(data) == 0 {
 		return nil
@@ -54,7 +54,7 @@ type axis struct {
 // transposedAxes leaves out the axes of length one, which affect neither order.
 func (h Header) transposedAxes() []axis {
 	var axes []axis
-	sourceStride, targetStride := h.Element.Size(), int(h.DataSize())
+	sourceStride, targetStride := h.Element.Size(), int(h.dataSize())
 	for _, extent := range h.Shape {
 		if extent > 1 {
 			targetStride /= extent

@@ -35,7 +35,7 @@ func TestCOrderWithAnySlabSize(t *testing.T) {
 			Fortran: true,
 			Shape:   rapid.SliceOfN(rapid.IntRange(1, 13), 0, 5).Draw(t, "shape"),
 		}
-		data := make([]byte, h.DataSize())
+		data := make([]byte, h.dataSize())
 		_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 		var got bytes.Buffer
 		err := h.writeCOrder(&got, data, rapid.IntRange(16, 1<<18).Draw(t, "slab"))
@@ -47,7 +47,7 @@ func TestCOrderWithAnySlabSize(t *testing.T) {
 
 func TestCOrderMemoryIsBounded(t *testing.T) {
 	h := Header{Element: dtype.Complex128, Fortran: true, Shape: []int{2, 1500, 1500}}
-	data := make([]byte, h.DataSize())
+	data := make([]byte, h.dataSize())
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	err := h.WriteCOrder(io.Discard, data)
@@ -73,8 +73,8 @@ func TestCOrderErrors(t *testing.T) {
 
 func BenchmarkCOrderOfGaugeField(b *testing.B) {
 	h := Header{Element: dtype.Complex128, Fortran: true, Shape: []int{32, 24, 24, 24, 4, 3, 3}}
-	data := bytes.Repeat([]byte{1}, int(h.DataSize()))
-	b.SetBytes(h.DataSize())
+	data := bytes.Repeat([]byte{1}, int(h.dataSize()))
+	b.SetBytes(h.dataSize())
 	for b.Loop() {
 		if err := h.WriteCOrder(io.Discard, data); err != nil {
 			b.Fatal(err)
