@@ -2,13 +2,15 @@ package lattice
 
 import (
 	"hash/crc32"
-	"math/bits"
 	"slices"
 	"sync"
 )
 
 // A site's two rotations depend on its rank modulo these.
-const periodA, periodB = 29, 31
+const (
+	periodA, periodB = 29, 31
+	jointPeriod      = periodA * periodB
+)
 
 const (
 	// Up to this size, one table of 29×31 classes stays in the cache and is quick to finish.
@@ -20,36 +22,41 @@ const (
 // A summer takes the checksum of pieces. CRC-32 is affine, so it XORs together
 // the sites that get the same rotation, and takes one CRC for each such class.
 type summer struct {
-	siteSize int
-	periods  []int      // of the folds in use
-	folds    [2][2]fold // for each period, for runs of step 1 and 2
-	sum      Checksum
-	runs     []run
+	siteSize    int
+	method      method
+	a, b, joint [2]fold // for runs of step 1 and 2
+	sum         Checksum
+	runs        []run
 }
+
+// A method is how a summer takes whole sites.
+type method uint8
+
+const (
+	crcOfEach method = iota
+	foldTwice        // into a and b
+	foldOnce         // into joint, which goes into a and b at the end
+)
 
 // A fold keeps the class of rank r in slot r/step (modulo its period), so that
 // a run's sites fall in consecutive slots.
 type fold struct {
 	slots []byte
 	// flips marks each slot whose count of sites differs in parity from the one before.
-	flips [periodA*periodB + 1]bool
+	flips [jointPeriod + 1]bool
 }
 
-var (
-	summers      = sync.Pool{New: func() any { return new(summer) }}
-	jointPeriod  = []int{periodA * periodB}
-	splitPeriods = []int{periodA, periodB}
-)
+var summers = sync.Pool{New: func() any { return new(summer) }}
 
 func newSummer(siteSize, length int) *summer {
 	s := summers.Get().(*summer)
-	s.siteSize, s.sum, s.periods = siteSize, Checksum{}, nil
+	s.siteSize, s.sum, s.method = siteSize, Checksum{}, crcOfEach
 	// Folding pays only with several sites to a class.
 	switch sites := length / siteSize; {
-	case siteSize <= maxSmallSite && sites >= 4*periodA*periodB:
-		s.periods = jointPeriod
+	case siteSize <= maxSmallSite && sites >= 4*jointPeriod:
+		s.method = foldOnce
 	case siteSize <= maxFoldedSite && sites >= 4*(periodA+periodB):
-		s.periods = splitPeriods
+		s.method = foldTwice
 	}
 	return s
 }
@@ -61,16 +68,23 @@ func (s *summer) add(p piece) {
 	}
 	data := p.data
 	for _, r := range p.runs {
-		for i, period := range s.periods {
-			s.folds[i][r.step-1].add(data, r, period, s.siteSize)
-		}
-		if s.periods == nil {
+		switch s.method {
+		case foldOnce:
+			s.joint[r.step-1].add(data, r, jointPeriod, s.siteSize)
+		case foldTwice:
+			s.foldTwice(data, r)
+		case crcOfEach:
 			for i := range r.count {
 				s.sum.add(crc32.ChecksumIEEE(data[int(i)*s.siteSize:][:s.siteSize]), r.rank+i*r.step)
 			}
 		}
 		data = data[int(r.count)*s.siteSize:]
 	}
+}
+
+func (s *summer) foldTwice(data []byte, r run) {
+	s.a[r.step-1].add(data, r, periodA, s.siteSize)
+	s.b[r.step-1].add(data, r, periodB, s.siteSize)
 }
 
 func (f *fold) add(data []byte, r run, period, siteSize int) {
@@ -93,32 +107,31 @@ func (f *fold) add(data []byte, r run, period, siteSize int) {
 
 // finish returns the checksum, and gives up the summer.
 func (s *summer) finish() Checksum {
-	for i, period := range s.periods {
-		for step := 1; step <= 2; step++ {
-			if f := &s.folds[i][step-1]; len(f.slots) > 0 {
-				s.sum = s.sum.Combine(f.checksum(period, step, s.siteSize))
-				f.slots = f.slots[:0]
-			}
+	for i := 0; i < 2 && s.method != crcOfEach; i++ {
+		step, crcOfZeros := int64(i+1), partialCRC(nil, 0, s.siteSize)
+		if joint := &s.joint[i]; len(joint.slots) > 0 {
+			s.foldTwice(joint.slots, run{rank: 0, step: step, count: jointPeriod})
+			s.sum = s.sum.Combine(joint.drain(step, s.siteSize, crcOfZeros, func([]byte) uint32 { return 0 }))
 		}
+		s.sum.A ^= s.a[i].drain(step, s.siteSize, crcOfZeros, crc32.ChecksumIEEE).A
+		s.sum.B ^= s.b[i].drain(step, s.siteSize, crcOfZeros, crc32.ChecksumIEEE).B
 	}
 	sum := s.sum
 	summers.Put(s)
 	return sum
 }
 
-func (f *fold) checksum(period, step, siteSize int) (sum Checksum) {
-	crcOfZeros, odd := partialCRC(nil, 0, siteSize), false
-	for slot := range period {
-		crc := crc32.ChecksumIEEE(f.slots[slot*siteSize:][:siteSize])
+// drain sums each slot as one site, and empties the fold. The CRCs of an even
+// number of sites differ from the CRC of their XOR by that of zeros.
+func (f *fold) drain(step int64, siteSize int, crcOfZeros uint32, crcOf func([]byte) uint32) (sum Checksum) {
+	odd := false
+	for slot := range len(f.slots) / siteSize {
+		crc := crcOf(f.slots[slot*siteSize:][:siteSize])
 		if odd = odd != f.flips[slot]; !odd {
 			crc ^= crcOfZeros
 		}
-		if period%periodA == 0 {
-			sum.A ^= bits.RotateLeft32(crc, slot*step%periodA)
-		}
-		if period%periodB == 0 {
-			sum.B ^= bits.RotateLeft32(crc, slot*step%periodB)
-		}
+		sum.add(crc, int64(slot)*step)
 	}
+	f.slots = f.slots[:0]
 	return sum
 }
