@@ -73,7 +73,7 @@ func (c *converter) checkInput() error {
 		c.notef("%v", damage)
 	}
 	if c.in.extents == nil {
-		return invalidf("%s: it does not give the lattice's extents: add --dims and --precision", c.in.name)
+		return c.whyNoExtents()
 	}
 	for _, r := range c.in.Records() {
 		if err := c.checkRecord(r); err != nil && !c.options.Salvage {
@@ -81,6 +81,16 @@ func (c *converter) checkInput() error {
 		}
 	}
 	return nil
+}
+
+// whyNoExtents prefers an opaque record's own reason, as --dims does not help every file.
+func (c *converter) whyNoExtents() error {
+	for _, r := range c.in.Records() {
+		if r.Kind == Opaque {
+			return c.checkRecord(r)
+		}
+	}
+	return invalidf("%s: it has no field that gives the lattice's extents", c.in.name)
 }
 
 func (c *converter) checkRecord(r *Record) error {
