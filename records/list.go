@@ -10,7 +10,8 @@ import (
 )
 
 // List returns the names of the QIO files in a directory, known by their first
-// bytes, and of its subdirectories. A volume set appears once, by its plain name.
+// bytes, and of its subdirectories. A volume set appears once, by its plain name,
+// or by its master volume's if another file has that name.
 // A file that cannot be read is listed too, so that opening it tells why.
 func List(dir string) (files, subdirectories []string, err error) {
 	entries, err := os.ReadDir(dir)
@@ -56,7 +57,7 @@ func setsIn(dir string) (sets []string, onlyVolumes bool) {
 	return sets, len(sets) > 0 && len(sets) == len(entries)
 }
 
-// identify returns the plain name of the set that a file is a volume of, or else its path.
+// identify returns the name of the set that a file is a volume of, or else its path.
 func identify(path string) (name string, isQIO bool) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return path, false
@@ -74,7 +75,7 @@ func identify(path string) (name string, isQIO bool) {
 	for n, offset := 0, int64(0); isSet && n < 2; n++ {
 		f, err := format.Parse(file, offset, info.Size())
 		if err != nil || isSiteList(f) {
-			return set.plain, true
+			return set.listedName(), true
 		}
 		offset = f.End
 	}

@@ -55,6 +55,19 @@ func TestReadEnsemble(t *testing.T) {
 	commandMustFail(t, dir, 1, "mount data rw --rw", "read-only", "mount one file")
 }
 
+func TestReadEnsembleShowsASetBesideAFileOfItsName(t *testing.T) {
+	dir := workDir(t)
+	readEnsemble(t, dir)
+	sh(t, dir+"/data", "cp plain multi; cp plain dirs/part")
+	point := mount(t, dir, "data", "mnt", readSplitFlags...)
+	readMustList(t, point, "a dirs link multi multi.vol0000 orphan plain spoiled")
+	report := try(t, dir, qiofs, "verify", "data")
+	for name, volumes := range map[string]int{"multi": 1, "multi.vol0000": 2, "dirs/part": 1, "dirs/vol0000/part": 2} {
+		readMustEqual(t, name, fmt.Sprint(readInfoOf(t, point+"/"+name).Volumes), fmt.Sprint(volumes))
+		mustSay(t, report.stdout, "data/"+name)
+	}
+}
+
 func TestReadEnsembleFollowsTheDirectory(t *testing.T) {
 	dir := workDir(t)
 	readFixture(t, dir+"/data/old", readExtents, records.Packaging{})
