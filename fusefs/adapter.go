@@ -65,6 +65,14 @@ func callerOf(ctx context.Context) caller {
 	return 0
 }
 
+// ownedByCaller is the change that gives a new file or directory to the user who made it.
+func ownedByCaller(ctx context.Context) change {
+	if c, known := fuse.FromContext(ctx); known {
+		return change{uid: &c.Uid, gid: &c.Gid}
+	}
+	return change{}
+}
+
 // fill returns how long the kernel may keep the attributes.
 func (n *inode) fill(a attributes, out *fuse.Attr) time.Duration {
 	*out = fuse.Attr{Ino: a.ino, Size: uint64(a.size), Blocks: uint64(a.size+511) / 512, Blksize: maxRequest, Mode: a.mode, Nlink: 1}
@@ -175,7 +183,7 @@ func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out
 	var created *file
 	var h *handle
 	if errno := n.inFolder(func(f *folder) (err error) {
-		created, h, err = f.create(name, int(flags), mode, callerOf(ctx))
+		created, h, err = f.create(name, int(flags), mode, callerOf(ctx), ownedByCaller(ctx))
 		return err
 	}); errno != 0 {
 		return nil, nil, 0, errno
@@ -186,7 +194,7 @@ func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out
 
 func (n *inode) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
 	var made *folder
-	if errno := n.inFolder(func(f *folder) (err error) { made, err = f.mkdir(name, mode); return err }); errno != 0 {
+	if errno := n.inFolder(func(f *folder) (err error) { made, err = f.mkdir(name, mode, ownedByCaller(ctx)); return err }); errno != 0 {
 		return nil, errno
 	}
 	return n.newChild(ctx, made, out)

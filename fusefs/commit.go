@@ -186,6 +186,7 @@ func (d *recordDir) store(p *plan) error {
 			texts[f] = text
 		}
 	}
+	undescribed := (p.newPayload || d.undescribed) && binx.draft == nil && !d.round.has(nameBinX) && p.checksum == nil
 	var err error
 	if p.newPayload {
 		err = d.storePayload(p, payload, texts[xml])
@@ -195,7 +196,7 @@ func (d *recordDir) store(p *plan) error {
 	if err != nil {
 		return err
 	}
-	if p.newPayload {
+	if d.undescribed = undescribed; p.newPayload {
 		payload.settle(nil)
 		d.showStored(namePayload, nameChecksum)
 		d.resetNpy()
@@ -216,7 +217,7 @@ func (d *recordDir) storeXML(text []byte) error {
 
 func (d *recordDir) storePayload(p *plan, payload *file, xml []byte) error {
 	if payload.draft == nil {
-		// A new binx.xml gives another meaning to bytes that were written through this mount.
+		// The payload came before its binx.xml, and was committed under the old one.
 		if err := payload.startDraft(seedCopy); err != nil {
 			return err
 		}
@@ -239,7 +240,7 @@ func (d *recordDir) storeGroup(group records.Group, shown records.View) error {
 	}
 	tookEffect, err := t.write(call)
 	if tookEffect {
-		if d.view, d.writtenHere = shown, true; !d.isStored() {
+		if d.view, d.writtenHere, d.undescribed = shown, true, false; !d.isStored() {
 			d.index, t.stored = len(t.stored), append(t.stored, d)
 		}
 	}

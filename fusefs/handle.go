@@ -169,12 +169,15 @@ func (h *handle) flush(by caller) error {
 }
 
 // abandon keeps what a killed writer left from passing for all that it meant to write.
-// A payload needs no more than the rule for gaps, as its length is known.
+// A payload's length is known, so the rule for gaps is enough, unless it may have been mapped.
 func (h *handle) abandon() {
 	h.owner = false
 	if d := h.file.draft; d != nil {
 		if d.gaps = (gapRule{}); h.file.role() == roleText {
 			d.spoiled = "its writer was killed"
+		} else if h.wrote && h.flags&syscall.O_ACCMODE == os.O_RDWR {
+			// The kernel writes a mapping back in whole pages, however little of each was filled.
+			d.written = d.written.Below(0)
 		}
 	}
 }

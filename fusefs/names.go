@@ -25,7 +25,7 @@ func (f *folder) checkNewFile(name string) error {
 	return nil
 }
 
-func (f *folder) create(name string, flags int, mode uint32, by caller) (created *file, h *handle, err error) {
+func (f *folder) create(name string, flags int, mode uint32, by caller, owner change) (created *file, h *handle, err error) {
 	t := f.tree
 	err = t.mutate(func() error {
 		if err := f.checkNewFile(name); err != nil {
@@ -44,6 +44,7 @@ func (f *folder) create(name string, flags int, mode uint32, by caller) (created
 		}
 		created = f.addFile(name, ino, nil)
 		created.mode = syscall.S_IFREG | mode&0o7777
+		created.apply(owner)
 		h = created.newHandle(flags, by)
 		if err := created.truncate(0, h); err != nil {
 			h.forget()
@@ -59,7 +60,7 @@ func (f *folder) create(name string, flags int, mode uint32, by caller) (created
 	return created, h, err
 }
 
-func (f *folder) mkdir(name string, mode uint32) (made *folder, err error) {
+func (f *folder) mkdir(name string, mode uint32, owner change) (made *folder, err error) {
 	err = f.tree.mutate(func() error {
 		switch {
 		case f != f.tree.records:
@@ -71,6 +72,7 @@ func (f *folder) mkdir(name string, mode uint32) (made *folder, err error) {
 		}
 		made = &f.tree.newRecordDir(name).folder
 		made.mode = syscall.S_IFDIR | mode&0o7777
+		made.apply(owner)
 		f.touch()
 		return nil
 	})

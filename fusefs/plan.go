@@ -126,7 +126,7 @@ func (p *plan) checkGaps(payload *draft) *hitch {
 func (d *recordDir) checkAgainstStored(p *plan) *hitch {
 	stored := d.stored()
 	if !sameMeaning(p.description, p.view, stored.Description, d.view) {
-		if p.newPayload = true; !d.writtenHere || p.description.Size() != stored.Size() {
+		if p.newPayload = true; !d.undescribed || p.description.Size() != stored.Size() {
 			return waiting("waits for a new payload, as binx.xml no longer describes the stored one")
 		}
 		return nil

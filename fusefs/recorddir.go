@@ -18,6 +18,7 @@ type recordDir struct {
 	index          int          // of its record in the file, or -1
 	view           records.View // of the committed payload, as shown
 	writtenHere    bool         // the committed payload came through this mount
+	undescribed    bool         // and with no binx.xml or checksum, so its own binx.xml may be still to come
 	checksumMadeUp bool         // the checksum file appeared at a commit
 	npyRemoved     bool
 	usedInos       fileSet
@@ -92,7 +93,10 @@ func (d *recordDir) populate() {
 func (d *recordDir) showStored(names ...string) {
 	for _, name := range names {
 		if f := d.file(name); f == nil {
-			d.addFile(name, d.inoFor(name), d.storedSource(name)).modified = d.modified
+			f = d.addFile(name, d.inoFor(name), d.storedSource(name))
+			if f.modified = d.modified; d.writtenHere {
+				f.uid, f.gid = d.uid, d.gid
+			}
 			d.checksumMadeUp = d.checksumMadeUp || name == nameChecksum && d.writtenHere
 		} else if f.draft == nil {
 			f.show(d.storedSource(name))

@@ -115,6 +115,11 @@ user qiofs mount home/f.scidac home/open --allow-other --rw
 other cat home/open/file.xml
 fails other mkdir home/open/records/theirs
 fails other truncate -s 0 home/open/file.xml
+user chmod a+w home/open/records
+other cp -r home/open/records/0000 home/open/records/theirs
+other mkdir home/open/records/late
+for name in binx.xml payload record.xml checksum; do other cp home/open/records/0000/$name home/open/records/late; done
+other cmp home/open/records/late/checksum home/open/records/theirs/checksum
 user qiofs unmount home/open
 user qiofs unmount home/private
 qiofs unmount roots`), "roots/file.xml: Permission denied", "private/file.xml: Permission denied", "user_allow_other in /etc/fuse.conf",

@@ -117,9 +117,13 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 			unmount(t, point)
 		}
 	}
-	mount(t, dir, "bad.scidac", "mnt")
-	if r := try(t, dir, python(t), "-c", `import numpy; numpy.load("mnt/npy/0000.npy")`); r.code == 0 {
-		t.Error("NumPy loaded a damaged array")
+	for _, call := range []string{`load("mnt/npy/0000.npy")`, `frombuffer(pathlib.Path("mnt/records/0000/payload").read_bytes())`} {
+		point := mount(t, dir, "bad.scidac", "mnt")
+		if r := try(t, dir, python(t), "-c", "import numpy, pathlib; numpy."+call); r.code == 0 {
+			t.Errorf("numpy.%s gave a damaged array", call)
+		}
+		mustSay(t, string(read(t, point, "status")), "record 0", "checksum")
+		unmount(t, point)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/dtype"
@@ -36,6 +37,14 @@ func (f writeFolder) copyTo(path ...string) error {
 		}
 	}
 	return err
+}
+
+// saveAsSource gives the files the inode order that they have in a mount, which is the order that cp takes.
+func (f writeFolder) saveAsSource(t testing.TB, dir, name string) {
+	t.Helper()
+	sh(t, dir, fmt.Sprintf(`mkdir %s; cd $_; touch 1 2 3 4; set -- %s
+for file in $(ls -i | sort -n | awk '{print $2}'); do mv $file $1; shift; done`, name, strings.Join(writeNames, " ")))
+	must(t, f.copyTo(dir, name))
 }
 
 func (f writeFolder) with(name string, data []byte) writeFolder {
@@ -129,7 +138,7 @@ func writeDir(t *testing.T) string {
 	t.Helper()
 	dir := workDir(t)
 	for name, folder := range writeFolders(t, dir) {
-		must(t, folder.copyTo(dir, name))
+		folder.saveAsSource(t, dir, name)
 	}
 	writeFile(t, filepath.Join(dir, "f"), writeGroup("a", records.View{}, 4, 3, 3), writeGroup("v", records.View{}, 3))
 	must(t, os.WriteFile(filepath.Join(dir, "before"), read(t, dir, "f"), 0o644))

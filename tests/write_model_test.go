@@ -207,7 +207,7 @@ func TestWriteAgainstAModel(t *testing.T) {
 	dir, steps := workDir(t), 0
 	sources := writeFolders(t, dir)
 	for name, folder := range sources {
-		must(t, folder.copyTo(dir, name))
+		folder.saveAsSource(t, dir, name)
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		container := rapid.SampledFrom([]string{"lime", "dime"}).Draw(rt, "container")

@@ -71,13 +71,20 @@ np.save("good.npy", array("f8", LEX))`, `
 			head -c 1000 good.npy > short; cat good.npy short > long
 			for bad in short long b/record.xml; do fails 'Invalid argument' cp $bad m/npy/bad.npy; done
 			rm m/npy/bad.npy; untouched; settled`),
-		writeArrayCase("open_memmap never commits zeros", `
+		writeArrayCase("open_memmap waits for every page", `
 a = array("c16", LEX + (3,))
 m = open_memmap("m/npy/new.npy", "w+", a.dtype, a.shape); m.flush(); sh("untouched")
 m[:4] = a[:4]; m.flush(); del m; sh("untouched; says \"waits for every byte\"")
 m = open_memmap("m/npy/new.npy", "r+"); m[4:] = a[4:]; m.flush(); sh("xml records/0002/checksum \"$(cat m/records/new/checksum)\"")
 del m; remount(); same(np.load("m/npy/0002.npy"), a)`, "settled"),
-		writeArrayCase("memmap never commits zeros", `
+		writeArrayCase("a killed writer of a mapping commits nothing", `
+for mode in "w+", "r+":
+    if os.fork() == 0:
+        m = np.memmap("m/records/0000/payload", "u1", mode, shape=SIZE); m[::576] = 1
+        os.kill(os.getpid(), signal.SIGKILL)
+    os.wait(); sh("soon says \"waits for every byte\"; untouched")`,
+			"cp b/payload $R/0000; cp a/record.xml b; holds b v; settled"),
+		writeArrayCase("memmap waits for every page", `
 sh("mkdir " + N + "; cp b/binx.xml b/record.xml " + N)
 m = np.memmap(N + "/payload", "u1", "w+", shape=SIZE); del m; sh("untouched")
 m = np.memmap(N + "/payload", "u1", "w+", shape=SIZE); m.flush(); sh("untouched")

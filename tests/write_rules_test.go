@@ -190,6 +190,16 @@ func TestWriteEdits(t *testing.T) {
 			cp a/record.xml a/binx.xml $R/0000; settled
 			cp b/checksum $R/0000; says 'waits for a new payload'
 			cp a/checksum $R/0000; settled; untouched`},
+		{name: "nor is one that came with its description", script: `
+			cp -r b $N; cp -r b/. $R/0000; cp b/binx.xml $R/0000; cp b/payload $R/0000; cp f before
+			cp -r eo short; truncate -s 100 short/payload
+			for record in $N $R/0000; do
+				cp eo/binx.xml $record; says 'waits for a new payload'; untouched
+				fails 'Invalid argument' cp short/* $record; untouched
+			done`},
+		{name: "a payload takes one late binx.xml", script: `
+			cp eo/payload $R/0000; cp eo/binx.xml $R/0000; cp eo/record.xml $R/0000; holds eo v; settled
+			cp a/binx.xml $R/0000; says 'waits for a new payload'; holds eo v`},
 		{name: "inodes are in alphabetical order", script: `
 			test "$(ls -iU $R/0000 | sort -n | awk '{print $2}' | xargs)" = 'binx.xml checksum payload record.xml'`},
 		{name: "a record goes at the rmdir", script: `
