@@ -45,6 +45,12 @@ func TestCommandConvertToILDG(t *testing.T) {
 	mustSay(t, string(read(t, dir, "f.ildg")), "ildg-binary-data", "scidac-binary-data")
 }
 
+func TestCommandConvertSaysWhyExtentsDoNotHelp(t *testing.T) {
+	dir := t.TempDir()
+	commandMustFail(t, dir, 1, "convert "+shared(t, "samples/dime/qio-2003.dime")+" out --dims 4,4,4,4 --precision 32", "first QIO")
+	readMustList(t, dir, "")
+}
+
 func TestCommandConvertSalvage(t *testing.T) {
 	dir := readWithFixture(t, t.TempDir())
 	readSpoil(t, dir, "f.scidac", "bad")
