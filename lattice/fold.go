@@ -107,31 +107,45 @@ func (f *fold) add(data []byte, r run, period, siteSize int) {
 
 // finish returns the checksum, and gives up the summer.
 func (s *summer) finish() Checksum {
-	for i := 0; i < 2 && s.method != crcOfEach; i++ {
-		step, crcOfZeros := int64(i+1), partialCRC(nil, 0, s.siteSize)
-		if joint := &s.joint[i]; len(joint.slots) > 0 {
-			s.foldTwice(joint.slots, run{rank: 0, step: step, count: jointPeriod})
-			s.sum = s.sum.Combine(joint.drain(step, s.siteSize, crcOfZeros, func([]byte) uint32 { return 0 }))
-		}
-		s.sum.A ^= s.a[i].drain(step, s.siteSize, crcOfZeros, crc32.ChecksumIEEE).A
-		s.sum.B ^= s.b[i].drain(step, s.siteSize, crcOfZeros, crc32.ChecksumIEEE).B
-	}
 	sum := s.sum
+	if s.method != crcOfEach {
+		crcOfZeros := partialCRC(nil, 0, s.siteSize)
+		sum = sum.Combine(s.drain(1, crcOfZeros)).Combine(s.drain(2, crcOfZeros))
+	}
 	summers.Put(s)
 	return sum
 }
 
-// drain sums each slot as one site, and empties the fold. The CRCs of an even
+// drain returns the checksum of the runs of one step, and empties their folds.
+func (s *summer) drain(step int64, crcOfZeros uint32) (sum Checksum) {
+	a, b, joint := &s.a[step-1], &s.b[step-1], &s.joint[step-1]
+	if len(joint.slots) > 0 {
+		s.foldTwice(joint.slots, run{rank: 0, step: step, count: jointPeriod})
+		sum = joint.correction(step, s.siteSize, crcOfZeros)
+	}
+	sum.A ^= a.checksum(step, s.siteSize, crcOfZeros).A
+	sum.B ^= b.checksum(step, s.siteSize, crcOfZeros).B
+	a.slots, b.slots, joint.slots = a.slots[:0], b.slots[:0], joint.slots[:0]
+	return sum
+}
+
+// checksum is right only in the half that has the fold's period.
+func (f *fold) checksum(step int64, siteSize int, crcOfZeros uint32) Checksum {
+	sum := f.correction(step, siteSize, crcOfZeros)
+	for slot := range len(f.slots) / siteSize {
+		sum.add(crc32.ChecksumIEEE(f.slots[slot*siteSize:][:siteSize]), int64(slot)*step)
+	}
+	return sum
+}
+
+// correction makes up for summing each slot as one site: the CRCs of an even
 // number of sites differ from the CRC of their XOR by that of zeros.
-func (f *fold) drain(step int64, siteSize int, crcOfZeros uint32, crcOf func([]byte) uint32) (sum Checksum) {
+func (f *fold) correction(step int64, siteSize int, crcOfZeros uint32) (sum Checksum) {
 	odd := false
 	for slot := range len(f.slots) / siteSize {
-		crc := crcOf(f.slots[slot*siteSize:][:siteSize])
 		if odd = odd != f.flips[slot]; !odd {
-			crc ^= crcOfZeros
+			sum.add(crcOfZeros, int64(slot)*step)
 		}
-		sum.add(crc, int64(slot)*step)
 	}
-	f.slots = f.slots[:0]
 	return sum
 }
