@@ -196,7 +196,8 @@ func (d *recordDir) store(p *plan) error {
 	if err != nil {
 		return err
 	}
-	if d.undescribed = undescribed; p.newPayload {
+	d.undescribed = undescribed
+	if p.newPayload {
 		payload.settle(nil)
 		d.showStored(namePayload, nameChecksum)
 		d.resetNpy()

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -177,7 +178,7 @@ func (h *handle) abandon() {
 			d.spoiled = "its writer was killed"
 		} else if h.wrote && h.flags&syscall.O_ACCMODE == os.O_RDWR {
 			// The kernel writes a mapping back in whole pages, however little of each was filled.
-			d.written = d.written.Below(0)
+			d.written = lattice.Coverage{}
 		}
 	}
 }

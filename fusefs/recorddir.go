@@ -94,7 +94,8 @@ func (d *recordDir) showStored(names ...string) {
 	for _, name := range names {
 		if f := d.file(name); f == nil {
 			f = d.addFile(name, d.inoFor(name), d.storedSource(name))
-			if f.modified = d.modified; d.writtenHere {
+			f.modified = d.modified
+			if d.writtenHere {
 				f.uid, f.gid = d.uid, d.gid
 			}
 			d.checksumMadeUp = d.checksumMadeUp || name == nameChecksum && d.writtenHere
