@@ -23,7 +23,7 @@ func List(dir string) (files, subdirectories []string, err error) {
 		switch {
 		case isScratch(entry):
 		case !entry.IsDir():
-			if name, isQIO := identify(path); isQIO && filepath.Dir(name) == filepath.Dir(path) {
+			if name, isQIO := listedName(path); isQIO && filepath.Dir(name) == filepath.Dir(path) {
 				files = append(files, filepath.Base(name))
 			}
 		case volumeDirectory.MatchString(entry.Name()):
@@ -50,34 +50,46 @@ func isScratch(entry fs.DirEntry) bool {
 func setsIn(dir string) (sets []string, onlyVolumes bool) {
 	entries, _ := os.ReadDir(dir) // the caller lists a directory that shows no volumes
 	for _, entry := range entries {
-		if name, _ := identify(filepath.Join(dir, entry.Name())); filepath.Dir(name) != dir {
+		if name, _ := listedName(filepath.Join(dir, entry.Name())); filepath.Dir(name) != dir {
 			sets = append(sets, entry.Name())
 		}
 	}
 	return sets, len(sets) > 0 && len(sets) == len(entries)
 }
 
-// identify returns the name of the set that a file is a volume of, or else its path.
-func identify(path string) (name string, isQIO bool) {
+// listedName returns one name for all volumes of a set, and any other file's own path.
+func listedName(path string) (name string, isQIO bool) {
+	switch set, isQIO := identify(path); {
+	case set == nil:
+		return path, isQIO
+	case exists(set.plain):
+		return set.path(0), true
+	default:
+		return set.plain, true
+	}
+}
+
+// identify returns the set that a file is a volume of, or nil.
+func identify(path string) (volumeOf *setName, isQIO bool) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return path, false
+		return nil, false
 	}
 	file, info, err := openRegular(path)
 	if err != nil {
-		return path, true
+		return nil, true
 	}
 	defer file.Close()
 	format, err := sniff(file)
 	if err != nil {
-		return path, !errors.Is(err, ErrNotQIO)
+		return nil, !errors.Is(err, ErrNotQIO)
 	}
 	set, isSet := setOf(path)
 	for n, offset := 0, int64(0); isSet && n < 2; n++ {
 		f, err := format.Parse(file, offset, info.Size())
 		if err != nil || isSiteList(f) {
-			return set.listedName(), true
+			return &set, true
 		}
 		offset = f.End
 	}
-	return path, true
+	return nil, true
 }

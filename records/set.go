@@ -31,14 +31,6 @@ func (s setName) path(node int) string {
 	return fmt.Sprintf("%s.vol%04d", s.plain, node)
 }
 
-// listedName is a name that opens the set.
-func (s setName) listedName() string {
-	if exists(s.plain) {
-		return s.path(0)
-	}
-	return s.plain
-}
-
 // setOf returns the set that a file would be a volume of, going by its name.
 func setOf(path string) (setName, bool) {
 	if match := volumeSuffix.FindStringSubmatch(path); match != nil {

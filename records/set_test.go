@@ -84,3 +84,15 @@ func TestCachedTables(t *testing.T) {
 	check(t, os.Rename(create(t, small, Packaging{Container: DIME, Native: true, Grid: lattice.Extents{2, 1, 1, 1}}, g), path))
 	wantGroups(t, open(t, path, options), g)
 }
+
+func TestEveryVolumeLeadsToTheSetsLock(t *testing.T) {
+	for _, plainNameTaken := range []bool{false, true} {
+		path := create(t, small, Packaging{Volumes: Multifile, Grid: lattice.Extents{2, 1, 1, 1}})
+		if plainNameTaken {
+			save(t, path, []byte("another file"))
+		}
+		writer(t, path+".vol0000", WriteOptions{Mode: Append})
+		_, err := OpenWriter(path+".vol0001", WriteOptions{Mode: Append})
+		wantError(t, err, ErrLocked)
+	}
+}

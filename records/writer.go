@@ -93,8 +93,10 @@ func openWriter(path string, options WriteOptions, disk disk) (*Writer, error) {
 
 func (w *Writer) open(path string, options WriteOptions) (err error) {
 	masterPath := path
-	if name, _ := identify(path); name != path || !exists(path) {
-		if set, found := findSet(name); found {
+	if set, _ := identify(path); set != nil {
+		masterPath = set.path(0)
+	} else if !exists(path) {
+		if set, found := findSet(path); found {
 			masterPath = set.path(0)
 		}
 	}
