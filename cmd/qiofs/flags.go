@@ -1,29 +1,16 @@
 package main
 
 import (
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
-
-func layoutFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "order", Value: "lex", Usage: "site `ORDER` within a node: lex or even-odd"},
-		&cli.StringFlag{Name: "grid", Usage: "`EXTENTS` of the grid of nodes, such as 1,1,2,2"},
-	}
-}
-
-func viewFlags() []cli.Flag {
-	return append(layoutFlags(), &cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"})
-}
 
 func readFlags() []cli.Flag {
 	return []cli.Flag{
@@ -34,16 +21,6 @@ func readFlags() []cli.Flag {
 }
 
 func noVerifyFlag() cli.Flag { return &cli.BoolFlag{Name: "no-verify", Usage: "do not test checksums"} }
-
-func packagingFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "container", Value: "lime", Usage: "`FORMAT` of a new file: lime or dime"},
-		&cli.StringFlag{Name: "file-order", Value: "lex", Usage: "site `ORDER` of a new file: lex, or native as --order and --grid give it"},
-		&cli.StringFlag{Name: "chunk", Usage: "cut DIME data into chunks of `BYTES`, such as 65536 or 64MiB"},
-		&cli.BoolFlag{Name: "ildg", Usage: "write gauge fields as ILDG"},
-		&cli.StringFlag{Name: "lfn", Usage: "ILDG logical file `NAME`; implies --ildg"},
-	}
-}
 
 // A flagReader turns flags into values, and keeps the first usage error.
 type flagReader struct {
@@ -82,14 +59,6 @@ func (r *flagReader) extents(name string) lattice.Extents {
 	return extents
 }
 
-func (r *flagReader) view() records.View {
-	return records.View{
-		Order:     lattice.Order(r.choice("order", "lex", "even-odd")),
-		Grid:      r.extents("grid"),
-		ByteOrder: records.ByteOrder(r.choice("byte-order", "host", "big", "little")),
-	}
-}
-
 func (r *flagReader) wordSize() int { return 4 * r.choice("precision", "", "32", "64") }
 
 func (r *flagReader) reading() records.Options {
@@ -104,20 +73,3 @@ func (r *flagReader) reading() records.Options {
 }
 
 func (r *flagReader) tree() fusefs.Options { return fusefs.Options{View: r.view(), Read: r.reading()} }
-
-func (r *flagReader) packaging() records.Packaging {
-	view := r.view()
-	p := records.Packaging{
-		Container: records.Container(r.choice("container", "lime", "dime")),
-		Volumes:   records.Volumes(r.choice("volumes", "single", "multifile", "partfile")),
-		Native:    r.choice("file-order", "lex", "native") == 1,
-		Order:     view.Order, Grid: view.Grid, ILDG: r.c.Bool("ildg"), LFN: r.c.String("lfn"),
-	}
-	if r.c.IsSet("chunk") {
-		size, err := humanize.ParseBytes(r.c.String("chunk"))
-		if p.ChunkSize = int64(size); err != nil || size == 0 || size > math.MaxUint32 {
-			r.fail("--chunk: expected from 1 byte to just under 4 GiB, found %q", r.c.String("chunk"))
-		}
-	}
-	return p
-}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 )
@@ -31,10 +32,10 @@ func newApp() *cli.App {
 			"Extents are written x first, as 4,4,4,8 or 4x4x4x8 or 4.4.4.8 or \"4 4 4 8\".\n" +
 			"Exit codes: 0 success, 1 failure, 2 usage, 3 damaged data.",
 		Version: buildVersion(),
-		Commands: []*cli.Command{
-			mountCommand(), unmountCommand(), lsCommand(), catCommand(), verifyCommand(),
-			convertCommand(), bakeCommand(), binxCommand(), demoCommand(), completionCommand(), manCommand(),
-		},
+		Commands: slices.Concat(
+			[]*cli.Command{mountCommand(), unmountCommand(), lsCommand(), catCommand()},
+			physicsCommands(), writingCommands(),
+			[]*cli.Command{demoCommand(), completionCommand(), manCommand()}),
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              onUsageError,
