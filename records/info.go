@@ -1,0 +1,174 @@
+package records
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"iter"
+	"reflect"
+	"strconv"
+
+	"github.com/qiofs/qiofs/codec/plain"
+)
+
+// A Listing describes a file and its records as a view shows them. It is the
+// source of info.json and of `qiofs ls`. It holds one record's description at
+// a time, since a file may have a million.
+type Listing struct {
+	File *File
+	Name string // what to call the file
+	View View
+	// Entries are the records to list. Nil means all of them, by number and in View.
+	// A writable mount has its own names, and shows a record in the view that it was written in.
+	Entries iter.Seq[ListingEntry]
+}
+
+// A ListingEntry is a record under a name and in a view.
+type ListingEntry struct {
+	Name   string
+	Record *Record
+	View   View
+}
+
+// RecordInfo is what a Listing says of one record.
+type RecordInfo struct {
+	Name     string `json:"name"`
+	Kind     string `json:"kind"`
+	Datatype string `json:"datatype"`
+	Dtype    string `json:"dtype"` // as NumPy names it
+	Shape    []int  `json:"shape"`
+	Size     int64  `json:"size"`     // of the payload, in bytes
+	Checksum string `json:"checksum"` // "stored" or "absent"
+	Date     string `json:"date,omitempty"`
+	LFN      string `json:"lfn,omitempty"`
+	Lower    []int  `json:"lower,omitempty"`
+	Upper    []int  `json:"upper,omitempty"`
+	Reason   string `json:"reason,omitempty"` // why the record is opaque
+	// View is given only if the record's view arranges it otherwise than the Listing's.
+	View *ViewInfo `json:"view,omitempty"`
+}
+
+// ViewInfo spells a View in the words of the command line.
+type ViewInfo struct {
+	Order     string `json:"order"`
+	Grid      []int  `json:"grid"`
+	ByteOrder string `json:"byte_order"`
+}
+
+// Numbered returns the name of number n among count things. Names have at
+// least four digits and one width, so that they sort.
+func Numbered(n, count int) string {
+	return fmt.Sprintf("%0*d", max(4, len(strconv.Itoa(count-1))), n)
+}
+
+// Records describes each record in turn. It stops after the first error.
+func (l Listing) Records() iter.Seq2[RecordInfo, error] {
+	return func(yield func(RecordInfo, error) bool) {
+		for entry := range l.entries() {
+			info, err := l.describe(entry)
+			if !yield(info, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (l Listing) entries() iter.Seq[ListingEntry] {
+	if l.Entries != nil {
+		return l.Entries
+	}
+	return func(yield func(ListingEntry) bool) {
+		all := l.File.Records()
+		for n, r := range all {
+			if !yield(ListingEntry{Numbered(n, len(all)), r, l.View}) {
+				return
+			}
+		}
+	}
+}
+
+func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
+	r := entry.Record
+	shape, err := r.ArrayShape(entry.View)
+	if err != nil {
+		return RecordInfo{}, fmt.Errorf("%s: %w", l.Name, err)
+	}
+	info := RecordInfo{
+		Name: entry.Name, Kind: r.Kind.String(), Datatype: r.Datatype, Dtype: r.Element.String(),
+		Shape: append([]int{}, shape...), // a scalar's is [], not null
+		Size:  r.Size(), Checksum: "absent", Date: r.Date, Lower: r.Box.Lower, Upper: r.Box.Upper, Reason: r.Reason,
+	}
+	if _, isStored := r.Checksum(); isStored {
+		info.Checksum = "stored"
+	}
+	if !arrangeAlike(r.Description, entry.View, l.View) {
+		info.View = new(l.spellView(entry.View))
+	}
+	info.LFN, err = r.LFN()
+	return info, err
+}
+
+// arrangeAlike reports whether two views give a record the same bytes. A grid means nothing to global data, for one.
+func arrangeAlike(d Description, a, b View) bool {
+	if reflect.DeepEqual(a, b) {
+		return true
+	}
+	aText, aErr := d.BinX(a)
+	bText, bErr := d.BinX(b)
+	return aErr == nil && bErr == nil && bytes.Equal(aText, bText)
+}
+
+func (l Listing) spellView(view View) ViewInfo {
+	info := ViewInfo{Order: view.Order.String(), Grid: append([]int(nil), view.Grid...), ByteOrder: "little"}
+	if view.ByteOrder.IsBig() {
+		info.ByteOrder = "big"
+	}
+	for len(info.Grid) < len(l.File.Extents()) {
+		info.Grid = append(info.Grid, 1)
+	}
+	return info
+}
+
+// WriteJSON writes info.json, a record at a time.
+func (l Listing) WriteJSON(w io.Writer) error {
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	fmt.Fprintf(out, "{\n  \"file\": %s", nestedJSON(l.Name, 1))
+	writeMember(out, "extents", l.File.Extents())
+	writeMember(out, "container", l.File.Container().String())
+	writeMember(out, "volumes", len(l.File.Paths()))
+	writeMember(out, "view", l.spellView(l.View))
+	fmt.Fprint(out, ",\n  \"records\": [")
+	comma, end := "", "]"
+	for info, err := range l.Records() {
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(out, "%s\n    %s", comma, nestedJSON(info, 2)); err != nil {
+			return err
+		}
+		comma, end = ",", "\n  ]"
+	}
+	fmt.Fprint(out, end)
+	var damage []string
+	for _, err := range l.File.Damage() {
+		damage = append(damage, err.Error())
+	}
+	if len(damage) > 0 {
+		writeMember(out, "damage", damage)
+	}
+	fmt.Fprint(out, "\n}\n")
+	return out.Flush()
+}
+
+// writeMember adds a key and its value to the outermost object.
+func writeMember[T any](out *bufio.Writer, key string, value T) {
+	fmt.Fprintf(out, ",\n  %q: %s", key, nestedJSON(value, 1))
+}
+
+// nestedJSON spells a value that lies depth levels inside a document.
+func nestedJSON[T any](value T, depth int) []byte {
+	text, _ := plain.JSON(value) // strings and integers cannot fail
+	newline := append([]byte{'\n'}, bytes.Repeat([]byte("  "), depth)...)
+	return bytes.ReplaceAll(bytes.TrimSuffix(text, []byte{'\n'}), []byte{'\n'}, newline)
+}
