@@ -10,6 +10,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -18,7 +19,7 @@ import (
 type inode struct {
 	fs.Inode
 	server *Server
-	node   node
+	node   tree.Node
 }
 
 var (
@@ -36,12 +37,6 @@ var (
 	_ fs.NodeStatfser  = (*inode)(nil)
 )
 
-// mutable is a folder or a file.
-type mutable interface {
-	setattr(change, *handle) error
-	sync(*handle, caller) error
-}
-
 func errnoOf(err error) syscall.Errno {
 	var errno syscall.Errno
 	switch {
@@ -58,51 +53,50 @@ func errnoOf(err error) syscall.Errno {
 	}
 }
 
-func callerOf(ctx context.Context) caller {
+func callerOf(ctx context.Context) tree.Caller {
 	if c, known := fuse.FromContext(ctx); known {
-		return caller(c.Pid)
+		return tree.Caller{Thread: int(c.Pid), UID: c.Uid, GID: c.Gid}
 	}
-	return 0
+	return tree.Caller{}
 }
 
-// ownedByCaller is the change that gives a new file or directory to the user who made it.
-func ownedByCaller(ctx context.Context) change {
-	if c, known := fuse.FromContext(ctx); known {
-		return change{uid: &c.Uid, gid: &c.Gid}
-	}
-	return change{}
+// processOf is callerOf with what /proc tells.
+func processOf(ctx context.Context) tree.Caller {
+	by := callerOf(ctx)
+	by.Process, by.Killed = caller(by.Thread).closing()
+	return by
 }
 
 // fill returns how long the kernel may keep the attributes.
-func (n *inode) fill(a attributes, out *fuse.Attr) time.Duration {
-	*out = fuse.Attr{Ino: a.ino, Size: uint64(a.size), Blocks: uint64(a.size+511) / 512, Blksize: maxRequest, Mode: a.mode, Nlink: 1}
-	out.Uid, out.Gid = a.uid, a.gid
-	if !a.modified.IsZero() {
-		out.SetTimes(&a.modified, &a.modified, &a.modified)
+func (n *inode) fill(a tree.Attributes, out *fuse.Attr) time.Duration {
+	*out = fuse.Attr{Ino: a.Ino, Size: uint64(a.Size), Blocks: uint64(a.Size+511) / 512, Blksize: maxRequest, Mode: a.Mode, Nlink: 1}
+	out.Uid, out.Gid = a.UID, a.GID
+	if !a.Modified.IsZero() {
+		out.SetTimes(&a.Modified, &a.Modified, &a.Modified)
 	}
 	// A commit changes other nodes than the one it was asked through.
-	if a.volatile || n.server.writable {
+	if a.Volatile || n.server.writable {
 		return 0
 	}
 	return time.Second
 }
 
-func (n *inode) newChild(ctx context.Context, child node, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
-	a, err := child.stat()
+func (n *inode) newChild(ctx context.Context, child tree.Node, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	a, err := child.Stat()
 	if err != nil {
 		return nil, errnoOf(err)
 	}
 	timeout := n.fill(a, &out.Attr)
 	out.SetAttrTimeout(timeout)
 	out.SetEntryTimeout(timeout)
-	return n.NewInode(ctx, &inode{server: n.server, node: child}, fs.StableAttr{Mode: a.mode & syscall.S_IFMT, Ino: a.ino, Gen: a.gen}), 0
+	return n.NewInode(ctx, &inode{server: n.server, node: child}, fs.StableAttr{Mode: a.Mode & syscall.S_IFMT, Ino: a.Ino, Gen: a.Gen}), 0
 }
 
 func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
 	if n.IsRoot() && name == controlName {
 		return n.newChild(ctx, n.server.control(), out)
 	}
-	child, err := n.node.(directory).lookup(name, callerOf(ctx))
+	child, err := n.node.(tree.Directory).Lookup(name, callerOf(ctx))
 	if err != nil {
 		return nil, errnoOf(err)
 	}
@@ -110,15 +104,15 @@ func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*f
 }
 
 func (n *inode) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
-	entries, err := n.node.(directory).list()
+	entries, err := n.node.(tree.Directory).List()
 	parent := &n.Inode
 	if _, above := n.Parent(); above != nil {
 		parent = above
 	}
-	entries = append([]entry{{".", n.StableAttr().Ino, true}, {"..", parent.StableAttr().Ino, true}}, entries...)
+	entries = append([]tree.Entry{{Name: ".", Ino: n.StableAttr().Ino, IsDir: true}, {Name: "..", Ino: parent.StableAttr().Ino, IsDir: true}}, entries...)
 	listing := make([]fuse.DirEntry, len(entries))
 	for i, e := range entries {
-		if listing[i] = (fuse.DirEntry{Name: e.name, Ino: e.ino, Mode: syscall.S_IFREG}); e.isDir {
+		if listing[i] = (fuse.DirEntry{Name: e.Name, Ino: e.Ino, Mode: syscall.S_IFREG}); e.IsDir {
 			listing[i].Mode = syscall.S_IFDIR
 		}
 	}
@@ -126,7 +120,7 @@ func (n *inode) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
 }
 
 func (n *inode) Getattr(_ context.Context, _ fs.FileHandle, out *fuse.AttrOut) syscall.Errno {
-	a, err := n.node.stat()
+	a, err := n.node.Stat()
 	out.SetTimeout(n.fill(a, &out.Attr))
 	return errnoOf(err)
 }
@@ -139,25 +133,25 @@ func given[T int64 | uint32 | time.Time](value T, isGiven bool) *T {
 }
 
 func (n *inode) Setattr(ctx context.Context, fh fs.FileHandle, in *fuse.SetAttrIn, out *fuse.AttrOut) syscall.Errno {
-	target, isMutable := n.node.(mutable)
+	target, isMutable := n.node.(tree.Mutable)
 	if !isMutable {
 		return syscall.EPERM
 	}
 	size, hasSize := in.GetSize()
-	c := change{given(int64(size), hasSize), given(in.GetMode()), given(in.GetUID()), given(in.GetGID()), given(in.GetMTime())}
-	if err := target.setattr(c, handleOf(fh)); err != nil {
+	c := tree.Change{Size: given(int64(size), hasSize), Mode: given(in.GetMode()), UID: given(in.GetUID()), GID: given(in.GetGID()), Modified: given(in.GetMTime())}
+	if err := target.Change(c, handleOf(fh)); err != nil {
 		return errnoOf(err)
 	}
 	return n.Getattr(ctx, fh, out)
 }
 
 func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
-	var r reader
+	var r tree.Reader
 	var err error
-	if f, isFile := n.node.(*file); flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
-		r, err = n.node.(regular).open()
+	if f, isFile := n.node.(tree.MutableRegular); flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
+		r, err = n.node.(tree.Regular).Open()
 	} else if isFile {
-		r, err = f.openToWrite(int(flags), callerOf(ctx))
+		r, err = f.OpenToWrite(int(flags), processOf(ctx))
 	} else {
 		err = syscall.EACCES
 	}
@@ -165,25 +159,25 @@ func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, 
 		return nil, 0, errnoOf(err)
 	}
 	// A report is made at each open, so the size that the kernel knows may be another's.
-	if _, isReport := n.node.(*report); n.server.cached && !isReport {
+	if n.server.cached && r.Cacheable() {
 		return &openFile{r}, 0, 0
 	}
 	return &openFile{r}, fuse.FOPEN_DIRECT_IO, 0
 }
 
 // inFolder runs a change that only a folder can take.
-func (n *inode) inFolder(change func(*folder) error) syscall.Errno {
-	if f, isFolder := n.node.(*folder); isFolder {
+func (n *inode) inFolder(change func(tree.MutableDirectory) error) syscall.Errno {
+	if f, isFolder := n.node.(tree.MutableDirectory); isFolder {
 		return errnoOf(change(f))
 	}
 	return syscall.EPERM
 }
 
 func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out *fuse.EntryOut) (*fs.Inode, fs.FileHandle, uint32, syscall.Errno) {
-	var created *file
-	var h *handle
-	if errno := n.inFolder(func(f *folder) (err error) {
-		created, h, err = f.create(name, int(flags), mode, callerOf(ctx), ownedByCaller(ctx))
+	var created tree.Node
+	var h tree.Handle
+	if errno := n.inFolder(func(f tree.MutableDirectory) (err error) {
+		created, h, err = f.Create(name, int(flags), mode, processOf(ctx))
 		return err
 	}); errno != 0 {
 		return nil, nil, 0, errno
@@ -193,19 +187,19 @@ func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out
 }
 
 func (n *inode) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
-	var made *folder
-	if errno := n.inFolder(func(f *folder) (err error) { made, err = f.mkdir(name, mode, ownedByCaller(ctx)); return err }); errno != 0 {
+	var made tree.Node
+	if errno := n.inFolder(func(f tree.MutableDirectory) (err error) { made, err = f.Mkdir(name, mode, callerOf(ctx)); return err }); errno != 0 {
 		return nil, errno
 	}
 	return n.newChild(ctx, made, out)
 }
 
 func (n *inode) Unlink(_ context.Context, name string) syscall.Errno {
-	return n.inFolder(func(f *folder) error { return f.unlink(name) })
+	return n.inFolder(func(f tree.MutableDirectory) error { return f.Unlink(name) })
 }
 
 func (n *inode) Rmdir(_ context.Context, name string) syscall.Errno {
-	return n.inFolder(func(f *folder) error { return f.rmdir(name) })
+	return n.inFolder(func(f tree.MutableDirectory) error { return f.Rmdir(name) })
 }
 
 func (n *inode) Rename(_ context.Context, name string, newParent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
@@ -213,16 +207,16 @@ func (n *inode) Rename(_ context.Context, name string, newParent fs.InodeEmbedde
 	if flags&^noReplace != 0 {
 		return syscall.EINVAL
 	}
-	to, isFolder := newParent.(*inode).node.(*folder)
+	to, isFolder := newParent.(*inode).node.(tree.MutableDirectory)
 	if !isFolder {
 		return syscall.EPERM
 	}
-	return n.inFolder(func(f *folder) error { return f.rename(name, to, newName, flags == noReplace) })
+	return n.inFolder(func(f tree.MutableDirectory) error { return f.Rename(name, to, newName, flags == noReplace) })
 }
 
 func (n *inode) Fsync(ctx context.Context, fh fs.FileHandle, _ uint32) syscall.Errno {
-	if target, isMutable := n.node.(mutable); isMutable {
-		return errnoOf(target.sync(handleOf(fh), callerOf(ctx)))
+	if target, isMutable := n.node.(tree.Mutable); isMutable {
+		return errnoOf(target.Sync(handleOf(fh), processOf(ctx)))
 	}
 	return 0
 }

@@ -6,10 +6,12 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
 // An openFile passes FUSE requests to a reader, which is a *handle if it can be written.
-type openFile struct{ reader reader }
+type openFile struct{ reader tree.Reader }
 
 var (
 	_ fs.FileReader   = (*openFile)(nil)
@@ -18,16 +20,16 @@ var (
 	_ fs.FileReleaser = (*openFile)(nil)
 )
 
-func handleOf(fh fs.FileHandle) *handle {
+func handleOf(fh fs.FileHandle) tree.Handle {
 	if f, isFile := fh.(*openFile); isFile {
-		h, _ := f.reader.(*handle)
+		h, _ := f.reader.(tree.Handle)
 		return h
 	}
 	return nil
 }
 
-func (f *openFile) Read(_ context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
-	parts, done, err := f.reader.Lend(spare, offset)
+func (f *openFile) Read(ctx context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	parts, done, err := f.reader.Lend(ctx, spare, offset)
 	if err != nil {
 		done()
 		return nil, syscall.EIO
@@ -40,7 +42,7 @@ func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32
 	if h == nil {
 		return 0, syscall.EBADF
 	}
-	if err := h.write(data, offset, callerOf(ctx)); err != nil {
+	if err := h.Write(data, offset, callerOf(ctx)); err != nil {
 		return 0, errnoOf(err)
 	}
 	return uint32(len(data)), 0
@@ -48,7 +50,7 @@ func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32
 
 func (f *openFile) Flush(ctx context.Context) syscall.Errno {
 	if h := handleOf(f); h != nil {
-		return errnoOf(h.flush(callerOf(ctx)))
+		return errnoOf(h.Flush(processOf(ctx)))
 	}
 	return 0
 }

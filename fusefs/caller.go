@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"syscall"
-	"time"
 )
 
 // A caller is the thread behind a request. 0 is none, or one in another PID namespace.
@@ -48,20 +46,4 @@ func (c caller) closing() (process int, killed bool) {
 		}
 	}
 	return c.processIn(status), killed
-}
-
-// createsExclusively reports whether a lookup is part of an open with O_EXCL, which FUSE does not tell.
-func (c caller) createsExclusively() bool {
-	call := strings.Fields(string(c.read("syscall")))
-	for tries := 0; len(call) == 1 && tries < 20; tries++ { // "running": it has yet to sleep
-		time.Sleep(100 * time.Microsecond)
-		call = strings.Fields(string(c.read("syscall")))
-	}
-	if len(call) < 4 {
-		// Where ptrace is restricted, go by the two programs that are known to do it.
-		program := strings.TrimSpace(string(c.read("comm")))
-		return program == "cp" || program == "mv"
-	}
-	flags, _ := strconv.ParseUint(call[3], 0, 64)
-	return call[0] == strconv.Itoa(sysOpenat) && flags&syscall.O_EXCL != 0
 }

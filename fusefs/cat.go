@@ -4,77 +4,57 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path"
 	"strings"
 	"syscall"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
 // Cat writes one file of the tree, such as "records/0000/payload", with no mount.
 // If a payload's checksum is wrong, it fails before the last bytes.
 func Cat(w io.Writer, file, name string, options Options) error {
-	return withReader(file, name, options, func(r reader) error {
-		p, isPayload := r.(*payloadReader)
-		if !isPayload {
-			return copyRange(w, r, 0, math.MaxInt64)
-		}
-		if _, err := w.Write(p.header); err != nil {
-			return err
-		}
-		_, err := p.payload.WriteTo(w)
-		return err
-	})
+	return withReader(file, name, options, func(r tree.Reader) error { return tree.Copy(w, r) })
 }
 
 // CatNode writes one node's slice of a field's payload. A part cannot be verified.
 func CatNode(w io.Writer, file, name string, node int, options Options) error {
-	return withReader(file, name, options, func(r reader) error {
-		p, isPayload := r.(*payloadReader)
-		if !isPayload || p.header != nil || p.record.Kind != records.Field {
-			return fmt.Errorf("%s: %s: only the payload of a field has a slice for each node", file, name)
+	return withReader(file, name, options, func(r tree.Reader) error {
+		if err := tree.CopyNode(w, r, node); err != nil {
+			return fmt.Errorf("%s: %s: %w", file, name, err)
 		}
-		nodes := p.view.Grid.Volume()
-		if node < 0 || int64(node) >= nodes {
-			return fmt.Errorf("%s: there is no node %d, as the grid has %d: give the grid with --grid", file, node, nodes)
-		}
-		slice := p.payload.Size() / nodes
-		return copyRange(w, r, int64(node)*slice, int64(node+1)*slice)
+		return nil
 	})
 }
 
-func withReader(file, name string, options Options, use func(reader) error) error {
+func withReader(file, name string, options Options, use func(tree.Reader) error) error {
 	options.Write = nil
 	root, closeRoot, err := openRoot(file, "", options)
 	if err != nil {
 		return err
 	}
 	defer closeRoot() //nolint:errcheck // nothing was written
-	found, err := walk(root, strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
+	found, err := tree.Walk(root, strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
 	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOTDIR) {
 		return fmt.Errorf("%s: its tree has no %s; `qiofs ls` lists the records, and a path looks like records/0000/payload", file, name)
 	} else if err != nil {
 		return err
 	}
-	f, isRegular := found.(regular)
+	f, isRegular := found.(tree.Regular)
 	if !isRegular {
-		return fmt.Errorf("%s: %s is a directory; name a file in it%s", file, name, firstIn(found.(directory)))
+		return fmt.Errorf("%s: %s is a directory; name a file in it%s", file, name, firstIn(found.(tree.Directory)))
 	}
-	r, err := f.open()
+	r, err := f.Open()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	if wrapped, isWrapped := r.(reporting); isWrapped {
-		return use(wrapped.reader)
-	}
 	return use(r)
 }
 
-func firstIn(dir directory) string {
-	if entries, _ := dir.list(); len(entries) > 0 {
-		return ", such as " + entries[0].name
+func firstIn(dir tree.Directory) string {
+	if entries, _ := dir.List(); len(entries) > 0 {
+		return ", such as " + entries[0].Name
 	}
 	return ""
 }

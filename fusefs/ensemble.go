@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
 // An ensemble keeps this much open at once, besides what readers hold. A file
@@ -29,8 +30,8 @@ type ensemble struct {
 type member struct {
 	path   string
 	once   sync.Once
-	root   directory
-	tree   *tree // nil if it could not be opened
+	root   tree.Directory
+	tree   *tree.Tree // nil if it could not be opened
 	weight int
 	users  int
 	stamp  os.FileInfo
@@ -52,13 +53,13 @@ func (e *ensemble) inoOf(path string, isDir bool) uint64 {
 		path += "/"
 	}
 	if e.ids[path] == 0 {
-		e.ids[path] = uint64(len(e.ids)+1) << inoBits
+		e.ids[path] = uint64(len(e.ids)+1) << tree.InoBits
 	}
-	return e.ids[path] | inoRoot
+	return e.ids[path] | tree.InoRoot
 }
 
 // use runs a function on a member's tree, which it opens if need be.
-func (e *ensemble) use(path string, use func(root directory) error) error {
+func (e *ensemble) use(path string, use func(root tree.Directory) error) error {
 	e.mu.Lock()
 	m := &member{path: path}
 	if i := slices.IndexFunc(e.open, func(m *member) bool { return m.path == path }); i >= 0 {
@@ -79,12 +80,12 @@ func (e *ensemble) use(path string, use func(root directory) error) error {
 
 func (e *ensemble) load(m *member) {
 	stamp, _ := os.Stat(m.path) // a volume set has no file of its plain name
-	t, err := openTree(m.path, e.options)
+	t, err := tree.Open(m.path, e.options.tree())
 	weight := 1
 	if err != nil {
-		m.root = brokenMember{&report{newAttributes(inoStatus, readOnlyMode, time.Now()), fixed([]byte(plain.Line(err.Error()) + "\n"))}}
+		m.root = brokenMember{tree.NewReport(tree.InoStatus, time.Now(), func() ([]byte, error) { return []byte(plain.Line(err.Error()) + "\n"), nil })}
 	} else {
-		m.root, m.tree, weight = t.root, t, 1+t.file.RawCount()/1024+len(t.file.Paths())/16
+		m.root, m.tree, weight = t.Root(), t, 1+t.File().RawCount()/1024+len(t.File().Paths())/16
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -102,7 +103,7 @@ func (e *ensemble) closeIf(m *member, should func(*member) bool) bool {
 		return false
 	}
 	if e.weight -= m.weight; m.tree != nil {
-		m.tree.close()
+		m.tree.Close()
 	}
 	return true
 }
@@ -128,15 +129,17 @@ func (e *ensemble) close() error {
 }
 
 // A brokenMember shows only a status that says why its file cannot be opened.
-type brokenMember struct{ status *report }
+type brokenMember struct{ status tree.Regular }
 
-func (b brokenMember) stat() (attributes, error) {
-	return newAttributes(inoRoot, dirMode, b.status.modified), nil
+func (b brokenMember) Stat() (tree.Attributes, error) {
+	return tree.NewAttributes(tree.InoRoot, tree.ReadOnlyDirMode, time.Time{}), nil
 }
 
-func (b brokenMember) list() ([]entry, error) { return []entry{{name: "status", ino: inoStatus}}, nil }
+func (b brokenMember) List() ([]tree.Entry, error) {
+	return []tree.Entry{{Name: "status", Ino: tree.InoStatus}}, nil
+}
 
-func (b brokenMember) lookup(name string, _ caller) (node, error) {
+func (b brokenMember) Lookup(name string, _ tree.Caller) (tree.Node, error) {
 	if name != "status" {
 		return nil, syscall.ENOENT
 	}

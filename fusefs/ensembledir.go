@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -36,8 +37,8 @@ func modifiedAt(path string) (modified time.Time) {
 	return modified
 }
 
-func (d *ensembleDir) stat() (attributes, error) {
-	return newAttributes(d.ino, dirMode, modifiedAt(d.path)), nil
+func (d *ensembleDir) Stat() (tree.Attributes, error) {
+	return tree.NewAttributes(d.ino, tree.ReadOnlyDirMode, modifiedAt(d.path)), nil
 }
 
 // checkLinks refuses a directory with a link into the mount, since listing it would follow the link.
@@ -45,7 +46,7 @@ func (d *ensembleDir) checkLinks() error {
 	entries, _ := os.ReadDir(d.path) // the listing tells of the error
 	for _, entry := range entries {
 		if path := filepath.Join(d.path, entry.Name()); entry.Type() == os.ModeSymlink && d.ensemble.avoids(path) {
-			err := refuse(syscall.ELOOP, "%s: it links into the mount of its own directory: move the link elsewhere", plain.Line(path))
+			err := tree.Refuse(syscall.ELOOP, "%s: it links into the mount of its own directory: move the link elsewhere", plain.Line(path))
 			if log := d.ensemble.options.Log; log != nil {
 				log.Print(err)
 			}
@@ -65,19 +66,19 @@ func (d *ensembleDir) refresh() (err error) {
 	return err
 }
 
-func (d *ensembleDir) list() ([]entry, error) {
+func (d *ensembleDir) List() ([]tree.Entry, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	err := d.refresh()
-	var entries []entry
+	var entries []tree.Entry
 	for i, name := range slices.Concat(d.files, d.subdirs) {
-		entries = append(entries, entry{name, d.ensemble.inoOf(filepath.Join(d.path, name), i >= len(d.files)), true})
+		entries = append(entries, tree.Entry{Name: name, Ino: d.ensemble.inoOf(filepath.Join(d.path, name), i >= len(d.files)), IsDir: true})
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(entries, func(a, b tree.Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, err
 }
 
-func (d *ensembleDir) lookup(name string, _ caller) (node, error) {
+func (d *ensembleDir) Lookup(name string, _ tree.Caller) (tree.Node, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	found := d.find(name)
@@ -94,7 +95,7 @@ func (d *ensembleDir) lookup(name string, _ caller) (node, error) {
 	return found, nil
 }
 
-func (d *ensembleDir) find(name string) node {
+func (d *ensembleDir) find(name string) tree.Node {
 	e, path := d.ensemble, filepath.Join(d.path, name)
 	if _, isSubdir := slices.BinarySearch(d.subdirs, name); isSubdir {
 		return e.directory(path, e.inoOf(path, true))
@@ -103,7 +104,7 @@ func (d *ensembleDir) find(name string) node {
 		return nil
 	}
 	e.forgetIfChanged(path)
-	return memberDir{memberNode{ensemble: e, file: path, base: e.inoOf(path, false) &^ inoRoot}}
+	return memberDir{memberNode{ensemble: e, file: path, base: e.inoOf(path, false) &^ tree.InoRoot}}
 }
 
 // A memberNode names a node in a member's tree, so that the tree can be closed while the kernel remembers the node.
@@ -120,9 +121,9 @@ type (
 )
 
 // with runs a function on the node, which must be of the kind N.
-func with[N node](m memberNode, use func(N) error) error {
-	return m.ensemble.use(m.file, func(root directory) error {
-		found, err := walk(root, m.names)
+func with[N tree.Node](m memberNode, use func(N) error) error {
+	return m.ensemble.use(m.file, func(root tree.Directory) error {
+		found, err := tree.Walk(root, m.names)
 		if err != nil {
 			return err
 		}
@@ -133,28 +134,28 @@ func with[N node](m memberNode, use func(N) error) error {
 	})
 }
 
-func (m memberNode) stat() (a attributes, err error) {
+func (m memberNode) Stat() (a tree.Attributes, err error) {
 	if len(m.names) == 0 { // listing an ensemble indexes none of its files
-		return newAttributes(m.base|inoRoot, dirMode, modifiedAt(m.file)), nil
+		return tree.NewAttributes(m.base|tree.InoRoot, tree.ReadOnlyDirMode, modifiedAt(m.file)), nil
 	}
-	err = with(m, func(n node) (err error) { a, err = n.stat(); return err })
+	err = with(m, func(n tree.Node) (err error) { a, err = n.Stat(); return err })
 	// Once the file is replaced, the same number may stand for another name.
-	a.ino, a.gen = a.ino|m.base, uint64(crc32.ChecksumIEEE([]byte(filepath.Join(m.names...))))
+	a.Ino, a.Gen = a.Ino|m.base, uint64(crc32.ChecksumIEEE([]byte(filepath.Join(m.names...))))
 	return a, err
 }
 
-func (m memberDir) list() (entries []entry, err error) {
-	err = with(m.memberNode, func(dir directory) (err error) { entries, err = dir.list(); return err })
+func (m memberDir) List() (entries []tree.Entry, err error) {
+	err = with(m.memberNode, func(dir tree.Directory) (err error) { entries, err = dir.List(); return err })
 	for i := range entries {
-		entries[i].ino |= m.base
+		entries[i].Ino |= m.base
 	}
 	return entries, err
 }
 
-func (m memberDir) lookup(name string, _ caller) (found node, err error) {
+func (m memberDir) Lookup(name string, _ tree.Caller) (found tree.Node, err error) {
 	child := m.memberNode
 	child.names = append(slices.Clip(m.names), name)
-	err = with(child, func(n node) error {
+	err = with(child, func(n tree.Node) error {
 		if found = (memberFile{child}); isDirectory(n) {
 			found = memberDir{child}
 		}
@@ -163,12 +164,12 @@ func (m memberDir) lookup(name string, _ caller) (found node, err error) {
 	return found, err
 }
 
-func isDirectory(n node) bool {
-	_, isDir := n.(directory)
+func isDirectory(n tree.Node) bool {
+	_, isDir := n.(tree.Directory)
 	return isDir
 }
 
-func (m memberFile) open() (r reader, err error) {
-	err = with(m.memberNode, func(f regular) (err error) { r, err = f.open(); return err })
+func (m memberFile) Open() (r tree.Reader, err error) {
+	err = with(m.memberNode, func(f tree.Regular) (err error) { r, err = f.Open(); return err })
 	return r, err
 }

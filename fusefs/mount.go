@@ -17,6 +17,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -33,7 +34,7 @@ type Server struct {
 	device    string   // tells this mount from a later one at dir
 	writable  bool
 	cached    bool
-	root      directory
+	root      tree.Directory
 	closeRoot func() error
 	fuse      *fuse.Server
 }
@@ -79,7 +80,7 @@ func Mount(path, dir string, options Options) (_ *Server, err error) {
 	return s, nil
 }
 
-func isEnsemble(root directory) bool {
+func isEnsemble(root tree.Directory) bool {
 	_, is := root.(*ensembleDir)
 	return is
 }
@@ -135,7 +136,7 @@ func (s *Server) mount(root fs.InodeEmbedder, source string, options Options) (*
 		flags = append(flags, "default_permissions")
 	}
 	server, err := fs.Mount(s.dir, root, &fs.Options{
-		RootStableAttr: &fs.StableAttr{Ino: inoRoot}, NullPermissions: true, Logger: logger,
+		RootStableAttr: &fs.StableAttr{Ino: tree.InoRoot}, NullPermissions: true, Logger: logger,
 		MountOptions: fuse.MountOptions{
 			FsName: source, Name: "qiofs", Options: flags, AllowOther: options.AllowOther, Logger: logger,
 			MaxWrite: maxRequest, DirectMount: true, DisableXAttrs: true, DisableReadDirPlus: true,
@@ -201,13 +202,12 @@ type control struct {
 	Staged []string `json:"staged"`
 }
 
-func (s *Server) control() *report {
-	return &report{newAttributes(inoControl, readOnlyMode, time.Time{}), func() ([]byte, error) {
+func (s *Server) control() tree.Node {
+	return tree.NewReport(tree.InoControl, time.Time{}, func() ([]byte, error) {
 		c := control{PID: os.Getpid()}
-		if root, isTree := s.root.(*folder); isTree && s.writable {
-			// As a change, this waits for a commit that is under way.
-			_ = root.tree.mutate(func() error { c.Staged = root.tree.staged(); return nil })
+		if s.writable {
+			c.Staged = tree.Of(s.root).Staged()
 		}
 		return plain.JSON(c)
-	}}
+	})
 }

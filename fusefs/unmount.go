@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
 // StagedError is Unmount's refusal to leave files that are not committed.
@@ -77,7 +79,7 @@ func discardStaged(path string) error {
 			return fmt.Errorf("%s: unmounted, but nothing was discarded: another writer has the file now", path)
 		}
 	}
-	return os.RemoveAll(stagingOf(path))
+	return os.RemoveAll(tree.StagingOf(path))
 }
 
 func unmount(dir string, lazy bool) error {

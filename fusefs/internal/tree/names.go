@@ -1,10 +1,9 @@
-package fusefs
+package tree
 
 import (
 	"os"
 	"slices"
 	"syscall"
-	"time"
 )
 
 const maxName = 255
@@ -18,14 +17,16 @@ func (f *folder) checkNewFile(name string) error {
 	case f.parent == nil && f != f.tree.root:
 		return syscall.ENOENT
 	case f == f.tree.records:
-		return refuse(syscall.EPERM, "records/%s: records/ holds only directories; make one and put the file in it", name)
+		return Refuse(syscall.EPERM, "records/%s: records/ holds only directories; make one and put the file in it", name)
 	case f.child(name) != nil && !isFile:
-		return refuse(syscall.EPERM, "%s is made by qiofs, and cannot be replaced", name)
+		return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be replaced", name)
 	}
 	return nil
 }
 
-func (f *folder) create(name string, flags int, mode uint32, by caller, owner change) (created *file, h *handle, err error) {
+func (f *folder) Create(name string, flags int, mode uint32, by Caller) (_ Node, _ Handle, err error) {
+	var created *file
+	var h *handle
 	t := f.tree
 	err = t.mutate(func() error {
 		if err := f.checkNewFile(name); err != nil {
@@ -40,11 +41,14 @@ func (f *folder) create(name string, flags int, mode uint32, by caller, owner ch
 		}
 		ino := t.newIno(1)
 		if f.record != nil {
-			ino = f.record.inoFor(name)
+			ino, f.record.maker = f.record.inoFor(name), 0
+			if flags&os.O_EXCL != 0 && setOf(name) != 0 {
+				f.record.maker = by.Thread
+			}
 		}
 		created = f.addFile(name, ino, nil)
-		created.mode = syscall.S_IFREG | mode&0o7777
-		created.apply(owner)
+		created.Mode = syscall.S_IFREG | mode&0o7777
+		created.apply(Change{UID: &by.UID, GID: &by.GID})
 		h = created.newHandle(flags, by)
 		if err := created.truncate(0, h); err != nil {
 			h.forget()
@@ -60,19 +64,20 @@ func (f *folder) create(name string, flags int, mode uint32, by caller, owner ch
 	return created, h, err
 }
 
-func (f *folder) mkdir(name string, mode uint32, owner change) (made *folder, err error) {
+func (f *folder) Mkdir(name string, mode uint32, by Caller) (_ Node, err error) {
+	var made *folder
 	err = f.tree.mutate(func() error {
 		switch {
 		case f != f.tree.records:
-			return refuse(syscall.EPERM, "%s: directories can be made only in records/", name)
+			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", name)
 		case len(name) > maxName:
 			return syscall.ENAMETOOLONG
 		case f.child(name) != nil:
 			return syscall.EEXIST
 		}
 		made = &f.tree.newRecordDir(name).folder
-		made.mode = syscall.S_IFDIR | mode&0o7777
-		made.apply(owner)
+		made.Mode = syscall.S_IFDIR | mode&0o7777
+		made.apply(Change{UID: &by.UID, GID: &by.GID})
 		f.touch()
 		return nil
 	})
@@ -80,13 +85,13 @@ func (f *folder) mkdir(name string, mode uint32, owner change) (made *folder, er
 }
 
 // unlink only stages: a record leaves the file at the rmdir.
-func (f *folder) unlink(name string) error {
+func (f *folder) Unlink(name string) error {
 	return f.tree.mutate(func() error {
 		if f.child(name) == nil {
 			return syscall.ENOENT
 		}
 		if f.file(name) == nil {
-			return refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
+			return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
 		}
 		f.file(name).detach()
 		f.vacated(name)
@@ -105,13 +110,13 @@ func (f *folder) vacated(name string) {
 	f.touch()
 }
 
-func (f *folder) rmdir(name string) error {
+func (f *folder) Rmdir(name string) error {
 	return f.tree.mutate(func() error {
 		switch {
 		case f.child(name) == nil:
 			return syscall.ENOENT
 		case f != f.tree.records:
-			return refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
+			return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
 		}
 		return f.tree.recordDir(name).removeIfEmpty()
 	})
@@ -151,37 +156,31 @@ func (d *recordDir) detach() {
 	d.parent = nil
 }
 
-// A change is the attributes that a setattr gives.
-type change struct {
-	size           *int64
-	mode, uid, gid *uint32
-	modified       *time.Time
-}
-
 // apply keeps modes, owners and times in memory until unmount: the file has no place for them.
-func (p *place) apply(c change) {
-	if c.mode != nil {
-		p.mode = p.mode&syscall.S_IFMT | *c.mode&0o7777
+func (p *place) apply(c Change) {
+	if c.Mode != nil {
+		p.Mode = p.Mode&syscall.S_IFMT | *c.Mode&0o7777
 	}
-	if c.uid != nil {
-		p.uid = *c.uid
+	if c.UID != nil {
+		p.UID = *c.UID
 	}
-	if c.gid != nil {
-		p.gid = *c.gid
+	if c.GID != nil {
+		p.GID = *c.GID
 	}
-	if c.modified != nil {
-		p.modified = *c.modified
+	if c.Modified != nil {
+		p.Modified = *c.Modified
 	}
 }
 
-func (f *folder) setattr(c change, _ *handle) error {
+func (f *folder) Change(c Change, _ Handle) error {
 	return f.tree.mutate(func() error { f.apply(c); return nil })
 }
 
-func (f *file) setattr(c change, h *handle) error {
+func (f *file) Change(c Change, through Handle) error {
+	h, _ := through.(*handle)
 	return f.tree.mutate(func() error {
-		if c.size != nil {
-			if err := f.truncate(*c.size, h); err != nil {
+		if c.Size != nil {
+			if err := f.truncate(*c.Size, h); err != nil {
 				return err
 			}
 		}
@@ -191,7 +190,7 @@ func (f *file) setattr(c change, h *handle) error {
 }
 
 // sync on a record directory commits it, if it is changed and complete.
-func (f *folder) sync(*handle, caller) error {
+func (f *folder) Sync(Handle, Caller) error {
 	if f.tree.writer == nil || f.record == nil {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"bytes"
@@ -46,23 +46,23 @@ func (f *file) role() role {
 	}
 }
 
-func (f *file) stat() (attributes, error) {
+func (f *file) Stat() (Attributes, error) {
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
 	// A file that was removed while open keeps its last size.
 	if f.draft != nil {
-		f.size = f.draft.size
+		f.Size = f.draft.size
 	} else if f.base != nil {
-		f.size, _ = f.base.size() // a read tells of the error
+		f.Size, _ = f.base.size() // a read tells of the error
 	}
-	return f.attributes, nil
+	return f.Attributes, nil
 }
 
-func (f *file) open() (reader, error) {
+func (f *file) Open() (Reader, error) {
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
 	if f.draft != nil || f.base == nil {
-		return f.newHandle(os.O_RDONLY, 0), nil
+		return f.newHandle(os.O_RDONLY, Caller{}), nil
 	}
 	r, err := f.base.open()
 	if err != nil {
@@ -75,7 +75,7 @@ func (f *file) open() (reader, error) {
 func (f *file) text() ([]byte, error) {
 	if f.draft != nil {
 		if f.draft.size > maxText {
-			return nil, refuse(syscall.EINVAL, "%s: it has %d bytes, but the limit is 64 MiB", f.path(), f.draft.size)
+			return nil, Refuse(syscall.EINVAL, "%s: it has %d bytes, but the limit is 64 MiB", f.path(), f.draft.size)
 		}
 		return f.draft.text()
 	}
@@ -166,7 +166,7 @@ func (f *file) startChange() error {
 // settle replaces the draft with what was committed from it.
 func (f *file) settle(base source) {
 	if f.draft != nil {
-		f.size = f.draft.size
+		f.Size = f.draft.size
 		f.draft.discard(f.tree.staging)
 	}
 	f.draft = nil
@@ -185,7 +185,7 @@ func (f *file) restIfIdle() {
 
 // detach takes the file out of the tree. Open handles keep what they had.
 func (f *file) detach() {
-	if f.parent.children[f.name] == node(f) {
+	if f.parent.children[f.name] == Node(f) {
 		delete(f.parent.children, f.name)
 	}
 	if f.draft != nil {

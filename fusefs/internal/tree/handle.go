@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"errors"
@@ -19,8 +19,8 @@ const maxText = records.MaxText - 1
 type handle struct {
 	file   *file
 	flags  int
-	opener int    // a thread group
-	writer caller // the thread of the latest write
+	opener int // a thread group
+	writer int // the thread of the latest write
 	pin    *pin
 
 	writing bool  // it is in the middle of writing
@@ -29,8 +29,8 @@ type handle struct {
 	failure error // what every close returns until the next write
 }
 
-func (f *file) newHandle(flags int, by caller) *handle {
-	h := &handle{file: f, flags: flags, opener: by.process()}
+func (f *file) newHandle(flags int, by Caller) *handle {
+	h := &handle{file: f, flags: flags, opener: by.Process}
 	f.handles = append(f.handles, h)
 	if flags&os.O_TRUNC == 0 && f.draft == nil {
 		h.repin()
@@ -39,7 +39,8 @@ func (f *file) newHandle(flags int, by caller) *handle {
 }
 
 // openToWrite opens a file that exists.
-func (f *file) openToWrite(flags int, by caller) (h *handle, err error) {
+func (f *file) OpenToWrite(flags int, by Caller) (_ Handle, err error) {
+	var h *handle
 	err = f.tree.mutate(func() error {
 		if h = f.newHandle(flags, by); flags&os.O_TRUNC == 0 {
 			return nil
@@ -70,12 +71,12 @@ func (f *file) limit() (int64, string) {
 
 func (f *file) checkLength(length int64) error {
 	if limit, why := f.limit(); length > limit {
-		return refuse(syscall.EFBIG, "%s: expected at most %d bytes, %s, but it would have %d", f.path(), limit, why, length)
+		return Refuse(syscall.EFBIG, "%s: expected at most %d bytes, %s, but it would have %d", f.path(), limit, why, length)
 	}
 	return nil
 }
 
-func (h *handle) write(p []byte, offset int64, by caller) error {
+func (h *handle) Write(p []byte, offset int64, by Caller) error {
 	f := h.file
 	return f.tree.mutate(func() error {
 		if err := f.startChange(); err != nil {
@@ -90,7 +91,7 @@ func (h *handle) write(p []byte, offset int64, by caller) error {
 		if !h.wrote && h.failure == nil && f.role() == roleText {
 			d.spoiled = "" // a new writer takes over
 		}
-		h.writing, h.wrote, h.writer, h.failure, d.failure, d.binx = true, true, by, nil, "", nil
+		h.writing, h.wrote, h.writer, h.failure, d.failure, d.binx = true, true, by.Thread, nil, "", nil
 		if h.failure = f.checkLength(end); h.failure != nil {
 			d.spoiled = "more was written than fits"
 			return h.failure
@@ -103,7 +104,7 @@ func (h *handle) write(p []byte, offset int64, by caller) error {
 			return h.failWrite(err)
 		}
 		d.written.Add(offset, end)
-		d.size, f.modified = max(d.size, end), time.Now()
+		d.size, f.Modified = max(d.size, end), time.Now()
 		return nil
 	})
 }
@@ -133,7 +134,7 @@ func (f *file) truncate(size int64, h *handle) error {
 		return err
 	}
 	d := f.draft
-	d.whole, f.modified = false, time.Now()
+	d.whole, f.Modified = false, time.Now()
 	switch {
 	case size == 0 && h != nil && h.flags&syscall.O_ACCMODE == os.O_WRONLY:
 		d.gaps = gapRule{writer: h}
@@ -148,13 +149,13 @@ func (f *file) truncate(size int64, h *handle) error {
 }
 
 // flush is one close of one duplicate. Only the opener's, after a write, ends the writing.
-func (h *handle) flush(by caller) error {
+func (h *handle) Flush(by Caller) error {
 	if h.flags&syscall.O_ACCMODE == os.O_RDONLY {
 		return nil
 	}
-	process, killed := by.closing()
+	process, killed := by.Process, by.Killed
 	return h.file.tree.mutate(func() error {
-		if killed && h.writing && (process == h.opener || by == h.writer) {
+		if killed && h.writing && (process == h.opener || by.Thread == h.writer) {
 			h.abandon()
 		}
 		if process != h.opener {
@@ -193,11 +194,12 @@ func (h *handle) finish(closing bool) error {
 }
 
 // sync commits what is complete, and otherwise makes the staged file durable.
-func (f *file) sync(h *handle, by caller) error {
+func (f *file) Sync(through Handle, by Caller) error {
+	h, _ := through.(*handle)
 	if f.tree.writer == nil {
 		return nil
 	}
-	process := by.process()
+	process := by.Process
 	return f.tree.mutate(func() (err error) {
 		if h != nil && h.wrote && h.failure == nil && process == h.opener {
 			// Its close is still to say whether the file is as it should be.

@@ -1,6 +1,7 @@
-package fusefs
+package tree
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,26 +15,31 @@ import (
 
 // A report is a file that qiofs writes about a tree.
 type report struct {
-	attributes
+	Attributes
 	text func() ([]byte, error)
 }
 
-func (t *tree) newReport(ino uint64, text generated) *report {
-	return &report{newAttributes(ino, readOnlyMode, t.created), func() ([]byte, error) {
+// NewReport returns a read-only file whose text is made at each use.
+func NewReport(ino uint64, modified time.Time, text func() ([]byte, error)) Regular {
+	return &report{NewAttributes(ino, ReadOnlyMode, modified), text}
+}
+
+func (t *Tree) newReport(ino uint64, text generated) *report {
+	return &report{NewAttributes(ino, ReadOnlyMode, t.created), func() ([]byte, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		return text()
 	}}
 }
 
-func (r *report) stat() (a attributes, _ error) {
-	a = r.attributes
-	a.size, _ = generated(r.text).size() // open tells of the error
-	a.volatile = true
+func (r *report) Stat() (a Attributes, _ error) {
+	a = r.Attributes
+	a.Size, _ = generated(r.text).size() // open tells of the error
+	a.Volatile = true
 	return a, nil
 }
 
-func (r *report) open() (reader, error) { return generated(r.text).open() }
+func (r *report) Open() (Reader, error) { return generated(r.text).open() }
 
 // An errorLog is the latest errors, oldest first.
 type errorLog []loggedError
@@ -46,7 +52,7 @@ type loggedError struct {
 const maxErrors = 20
 
 // report passes an error through status and the log. It needs the lock.
-func (t *tree) report(err error) error {
+func (t *Tree) report(err error) error {
 	if _, isBare := err.(syscall.Errno); err == nil || isBare { //nolint:errorlint // a wrapped errno has a reason to tell
 		return err
 	}
@@ -63,12 +69,12 @@ func (t *tree) report(err error) error {
 
 // reporting is a reader whose errors go to status.
 type reporting struct {
-	reader
-	tree *tree
+	Reader
+	tree *Tree
 }
 
-func (r reporting) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
-	parts, done, err := r.reader.Lend(spare, offset)
+func (r reporting) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
+	parts, done, err := r.Reader.Lend(ctx, spare, offset)
 	if err != nil {
 		r.tree.mu.Lock()
 		defer r.tree.mu.Unlock()
@@ -77,7 +83,7 @@ func (r reporting) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
 	return parts, done, err
 }
 
-func (t *tree) status() ([]byte, error) {
+func (t *Tree) status() ([]byte, error) {
 	mode := "read-only"
 	if t.writer != nil {
 		mode = "writable"
@@ -118,7 +124,7 @@ func section(title string, lines []string) string {
 }
 
 // staged says what is not in the file yet, and what each thing waits for.
-func (t *tree) staged() (lines []string) {
+func (t *Tree) staged() (lines []string) {
 	if t.writer == nil {
 		return nil
 	}

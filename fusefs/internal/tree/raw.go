@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 )
 
 // rawDir is raw/. Its files keep no state, since there may be millions.
-type rawDir struct{ tree *tree }
+type rawDir struct{ tree *Tree }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._+-]`)
 
@@ -19,11 +19,11 @@ func (d *rawDir) name(n int) string {
 	return numbered(n, d.tree.file.RawCount()) + "." + cmp.Or(frameType, "untyped")
 }
 
-func (d *rawDir) stat() (attributes, error) {
-	return newAttributes(inoRaw, dirMode, d.tree.created), nil
+func (d *rawDir) Stat() (Attributes, error) {
+	return NewAttributes(inoRaw, dirMode, d.tree.created), nil
 }
 
-func (d *rawDir) lookup(name string, _ caller) (node, error) {
+func (d *rawDir) Lookup(name string, _ Caller) (Node, error) {
 	d.tree.mu.Lock()
 	defer d.tree.mu.Unlock()
 	number, _, _ := strings.Cut(name, ".")
@@ -34,33 +34,33 @@ func (d *rawDir) lookup(name string, _ caller) (node, error) {
 	return rawFile{d.tree, n}, nil
 }
 
-func (d *rawDir) list() ([]entry, error) {
+func (d *rawDir) List() ([]Entry, error) {
 	d.tree.mu.Lock()
 	defer d.tree.mu.Unlock()
-	entries := make([]entry, d.tree.file.RawCount())
+	entries := make([]Entry, d.tree.file.RawCount())
 	for n := range entries {
-		entries[n] = entry{name: d.name(n), ino: inoFirstRaw + uint64(n)}
+		entries[n] = Entry{Name: d.name(n), Ino: inoFirstRaw + uint64(n)}
 	}
 	return entries, nil
 }
 
 type rawFile struct {
-	tree *tree
+	tree *Tree
 	n    int
 }
 
-func (f rawFile) stat() (attributes, error) {
+func (f rawFile) Stat() (Attributes, error) {
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
-	a := newAttributes(inoFirstRaw+uint64(f.n), readOnlyMode, f.tree.created)
+	a := NewAttributes(inoFirstRaw+uint64(f.n), ReadOnlyMode, f.tree.created)
 	if f.n < f.tree.file.RawCount() {
 		_, data := f.tree.file.Raw(f.n)
-		a.size = data.Size()
+		a.Size = data.Size()
 	}
 	return a, nil
 }
 
-func (f rawFile) open() (reader, error) {
+func (f rawFile) Open() (Reader, error) {
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
 	if f.n >= f.tree.file.RawCount() {

@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"bufio"
@@ -33,7 +33,7 @@ func (f *file) commitArray(final bool) error {
 	}
 	switch {
 	case err != nil && atFault:
-		return refuse(syscall.EINVAL, "%v", err)
+		return Refuse(syscall.EINVAL, "%v", err)
 	case err != nil:
 		d.failure = "waits for the rest: " + err.Error()
 		return nil
@@ -100,7 +100,7 @@ func (f *file) storeArray(header npy.Header, offset int64, group records.Group) 
 }
 
 // inCOrder transposes an array into a scratch file, and maps that.
-func (t *tree) inCOrder(header npy.Header, data []byte) (transposed []byte, unmap func(), err error) {
+func (t *Tree) inCOrder(header npy.Header, data []byte) (transposed []byte, unmap func(), err error) {
 	scratch, err := t.staging.scratch()
 	if err != nil {
 		return nil, nil, err

@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"bytes"
@@ -64,7 +64,7 @@ func (f *file) commitFileXML() error {
 }
 
 // write runs a call of the Writer. An edit may take effect and still fail to be synced.
-func (t *tree) write(call func() error) (tookEffect bool, err error) {
+func (t *Tree) write(call func() error) (tookEffect bool, err error) {
 	err = t.unlocked(call)
 	return t.adopt() || err == nil, err
 }
@@ -159,7 +159,7 @@ func (d *recordDir) commit(closed string, final bool) error {
 		return nil
 	}
 	d.round.concluded = true
-	return refuse(hitch.errno, "%s: %s", d.path(), hitch.reason)
+	return Refuse(hitch.errno, "%s: %s", d.path(), hitch.reason)
 }
 
 // hitchOf interprets the Writer's refusal of a plan.

@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"path"
@@ -21,8 +21,8 @@ const errReadOnly = syscall.EROFS
 
 // A place is what folders and files have in common: where they are in a tree.
 type place struct {
-	attributes
-	tree   *tree
+	Attributes
+	tree   *Tree
 	parent *folder // nil once removed, and for the root
 	name   string
 }
@@ -37,16 +37,16 @@ func (p *place) path() string {
 // A folder is the root, records/, npy/ or a record's directory.
 type folder struct {
 	place
-	children map[string]node
+	children map[string]Node
 	record   *recordDir // if it is one
 }
 
-func (t *tree) newPlace(parent *folder, name string, ino uint64, mode uint32) place {
-	return place{newAttributes(ino, mode, t.created), t, parent, name}
+func (t *Tree) newPlace(parent *folder, name string, ino uint64, mode uint32) place {
+	return place{NewAttributes(ino, mode, t.created), t, parent, name}
 }
 
-func (t *tree) newFolder(parent *folder, name string, ino uint64) *folder {
-	f := &folder{place: t.newPlace(parent, name, ino, dirMode), children: map[string]node{}}
+func (t *Tree) newFolder(parent *folder, name string, ino uint64) *folder {
+	f := &folder{place: t.newPlace(parent, name, ino, dirMode), children: map[string]Node{}}
 	if parent != nil {
 		parent.children[name] = f
 	}
@@ -60,7 +60,7 @@ func (f *folder) addFile(name string, ino uint64, base source) *file {
 }
 
 // child returns nil if there is none. Most nodes are made only when they are first asked for.
-func (f *folder) child(name string) node {
+func (f *folder) child(name string) Node {
 	if f.record != nil {
 		f.record.populate()
 	}
@@ -82,33 +82,33 @@ func (f *folder) file(name string) *file {
 	return child
 }
 
-func (f *folder) stat() (attributes, error) {
+func (f *folder) Stat() (Attributes, error) {
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
-	return f.attributes, nil
+	return f.Attributes, nil
 }
 
-func (f *folder) lookup(name string, by caller) (node, error) {
+func (f *folder) Lookup(name string, by Caller) (Node, error) {
 	f.tree.mu.Lock()
 	child := f.child(name)
 	madeUp := f.record != nil && name == nameChecksum && f.record.checksumMadeUp
 	f.tree.mu.Unlock()
 	// cp and mv create the files of a new directory exclusively. If the checksum
 	// comes last, they must not trip over the one that the commit put there.
-	if child == nil || madeUp && by.createsExclusively() {
+	if child == nil || madeUp && by.Thread != 0 && by.Thread == f.record.maker {
 		return nil, syscall.ENOENT
 	}
 	return child, nil
 }
 
-func (f *folder) list() ([]entry, error) {
+func (f *folder) List() ([]Entry, error) {
 	t := f.tree
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if f.record != nil {
 		f.record.populate()
 	}
-	entries := make([]entry, 0, len(f.children))
+	entries := make([]Entry, 0, len(f.children))
 	for name, child := range f.children {
 		entries = append(entries, entryOf(name, child))
 	}
@@ -119,21 +119,21 @@ func (f *folder) list() ([]entry, error) {
 			}
 		}
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, nil
 }
 
-func entryOf(name string, child node) entry {
+func entryOf(name string, child Node) Entry {
 	switch child := child.(type) {
 	case *folder:
-		return entry{name, child.ino, true}
+		return Entry{name, child.Ino, true}
 	case *file:
-		return entry{name, child.ino, false}
+		return Entry{name, child.Ino, false}
 	case *report:
-		return entry{name, child.ino, false}
+		return Entry{name, child.Ino, false}
 	default:
-		return entry{name, inoRaw, true}
+		return Entry{name, inoRaw, true}
 	}
 }
 
-func (f *folder) touch() { f.modified, f.tree.info = time.Now(), nil }
+func (f *folder) touch() { f.Modified, f.tree.info = time.Now(), nil }

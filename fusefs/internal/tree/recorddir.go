@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"slices"
@@ -20,6 +20,7 @@ type recordDir struct {
 	writtenHere    bool         // the committed payload came through this mount
 	undescribed    bool         // and with no binx.xml or checksum, so its own binx.xml may be still to come
 	checksumMadeUp bool         // the checksum file appeared at a commit
+	maker          int          // the thread that made its latest file, if it did so exclusively
 	npyRemoved     bool
 	usedInos       fileSet
 	round          round
@@ -36,15 +37,15 @@ func setOf(name string) fileSet {
 	return 0
 }
 
-func (t *tree) newRecordDir(name string) *recordDir {
+func (t *Tree) newRecordDir(name string) *recordDir {
 	dir := &recordDir{index: -1}
 	dir.folder = folder{place: t.newPlace(t.records, name, t.newIno(uint64(1+len(recordFiles))), dirMode), record: dir}
-	dir.modified = time.Now()
+	dir.Modified = time.Now()
 	t.records.children[name] = &dir.folder
 	return dir
 }
 
-func (t *tree) recordDir(name string) *recordDir {
+func (t *Tree) recordDir(name string) *recordDir {
 	if f, found := t.records.children[name].(*folder); found {
 		return f.record
 	}
@@ -57,7 +58,7 @@ func recordNameOf(npyName string) (string, bool) {
 	return name, isNpy && name != "" && name != "." && name != ".."
 }
 
-func (t *tree) recordOfNpy(npyName string) *recordDir {
+func (t *Tree) recordOfNpy(npyName string) *recordDir {
 	if name, isArray := recordNameOf(npyName); isArray {
 		return t.recordDir(name)
 	}
@@ -76,14 +77,14 @@ func (d *recordDir) stored() *records.Record { return d.tree.file.Records()[d.in
 func (d *recordDir) inoFor(name string) uint64 {
 	if bit := setOf(name); bit != 0 && d.usedInos&bit == 0 {
 		d.usedInos |= bit
-		return d.ino + 1 + uint64(slices.Index(recordFiles, name))
+		return d.Ino + 1 + uint64(slices.Index(recordFiles, name))
 	}
 	return d.tree.newIno(1)
 }
 
 func (d *recordDir) populate() {
 	if d.children == nil {
-		if d.children = map[string]node{}; d.isStored() {
+		if d.children = map[string]Node{}; d.isStored() {
 			d.showStored(nameBinX, nameChecksum, namePayload, nameXML)
 		}
 	}
@@ -94,9 +95,9 @@ func (d *recordDir) showStored(names ...string) {
 	for _, name := range names {
 		if f := d.file(name); f == nil {
 			f = d.addFile(name, d.inoFor(name), d.storedSource(name))
-			f.modified = d.modified
+			f.Modified = d.Modified
 			if d.writtenHere {
-				f.uid, f.gid = d.uid, d.gid
+				f.UID, f.GID = d.UID, d.GID
 			}
 			d.checksumMadeUp = d.checksumMadeUp || name == nameChecksum && d.writtenHere
 		} else if f.draft == nil {

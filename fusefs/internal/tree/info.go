@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"path/filepath"
@@ -40,7 +40,7 @@ type recordInfo struct {
 	View *viewInfo `json:"view,omitempty"`
 }
 
-func (t *tree) viewInfo(view records.View) viewInfo {
+func (t *Tree) viewInfo(view records.View) viewInfo {
 	info := viewInfo{view.Order.String(), view.Grid, "little"}
 	if view.ByteOrder.IsBig() {
 		info.ByteOrder = "big"
@@ -51,7 +51,7 @@ func (t *tree) viewInfo(view records.View) viewInfo {
 	return info
 }
 
-func (t *tree) infoJSON() (_ []byte, err error) {
+func (t *Tree) infoJSON() (_ []byte, err error) {
 	if t.info != nil {
 		return t.info, nil
 	}

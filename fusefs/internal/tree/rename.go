@@ -1,10 +1,14 @@
-package fusefs
+package tree
 
 import (
 	"syscall"
 )
 
-func (f *folder) rename(name string, to *folder, newName string, noReplace bool) error {
+func (f *folder) Rename(name string, into MutableDirectory, newName string, noReplace bool) error {
+	to, isFolder := into.(*folder)
+	if !isFolder {
+		return syscall.EPERM
+	}
 	t := f.tree
 	return t.mutate(func() error {
 		moved, target := f.child(name), to.child(newName)
@@ -20,7 +24,7 @@ func (f *folder) rename(name string, to *folder, newName string, noReplace bool)
 		case f == t.records && to == t.records:
 			return t.renameRecord(t.recordDir(name), newName)
 		case f.file(name) == nil:
-			return refuse(syscall.EPERM, "%s cannot be moved there", name)
+			return Refuse(syscall.EPERM, "%s cannot be moved there", name)
 		}
 		if err := to.checkNewFile(newName); err != nil {
 			return err
@@ -33,7 +37,7 @@ func (f *folder) rename(name string, to *folder, newName string, noReplace bool)
 }
 
 // renameRecord gives a directory another name until unmount.
-func (t *tree) renameRecord(dir *recordDir, name string) error {
+func (t *Tree) renameRecord(dir *recordDir, name string) error {
 	if target := t.recordDir(name); target != nil {
 		if err := target.removeIfEmpty(); err != nil {
 			return err
@@ -50,11 +54,11 @@ func (t *tree) renameRecord(dir *recordDir, name string) error {
 }
 
 // renameArray renames the record behind a committed array, in place of any record of that name.
-func (t *tree) renameArray(array *file, name string) error {
+func (t *Tree) renameArray(array *file, name string) error {
 	dir := t.recordOfNpy(array.name)
 	if target := t.recordDir(name); target != nil {
 		if target.holdsDrafts() {
-			return refuse(syscall.ENOTEMPTY, "%s holds staged files; remove them first", target.path())
+			return Refuse(syscall.ENOTEMPTY, "%s holds staged files; remove them first", target.path())
 		}
 		if err := target.remove(); err != nil {
 			return err
@@ -77,7 +81,7 @@ func (f *file) moveTo(to *folder, name string) error {
 		return err
 	}
 	if f.draft.underSize > 0 {
-		return refuse(syscall.EBUSY, "%s is partly overwritten; write the rest, or remove it", f.path())
+		return Refuse(syscall.EBUSY, "%s is partly overwritten; write the rest, or remove it", f.path())
 	}
 	from, oldName, old, before := f.parent, f.name, to.file(name), *f.draft
 	delete(from.children, oldName)

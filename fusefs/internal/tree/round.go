@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 // A round is the files that one copy has brought to a record directory. It lets
 // a close tell a mismatch from the leftovers of an earlier copy, which the rest

@@ -1,6 +1,7 @@
-package fusefs
+package tree
 
 import (
+	"context"
 	"os"
 	"sync"
 	"syscall"
@@ -8,7 +9,7 @@ import (
 
 // A pin keeps committed contents readable through a handle, whatever becomes of their record.
 type pin struct {
-	reader reader
+	reader Reader
 	err    error
 	loans  sync.WaitGroup
 }
@@ -40,14 +41,16 @@ func (h *handle) unpin() {
 	h.pin = nil
 }
 
+func (*handle) Cacheable() bool { return false }
+
 // Lend reads the file as it is now.
-func (h *handle) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
+func (h *handle) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
 	t := h.file.tree
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch p := h.pin; {
 	case h.file.draft != nil:
-		parts, done, err := copyingReader{data: h.file.draft}.Lend(spare, offset)
+		parts, done, err := copyingReader{data: h.file.draft}.Lend(ctx, spare, offset)
 		return parts, done, t.report(err)
 	case p == nil:
 		return nil, func() {}, syscall.ESTALE
@@ -56,7 +59,7 @@ func (h *handle) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
 	default:
 		p.loans.Add(1)
 		t.mu.Unlock()
-		parts, done, err := p.reader.Lend(spare, offset)
+		parts, done, err := p.reader.Lend(ctx, spare, offset)
 		t.mu.Lock()
 		return parts, func() { done(); p.loans.Done() }, t.report(err)
 	}

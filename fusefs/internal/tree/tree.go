@@ -1,4 +1,5 @@
-package fusefs
+// Package tree shows one file or volume set as directories and files, for a mount and for cat.
+package tree
 
 import (
 	"fmt"
@@ -17,17 +18,12 @@ type Options struct {
 	Read records.Options
 	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
 	Write *records.WriteOptions
-	// AllowOther opens the mount to other users, subject to the modes of its files.
-	AllowOther bool
-	// PageCache lets the kernel read ahead, which speeds up small reads and slows large ones.
-	// It is for read-only mounts.
-	PageCache bool
 	// Log, if not nil, gets each error that goes to status.
 	Log *log.Logger
 }
 
 // A tree shows one file or volume set.
-type tree struct {
+type Tree struct {
 	path    string
 	options Options
 	writer  *records.Writer // nil if read-only
@@ -49,43 +45,28 @@ type tree struct {
 
 // Inode numbers of the nodes that every tree has.
 const (
-	inoRoot = iota + 1
-	inoControl
+	InoRoot = iota + 1
+	InoControl
 	inoFileXML
 	inoInfo
 	inoNpy
 	inoRaw
 	inoRecords
-	inoStatus
+	InoStatus
 	inoFirstFree
-	inoFirstRaw = 1 << (inoBits - 1)
-	inoBits     = 40
+	inoFirstRaw = 1 << (InoBits - 1)
+	InoBits     = 40
 )
 
-// openRoot opens a file, a volume set or a directory of them. Nothing under avoid is touched.
-func openRoot(path, avoid string, options Options) (root directory, closeRoot func() error, err error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if options.Write != nil {
-			return nil, nil, fmt.Errorf("%s: a directory of files is always read-only: to write, mount one file", path)
-		}
-		e := newEnsemble(avoid, options)
-		return e.directory(path, inoRoot), e.close, nil
-	}
-	t, err := openTree(path, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	return t.root, t.close, nil
-}
-
-func openTree(path string, options Options) (*tree, error) {
-	t := &tree{path: path, options: options, nextIno: inoFirstFree, release: func() {}}
+// Open opens a file or a volume set.
+func Open(path string, options Options) (*Tree, error) {
+	t := &Tree{path: path, options: options, nextIno: inoFirstFree, release: func() {}}
 	err := t.openFile()
 	if err == nil {
 		err = t.checkView()
 	}
 	if err != nil {
-		t.close()
+		t.Close()
 		return nil, err
 	}
 	if info, err := os.Stat(t.file.Paths()[0]); err == nil {
@@ -96,7 +77,7 @@ func openTree(path string, options Options) (*tree, error) {
 	return t, nil
 }
 
-func (t *tree) openFile() (err error) {
+func (t *Tree) openFile() (err error) {
 	if t.options.Write == nil {
 		t.file, err = records.Open(t.path, t.options.Read)
 		return err
@@ -124,7 +105,7 @@ func errNotSingle(path string) error {
 	return fmt.Errorf("%s: only a single file can be mounted for writing: `qiofs convert` joins and splits volume sets", path)
 }
 
-func (t *tree) checkView() error {
+func (t *Tree) checkView() error {
 	fields := []records.Description{}
 	if extents := t.file.Extents(); extents != nil {
 		fields = append(fields, records.Description{Extents: extents})
@@ -143,7 +124,7 @@ func (t *tree) checkView() error {
 }
 
 // adopt takes up the Writer's current File, and reports whether an edit replaced the last one.
-func (t *tree) adopt() (replaced bool) {
+func (t *Tree) adopt() (replaced bool) {
 	file := t.writer.File()
 	if t.info = nil; file == t.file {
 		return false
@@ -155,18 +136,18 @@ func (t *tree) adopt() (replaced bool) {
 }
 
 // plant makes the nodes that are there from the start.
-func (t *tree) plant() {
-	t.root = t.newFolder(nil, "", inoRoot)
+func (t *Tree) plant() {
+	t.root = t.newFolder(nil, "", InoRoot)
 	t.records = t.newFolder(t.root, "records", inoRecords)
 	t.npy = t.newFolder(t.root, "npy", inoNpy)
 	t.root.children["raw"] = &rawDir{t}
 	t.root.children["info.json"] = t.newReport(inoInfo, t.infoJSON)
-	t.root.children["status"] = t.newReport(inoStatus, t.status)
+	t.root.children["status"] = t.newReport(InoStatus, t.status)
 	t.root.addFile(nameFileXML, inoFileXML, userXML(func() ([]byte, error) { return t.file.XML() }))
 	all := t.file.Records()
 	for n := range all {
 		dir := t.newRecordDir(numbered(n, len(all)))
-		dir.modified, dir.index, dir.view = t.created, n, t.options.View
+		dir.Modified, dir.index, dir.view = t.created, n, t.options.View
 		t.stored = append(t.stored, dir)
 	}
 }
@@ -176,13 +157,13 @@ func numbered(n, count int) string {
 	return fmt.Sprintf("%0*d", max(4, len(strconv.Itoa(count-1))), n)
 }
 
-func (t *tree) newIno(count uint64) uint64 {
+func (t *Tree) newIno(count uint64) uint64 {
 	t.nextIno += count
 	return t.nextIno - count
 }
 
 // mutate runs a change to the tree. Its error goes to status, unless it is a bare errno.
-func (t *tree) mutate(change func() error) error {
+func (t *Tree) mutate(change func() error) error {
 	if t.writer == nil {
 		return errReadOnly
 	}
@@ -194,13 +175,30 @@ func (t *tree) mutate(change func() error) error {
 }
 
 // unlocked runs long work of a change, while reads go on.
-func (t *tree) unlocked(work func() error) error {
+func (t *Tree) unlocked(work func() error) error {
 	t.mu.Unlock()
 	defer t.mu.Lock()
 	return work()
 }
 
-func (t *tree) close() error {
+// Root returns the top directory.
+func (t *Tree) Root() Directory { return t.root }
+
+// File returns the file as it is now. In a writable tree, an edit replaces it.
+func (t *Tree) File() *records.File {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.file
+}
+
+// Staged says what is not in the file yet, a line for each thing. It waits for a commit that is under way.
+func (t *Tree) Staged() (lines []string) {
+	_ = t.mutate(func() error { lines = t.staged(); return nil })
+	return lines
+}
+
+// Close closes the file once its last Reader is closed. Staged files stay on disk.
+func (t *Tree) Close() error {
 	t.change.Lock()
 	defer t.change.Unlock()
 	t.release()
@@ -212,3 +210,6 @@ func (t *tree) close() error {
 	}
 	return t.writer.Close()
 }
+
+// Of returns the Tree that a Root belongs to.
+func Of(root Directory) *Tree { return root.(*folder).tree }

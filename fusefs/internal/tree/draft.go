@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"errors"
@@ -17,7 +17,7 @@ type draft struct {
 	size    int64
 	written lattice.Coverage
 	// under is the committed payload that shows through what is not written yet.
-	under     reader
+	under     Reader
 	underSize int64
 
 	whole   bool // its writer meant it to be all there is

@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"bytes"
@@ -15,7 +15,7 @@ import (
 // A source is the contents of a file that is not being written. Its methods need the tree's lock.
 type source interface {
 	size() (int64, error)
-	open() (reader, error)
+	open() (Reader, error)
 }
 
 // generated is a source whose text is made anew for each use.
@@ -28,7 +28,7 @@ func (g generated) size() (int64, error) {
 	return int64(len(text)), err
 }
 
-func (g generated) open() (reader, error) {
+func (g generated) open() (Reader, error) {
 	text, err := g()
 	return copyingReader{bytes.NewReader(text), func() {}}, err
 }
@@ -49,13 +49,15 @@ type copyingReader struct {
 	release func()
 }
 
-func (r copyingReader) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
+func (r copyingReader) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
 	n, err := r.data.ReadAt(spare, offset)
 	if err == io.EOF {
 		err = nil
 	}
 	return [][]byte{spare[:n]}, func() {}, err
 }
+
+func (copyingReader) Cacheable() bool { return false }
 
 func (r copyingReader) Close() { r.release() }
 
@@ -77,7 +79,7 @@ func (s payloadSource) size() (int64, error) {
 	return int64(len(s.header)) + s.dir.stored().Size(), nil
 }
 
-func (s payloadSource) open() (reader, error) {
+func (s payloadSource) open() (Reader, error) {
 	r := s.dir.stored()
 	payload, err := r.Payload(s.view)
 	if err != nil {
@@ -99,7 +101,7 @@ type payloadReader struct {
 	release func()
 }
 
-func (r *payloadReader) Lend(spare []byte, offset int64) ([][]byte, func(), error) {
+func (r *payloadReader) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
 	if offset >= int64(len(r.header)) {
 		return r.stream.Lend(spare, offset-int64(len(r.header)))
 	}
@@ -107,6 +109,8 @@ func (r *payloadReader) Lend(spare []byte, offset int64) ([][]byte, func(), erro
 	parts, done, err := r.stream.Lend(spare[n:], 0)
 	return append([][]byte{spare[:n]}, parts...), done, err
 }
+
+func (*payloadReader) Cacheable() bool { return true }
 
 func (r *payloadReader) Close() {
 	r.stream.Close()
@@ -121,7 +125,7 @@ var longestChecksum = len(scidac.Checksum{A: math.MaxUint32, B: math.MaxUint32}.
 
 func (computedChecksum) size() (int64, error) { return int64(longestChecksum), nil }
 
-func (c computedChecksum) open() (reader, error) {
+func (c computedChecksum) open() (Reader, error) {
 	release, err := c.record.File().Hold()
 	return copyingReader{lazyText(sync.OnceValues(func() ([]byte, error) {
 		sum, err := c.record.Verify(context.Background(), nil)
@@ -142,10 +146,10 @@ func (l lazyText) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // copyRange writes what a reader has from offset up to end, or up to its own end.
-func copyRange(w io.Writer, r reader, offset, end int64) error {
+func copyRange(w io.Writer, r Reader, offset, end int64) error {
 	spare := make([]byte, min(end-offset, 1<<20))
 	for offset < end {
-		parts, done, err := r.Lend(spare[:min(int64(len(spare)), end-offset)], offset)
+		parts, done, err := r.Lend(context.Background(), spare[:min(int64(len(spare)), end-offset)], offset)
 		start := offset
 		for _, part := range parts {
 			if err == nil {

@@ -1,4 +1,4 @@
-package fusefs
+package tree
 
 import (
 	"errors"
@@ -18,7 +18,7 @@ type staging struct {
 
 const maxLeftovers = 100
 
-func stagingOf(path string) string {
+func StagingOf(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -26,7 +26,7 @@ func stagingOf(path string) string {
 }
 
 func newStaging(path string) staging {
-	s := staging{top: stagingOf(path)}
+	s := staging{top: StagingOf(path)}
 	s.own = filepath.Join(s.top, fmt.Sprintf("%s-%d", time.Now().Format("20060102-150405.000"), os.Getpid()))
 	// What cannot be listed is another user's.
 	_ = filepath.WalkDir(s.top, func(path string, entry fs.DirEntry, err error) error {
@@ -50,7 +50,7 @@ func (s staging) prepare(treePath string) (string, error) {
 			return "", err
 		}
 		if !info.IsDir() || info.Sys().(*syscall.Stat_t).Uid != ownUID {
-			return "", refuse(syscall.EACCES, "%s: expected a directory of your own for staging; move it away", s.top)
+			return "", Refuse(syscall.EACCES, "%s: expected a directory of your own for staging; move it away", s.top)
 		}
 		if info.Mode().Perm() != 0o700 {
 			if err := os.Chmod(s.top, 0o700); err != nil {
