@@ -1,11 +1,3 @@
-// Package lattice holds the geometry of lattice QCD data: extents, the layouts
-// that programs keep sites in, translation between layouts, and the SciDAC
-// checksum. It knows nothing of files.
-//
-// Extents and coordinates are listed x first. The rank of a site is its
-// lexicographic index, x fastest. A [Layout] cuts the lattice into one block for
-// each node of a grid and orders the sites within each block. A [Translation]
-// reads any byte range of a field in one layout from storage that has another.
 package lattice
 
 import (
@@ -31,7 +23,8 @@ func ParseExtents(text string) (Extents, error) {
 		if err != nil {
 			return nil, fmt.Errorf("extents %.80q: expected whole numbers such as 4,4,4,8", text)
 		}
-		if extents = append(extents, n); len(extents) > maxDimensions {
+		extents = append(extents, n)
+		if len(extents) > maxDimensions {
 			break
 		}
 	}

@@ -68,12 +68,12 @@ func (s *summer) add(p piece) {
 	}
 	data := p.data
 	for _, r := range p.runs {
-		switch s.method {
-		case foldOnce:
+		switch {
+		case s.method == foldOnce && r.step <= 2:
 			s.joint[r.step-1].add(data, r, jointPeriod, s.siteSize)
-		case foldTwice:
+		case s.method == foldTwice && r.step <= 2:
 			s.foldTwice(data, r)
-		case crcOfEach:
+		default:
 			for i := range r.count {
 				s.sum.add(crc32.ChecksumIEEE(data[int(i)*s.siteSize:][:s.siteSize]), r.rank+i*r.step)
 			}
@@ -143,7 +143,8 @@ func (f *fold) checksum(step int64, siteSize int, crcOfZeros uint32) Checksum {
 func (f *fold) correction(step int64, siteSize int, crcOfZeros uint32) (sum Checksum) {
 	odd := false
 	for slot := range len(f.slots) / siteSize {
-		if odd = odd != f.flips[slot]; !odd {
+		odd = odd != f.flips[slot]
+		if !odd {
 			sum.add(crcOfZeros, int64(slot)*step)
 		}
 	}

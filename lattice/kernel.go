@@ -8,8 +8,8 @@ import (
 // The three kernels. Each processor's file has a vector form of each, which does
 // as much as it can and says how much that was. The portable forms do the rest.
 
-// swapWords reverses the bytes of each word.
-func swapWords(data []byte, wordSize int) {
+// SwapWords reverses the bytes of each word.
+func SwapWords(data []byte, wordSize int) {
 	swapPortable(data[swapVectors(data, wordSize):], wordSize)
 }
 

@@ -19,7 +19,7 @@ func TestVectorSwapEqualsPortable(t *testing.T) {
 		for start := range 9 {
 			for n := 0; start+n <= len(data); n += wordSize {
 				got, want := slices.Clone(data), slices.Clone(data)
-				swapWords(got[start:start+n], wordSize)
+				SwapWords(got[start:start+n], wordSize)
 				swapPortable(want[start:start+n], wordSize)
 				if !bytes.Equal(got, want) {
 					t.Fatalf("%d bytes from %d in words of %d", n, start, wordSize)

@@ -76,31 +76,80 @@ func randomLayout(t testing.TB, rng *rand.Rand, extents Extents) *Layout {
 	if rng.IntN(3) == 0 {
 		grid = nil
 	}
-	return mustLayout(t, extents, grid, Order(rng.IntN(2)))
+	orders := int(TFastest)
+	if len(extents) == 4 {
+		orders = int(ZFastest)
+	}
+	axisOrder := func() AxisOrder { return AxisOrder(rng.IntN(orders + 1)) }
+	l, err := Arrangement{grid, axisOrder(), Order(rng.IntN(2)), axisOrder()}.Layout(extents, extents.Box())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
 }
 
 func randomExtents(rng *rand.Rand) Extents {
 	extents := make(Extents, 1+rng.IntN(maxDimensions))
+	if rng.IntN(3) == 0 {
+		extents = make(Extents, 4)
+	}
 	for d := range extents {
 		extents[d] = 1 + rng.IntN(int(math.Pow(40000, 1/float64(len(extents)))))
 	}
 	return extents
 }
 
-// sortedRanks follows the definition of native order: by node, parity, then rank.
+// sortedRanks follows the definition of a layout: by node, parity, then index in the block.
 func sortedRanks(l *Layout) []int64 {
-	ranks, keys := make([]int64, l.extents.Volume()), make([]int64, l.extents.Volume())
+	ranks, keys := make([]int64, l.extents.Volume()), make([]int, l.extents.Volume())
 	coords := make([]int, len(l.extents))
 	for rank := range ranks {
 		l.extents.Coords(int64(rank), coords)
-		parity := 0
-		for d := range coords {
-			parity, coords[d] = parity+coords[d], coords[d]/l.local[d]
+		var node, parity, index int
+		for i := range slices.Backward(coords) {
+			n, s := l.nodeAxes[i], l.siteAxes[i]
+			node, index = node*l.grid[n]+coords[n]/l.local[n], index*l.local[s]+coords[s]%l.local[s]
+			parity += coords[i]
 		}
-		ranks[rank], keys[rank] = int64(rank), l.grid.Rank(coords)*2+int64(parity%2*int(l.order))
+		ranks[rank], keys[rank] = int64(rank), (node*2+parity%2*int(l.order))*len(ranks)+index
 	}
-	slices.SortStableFunc(ranks, func(a, b int64) int { return cmp.Compare(keys[a], keys[b]) })
+	slices.SortFunc(ranks, func(a, b int64) int { return cmp.Compare(keys[a], keys[b]) })
 	return ranks
+}
+
+func TestAxisOrders(t *testing.T) {
+	for name, want := range map[string][]int{"x": {0, 1, 2, 3}, " T": {3, 2, 1, 0}, "z": {2, 1, 0, 3}} {
+		order, err := ParseAxisOrder(name)
+		if axes, _ := order.Axes(4); err != nil || !slices.Equal(axes, want) {
+			t.Errorf("%q: got %v, %v", name, axes, err)
+		}
+	}
+	for _, name := range []string{"", "y"} {
+		if _, err := ParseAxisOrder(name); err == nil {
+			t.Errorf("accepted %q", name)
+		}
+	}
+	if _, err := ZFastest.Axes(5); err == nil {
+		t.Error("z is fastest in five dimensions")
+	}
+}
+
+func TestBlocksKeepTheOrderOfTheirNodes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range 100 {
+		l := randomLayout(t, rng, randomExtents(rng))
+		node, coords := rng.IntN(l.Nodes()), make([]int, len(l.extents))
+		box, block := l.Block(node)
+		for index, rank := range slices.Collect(l.NodeRanks(node)) {
+			l.extents.Coords(rank, coords)
+			for d := range coords {
+				coords[d] -= box.Lower[d]
+			}
+			if position, ok := block.Position(box.Extents().Rank(coords)); !ok || position != int64(index) {
+				t.Fatalf("site %d of node %d in %+v is at %d", index, node, l, position)
+			}
+		}
+	}
 }
 
 func TestLayoutsFollowTheDefinition(t *testing.T) {

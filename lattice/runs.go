@@ -1,6 +1,7 @@
 package lattice
 
-// A run is count sites whose ranks rise by step, which is 1 or 2.
+// A run is count sites whose ranks rise by step. Working in runs spares each
+// site the divisions that give its coordinates.
 type run struct{ rank, count, step int64 }
 
 // Sequence is sites in some order: a *Layout or a SiteList.
@@ -43,7 +44,7 @@ func (l *Layout) runAt(position int64) run {
 	index := position % l.nodeSites
 	if l.order == Lex {
 		offset, _ := l.offset(index)
-		return run{corner + offset, l.span - index%l.span, 1}
+		return run{corner + offset, l.span - index%l.span, l.step()}
 	}
 	var parity int64
 	if evens := l.evenSites(cornerParity); index >= evens {
@@ -53,38 +54,39 @@ func (l *Layout) runAt(position int64) run {
 	// the k-th site of either parity is one of that pair.
 	index *= 2
 	offset, offsetParity := l.offset(index)
-	row := int64(l.local[0])
+	row := int64(l.local[l.siteAxes[0]])
 	if cornerParity^offsetParity != parity {
-		if index, offset = index+1, offset+1; index%row == 0 {
+		index, offset = index+1, offset+l.step()
+		if index%row == 0 {
 			offset, _ = l.offset(index)
 		}
 	}
-	return run{corner + offset, (row - index%row + 1) / 2, 2}
+	return run{corner + offset, (row - index%row + 1) / 2, 2 * l.step()}
 }
 
 // corner returns the rank and parity of a node's lowest site.
 func (l *Layout) corner(node int64) (rank, parity int64) {
-	stride := int64(1)
-	for d, n := range l.grid {
+	for _, d := range l.nodeAxes {
 		x := int64(l.origin[d])
-		if n > 1 {
-			x, node = x+node%int64(n)*int64(l.local[d]), node/int64(n)
+		if n := int64(l.grid[d]); n > 1 {
+			x, node = x+node%n*int64(l.local[d]), node/n
 		}
-		rank, parity, stride = rank+x*stride, parity+x, stride*int64(l.extents[d])
+		rank, parity = rank+x*l.rankStride[d], parity+x
 	}
-	return rank, parity & 1
+	return rank, (parity + l.shift) & 1
 }
 
 // offset returns the rank and parity, relative to its corner, of a block's index-th site.
 func (l *Layout) offset(index int64) (rank, parity int64) {
-	stride := int64(1)
-	for d, n := range l.local {
-		x := index % int64(n)
-		rank, parity, stride, index = rank+x*stride, parity+x, stride*int64(l.extents[d]), index/int64(n)
+	for _, d := range l.siteAxes {
+		n := int64(l.local[d])
+		x := index % n
+		rank, parity, index = rank+x*l.rankStride[d], parity+x, index/n
 	}
 	return rank, parity & 1
 }
 
+// A block of odd volume has one site more of its corner's parity.
 func (l *Layout) evenSites(cornerParity int64) int64 { return (l.nodeSites + 1 - cornerParity) / 2 }
 
 // A place is where a layout keeps a site.
@@ -93,37 +95,31 @@ type place struct {
 	reach    int64 // ranks from this one on that lie at regular positions
 }
 
+// find is the inverse of runAt.
 func (l *Layout) find(rank int64) place {
-	var node, index, parity, cornerParity int64
-	nodeStride, stride := int64(1), int64(1)
-	for d, n := range l.extents {
-		x, local := rank%int64(n), int64(l.local[d])
-		rank, parity = rank/int64(n), parity+x
-		x -= int64(l.origin[d])
-		if l.grid[d] > 1 {
-			block := x / local
-			node, cornerParity, x = node+block*nodeStride, cornerParity+block*local, x-block*local
-			nodeStride *= int64(l.grid[d])
-		}
-		index, stride = index+x*stride, stride*local
-	}
-	if l.order == Lex {
-		return place{node*l.nodeSites + index, l.span - index%l.span}
-	}
+	var node, index int64
+	parity, cornerParity := l.shift, l.shift
 	row := int64(l.local[0])
-	return place{node*l.nodeSites + parity&1*l.evenSites(cornerParity&1) + index/2, row - index%row}
-}
-
-// Position returns the position of the site of the given rank, and whether the layout holds it.
-func (l *Layout) Position(rank int64) (int64, bool) {
-	if rank < 0 || rank >= l.extents.Volume() {
-		return 0, false
+	reach := row - (rank%int64(l.extents[0])-int64(l.origin[0]))%row
+	for d, n := range l.extents {
+		x := rank % int64(n)
+		rank = rank / int64(n)
+		corner := int64(l.origin[d])
+		if local := int64(l.local[d]); l.grid[d] > 1 {
+			block := (x - corner) / local
+			node, corner = node+block*l.nodeStride[d], corner+block*local
+		}
+		index, parity, cornerParity = index+(x-corner)*l.siteStride[d], parity+x, cornerParity+corner
 	}
-	if l.plain {
-		return rank, true
+	xFastest := l.siteAxes[0] == 0
+	switch {
+	case l.order == Lex && xFastest:
+		reach = l.span - index%l.span
+	case l.order == EvenOdd:
+		index = parity&1*l.evenSites(cornerParity&1) + index/2
+		if !xFastest {
+			reach = 1
+		}
 	}
-	var coords [maxDimensions]int
-	l.extents.Coords(rank, coords[:])
-	node, index, ok := l.Locate(coords[:len(l.extents)])
-	return int64(node)*l.nodeSites + index, ok
+	return place{node*l.nodeSites + index, reach}
 }

@@ -9,6 +9,7 @@ type Storage interface {
 // Move asks for Size bytes from each of Count sites, the first Skip bytes of
 // each left out. The sites lie at Position, Position+Step, and so on. Their
 // bytes go to offsets 0, Pitch, 2×Pitch and so on of the destination.
+// Count and Step are at least 1, and Skip and Size are whole words.
 type Move struct {
 	Position, Step, Count int64
 	Skip, Size, Pitch     int
@@ -31,24 +32,35 @@ func (c Contiguous) Fetch(dst []byte, m Move) {
 	copyStrided(dst[:(count-1)*m.Pitch+m.Size], src[:(count-1)*stride+m.Size], m.Pitch, stride, m.Size, count)
 }
 
-// gather fetches the same part of each site of a run, from storage in this layout.
-func (l *Layout) gather(dst []byte, storage Storage, r run, skip, size int) {
+// ByRank turns storage that is in this layout into Storage whose positions are ranks.
+func (l *Layout) ByRank(storage Storage) Storage {
 	if l.plain {
-		storage.Fetch(dst, Move{r.rank, r.step, r.count, skip, size, size})
-		return
+		return storage
 	}
-	for r.count > 0 {
-		at := l.find(r.rank)
-		n := min(r.count, (at.reach+r.step-1)/r.step)
+	return byRank{l, storage}
+}
+
+type byRank struct {
+	layout  *Layout
+	storage Storage
+}
+
+// Fetch cuts a move where the layout's positions stop being regular.
+func (b byRank) Fetch(dst []byte, m Move) {
+	l := b.layout
+	for done := int64(0); done < m.Count; {
+		rank, to := m.Position+done*m.Step, dst[int(done)*m.Pitch:]
+		at := l.find(rank)
+		n := min(m.Count-done, (at.reach+m.Step-1)/m.Step)
 		switch {
 		case l.order == Lex:
-			storage.Fetch(dst, Move{at.position, r.step, n, skip, size, size})
-		case r.step == 2 || n == 1:
-			storage.Fetch(dst, Move{at.position, 1, n, skip, size, size})
-		default: // a row interleaves the two parities
-			storage.Fetch(dst, Move{at.position, 1, (n + 1) / 2, skip, size, 2 * size})
-			storage.Fetch(dst[size:], Move{l.find(r.rank + 1).position, 1, n / 2, skip, size, 2 * size})
+			b.storage.Fetch(to, Move{at.position, m.Step * l.siteStride[0], n, m.Skip, m.Size, m.Pitch})
+		case m.Step%2 == 0 || n == 1:
+			b.storage.Fetch(to, Move{at.position, max(1, m.Step/2), n, m.Skip, m.Size, m.Pitch})
+		default: // the sites alternate between the two parities
+			b.storage.Fetch(to, Move{at.position, m.Step, (n + 1) / 2, m.Skip, m.Size, 2 * m.Pitch})
+			b.storage.Fetch(to[m.Pitch:], Move{l.find(rank + m.Step).position, m.Step, n / 2, m.Skip, m.Size, 2 * m.Pitch})
 		}
-		dst, r.rank, r.count = dst[int(n)*size:], r.rank+n*r.step, r.count-n
+		done += n
 	}
 }

@@ -31,23 +31,23 @@ func (t *Translation) Read(dst []byte, offset int64) { t.read(dst, offset, false
 func (t *Translation) ReadSum(dst []byte, offset int64) Checksum { return t.read(dst, offset, true) }
 
 func (t *Translation) read(dst []byte, offset int64, summed bool) Checksum {
-	s := newSummer(t.Encoding.SiteSize, len(dst))
+	s, storage := newSummer(t.Encoding.SiteSize, len(dst)), t.Stored.ByRank(t.Storage)
 	for p := range s.pieces(t.Sites, dst, offset) {
 		rest := p.data
 		for _, r := range p.runs {
-			t.Stored.gather(rest, t.Storage, r, p.skip, p.size)
+			storage.Fetch(rest, Move{r.rank, r.step, r.count, p.skip, p.size, p.size})
 			rest = rest[int(r.count)*p.size:]
 		}
 		bigEndian := t.Encoding.BigEndian
-		if summed {
+		if summed { // the checksum is of big-endian bytes
 			if !bigEndian {
-				swapWords(p.data, t.Encoding.WordSize)
+				SwapWords(p.data, t.Encoding.WordSize)
 			}
 			bigEndian = true
 			s.add(p)
 		}
 		if bigEndian != t.BigEndian {
-			swapWords(p.data, t.Encoding.WordSize)
+			SwapWords(p.data, t.Encoding.WordSize)
 		}
 	}
 	return s.finish()
