@@ -1,0 +1,122 @@
+package records
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+// An Entry is something that [Walk] came upon. Unless it is skipped or has an error, it is a file to open.
+type Entry struct {
+	Path string
+	// Skipped marks a file in a directory that is not a lattice file, such as a log.
+	Skipped bool
+	// Err is for a directory that cannot be read or holds no lattice file, and for a ruined file.
+	Err error
+}
+
+// Walk puts the files under each directory in the place of that directory, in
+// natural order: conf.90 comes before conf.100. Other paths stay as they are.
+//
+// A file that is ruined from its first byte cannot be recognised, but its name
+// gives it away. If that differs from a lattice file's only in digits, the
+// entry's error wraps [ErrDamaged].
+func Walk(paths ...string) []Entry {
+	var entries []Entry
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil || !info.IsDir() {
+			entries = append(entries, Entry{Path: path})
+			continue
+		}
+		found := walk(path)
+		markRuined(found)
+		if !slices.ContainsFunc(found, func(e Entry) bool { return !e.Skipped }) {
+			found = append(found, Entry{Path: path, Err: fmt.Errorf("%s: there are no QIO files under it, nor NERSC, MILC or openQCD files", path)})
+		}
+		entries = append(entries, found...)
+	}
+	return entries
+}
+
+func walk(dir string) (entries []Entry) {
+	files, subdirectories, err := List(dir)
+	var unrecognised []string
+	if err != nil {
+		return []Entry{{Path: dir, Err: err}}
+	}
+	for _, name := range files {
+		entries = append(entries, Entry{Path: filepath.Join(dir, name)})
+	}
+	for _, name := range unrecognised {
+		entries = append(entries, Entry{Path: filepath.Join(dir, name), Skipped: true})
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return compareNaturally(a.Path, b.Path) })
+	slices.SortFunc(subdirectories, compareNaturally)
+	for _, name := range subdirectories {
+		entries = append(entries, walk(filepath.Join(dir, name))...)
+	}
+	return entries
+}
+
+var digitRun = regexp.MustCompile(`[0-9]+`)
+
+// markRuined compares whole paths, so run2/conf.110 is like run1/conf.100, but logs/conf.100 is not.
+func markRuined(entries []Entry) {
+	pattern := func(path string) string { return digitRun.ReplaceAllLiteralString(path, "0") }
+	models := map[string]string{}
+	for _, e := range slices.Backward(entries) {
+		if !e.Skipped && e.Err == nil {
+			models[pattern(e.Path)] = e.Path
+		}
+	}
+	for i, e := range entries {
+		model := models[pattern(e.Path)]
+		if e.Skipped && model != "" {
+			entries[i] = Entry{Path: e.Path, Err: errs.Damagedf("%s: it is named like the lattice file %s, but %s", e.Path, model, describeStart(e.Path))}
+		}
+	}
+}
+
+// describeStart tells what an unrecognised file holds, which hints at what happened to it.
+func describeStart(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return "cannot be read"
+	}
+	defer file.Close()
+	head := make([]byte, 24)
+	n, _ := file.Read(head) // what cannot be read is not shown
+	switch start := string(head[:n]); {
+	case start == "":
+		return "is empty"
+	case strings.Trim(start, "\x00") == "":
+		return "begins with zeros"
+	default:
+		return fmt.Sprintf("is in no format that qiofs knows: it begins with %q", start)
+	}
+}
+
+// compareNaturally orders names as text, but runs of digits by their value.
+func compareNaturally(a, b string) int {
+	const digits = "0123456789"
+	x, y := a, b
+	for x != "" && y != "" {
+		restX, restY := strings.TrimLeft(x, digits), strings.TrimLeft(y, digits)
+		m, n := strings.TrimLeft(x[:len(x)-len(restX)], "0"), strings.TrimLeft(y[:len(y)-len(restY)], "0")
+		if restX == x || restY == y {
+			m, n, restX, restY = x[:1], y[:1], x[1:], y[1:]
+		}
+		if m != n {
+			return cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n))
+		}
+		x, y = restX, restY
+	}
+	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(a, b))
+}
