@@ -60,7 +60,7 @@ func rebuild[W word](g Group, links []W) {
 	case g.Symplectic || g.N == 2: // SU(2) is Sp(2)
 		rebuildSymplectic(g.N, links)
 	case g.N == 3:
-		rebuildSU3Portable(links)
+		rebuildSU3Portable(links[18*rebuildSU3Vectors(links):])
 	default:
 		rebuildByElimination(g.N, links)
 	}

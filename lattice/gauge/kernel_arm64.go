@@ -1,0 +1,36 @@
+package gauge
+
+import "unsafe"
+
+// The kernels for SU(3). kernel_amd64.go says what each does.
+
+const hasVectors = true
+
+func loopsSU3Vectors(count int, a, b, c, d []float64) float64 {
+	return loopsNEON(&a[0], &b[0], &c[0], &d[0], count)
+}
+
+func rebuildSU3Vectors[W word](links []W) int {
+	count, start := len(links)/18, unsafe.Pointer(unsafe.SliceData(links))
+	switch {
+	case count == 0:
+	case unsafe.Sizeof(links[0]) == 4:
+		rebuild32NEON(start, count)
+	default:
+		rebuild64NEON(start, count)
+	}
+	return count
+}
+
+func unitaritySU3Vectors([]float64) (square float64, done int) { return 0, 0 }
+
+// Every count is positive.
+
+//go:noescape
+func loopsNEON(a, b, c, d *float64, sites int) float64
+
+//go:noescape
+func rebuild32NEON(links unsafe.Pointer, count int)
+
+//go:noescape
+func rebuild64NEON(links unsafe.Pointer, count int)

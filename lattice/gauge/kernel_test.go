@@ -1,0 +1,81 @@
+package gauge
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func noise[W word](seed uint64, length int) []W {
+	random, words := rand.New(rand.NewPCG(seed, 0)), make([]W, length)
+	for i := range words {
+		words[i] = W(random.NormFloat64())
+	}
+	return words
+}
+
+func TestVectorRebuildGivesThePortableBits(t *testing.T) {
+	t.Run("float32", compareRebuilds[float32])
+	t.Run("float64", compareRebuilds[float64])
+}
+
+func compareRebuilds[W word](t *testing.T) {
+	for count := range 40 {
+		got := noise[W](uint64(count), 18*count+18)
+		for i := 0; i < len(got); i += 1 + count%5 { // zeros have a sign
+			got[i] *= W(count % 2)
+		}
+		want := slices.Clone(got)
+		rebuild(SU(3), got[:18*count])
+		rebuildSU3Portable(want[:18*count])
+		if !slices.EqualFunc(got, want, func(a, b W) bool { return math.Float64bits(float64(a)) == math.Float64bits(float64(b)) }) {
+			t.Fatalf("%d links: %v, not %v", count, got, want)
+		}
+	}
+}
+
+func TestVectorLoopsEqualPortable(t *testing.T) {
+	for count := 1; count <= run; count++ {
+		length := 72*count - 54
+		a, b, c, d := noise[float64](1, length), noise[float64](2, length), noise[float64](3, length), noise[float64](4, length)
+		got, want := loops(3, count, a, b, c, d), loopsPortable(3, complexesOf(a), complexesOf(b), complexesOf(c), complexesOf(d))
+		if !(math.Abs(got-want) < 1e-11) {
+			t.Fatalf("%d sites: %v, not %v", count, got, want)
+		}
+	}
+}
+
+func TestVectorUnitarityEqualsPortable(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 0))
+	links := flatten(randomElement(SU(3), random), identity(3), identity(3), identity(3), randomElement(SU(3), random))
+	clear(links[36:54])
+	for at := range links {
+		for _, change := range []float64{1e-3, 5e-324} {
+			spoilt := slices.Clone(links)
+			spoilt[at] += change
+			got, want := Unitarity(3, spoilt), math.Sqrt(unitarityPortable(3, complexesOf(spoilt)))
+			if !(math.Abs(got-want) < 1e-15) {
+				t.Fatalf("word %d changed by %g: %v, not %v", at, change, got, want)
+			}
+		}
+	}
+}
+
+func BenchmarkSite(b *testing.B) {
+	const sites = 32 * 4 * 2
+	slice := Slice{3, [3]int{32, 4, 2}, noise[float64](1, 72*sites)}
+	for name, work := range map[string]func(){
+		"plaquettes": func() { slice.Plaquettes(slice.Links, 0, sites) },
+		"traces":     func() { Traces(3, slice.Links) },
+		"unitarity":  func() { Unitarity(3, slice.Links) },
+		"rebuild":    func() { rebuild(SU(3), slice.Links) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				work()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*sites), "ns/site")
+		})
+	}
+}
