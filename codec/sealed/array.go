@@ -9,7 +9,6 @@
 //   - Nothing orders the writers. A write that has begun when another handle
 //     seals the array still completes.
 //   - Close must not run at the same time as another method of the same Array.
-//   - Create needs a file system with hard links.
 //   - As with any mapping, reading a file that was since truncated is fatal.
 package sealed
 

@@ -8,8 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/qiofs/qiofs/codec/rename"
 )
 
 // Create attaches for writing to the array at path, and first makes it, full
@@ -39,20 +42,19 @@ func Open(path string, length int64, stride int) (*Array, error) {
 	return attach(path, l, false)
 }
 
-// publish builds an array under another name and links it to path, so that no
-// process sees half a header. Unlike a rename, a link cannot replace the array
-// of a process that got there first.
+// publish builds an array under another name and moves it to path, so that no
+// process sees half a header. The array of a process that got there first stays.
 func publish(path string, l layout) error {
-	draft := filepath.Join(filepath.Dir(path), ".sealed-"+rand.Text())
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temporary := filepath.Join(filepath.Dir(path), ".sealed-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft)
+	defer os.Remove(temporary)
 	if err := errors.Join(initialize(file, l), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(draft, path); !errors.Is(err, fs.ErrExist) {
+	if err := rename.NoReplace(temporary, path); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
@@ -78,6 +80,10 @@ func writeZeros(file *os.File, size int64) error {
 }
 
 func attach(path string, l layout, writable bool) (*Array, error) {
+	// Another process may be in the middle of giving its array this name.
+	for deadline := time.Now().Add(2 * time.Second); rename.InProgress(path) && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
 	access, protection := os.O_RDONLY, mmap.RDONLY
 	if writable {
 		access, protection = os.O_RDWR, mmap.RDWR

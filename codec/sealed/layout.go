@@ -28,6 +28,18 @@ func FileSize(length int64, stride int) (int64, error) {
 	return headerSize + length*int64(stride), nil
 }
 
+// Header returns the bytes before the elements of an array that is sealed. It is
+// for a writer that makes the whole file under another name, with no mapping.
+func Header(length int64, stride int) ([]byte, error) {
+	l, err := newLayout(length, stride)
+	if err != nil {
+		return nil, err
+	}
+	header := l.header()
+	binary.NativeEndian.PutUint64(header[sealedOffset:], 1)
+	return header, nil
+}
+
 // layout is a shape that FileSize has accepted.
 type layout struct {
 	length   int64

@@ -12,7 +12,8 @@ import (
 func reserve(file *os.File, size int64) error {
 	for {
 		err := unix.Fallocate(int(file.Fd()), 0, 0, size)
-		if errors.Is(err, errors.ErrUnsupported) {
+		// Some file systems say EINVAL when they mean that they have no such call.
+		if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EINVAL) {
 			return writeZeros(file, size)
 		}
 		if !errors.Is(err, unix.EINTR) {

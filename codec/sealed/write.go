@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"runtime/debug"
 	"syscall"
+
+	"github.com/qiofs/qiofs/codec/fault"
 )
 
 var _ io.WriterAt = (*Array)(nil)
@@ -104,17 +105,9 @@ func (a *Array) checkElementWrite(element []byte) error {
 // catchFault turns a SIGBUS in write into an error. Reserving the blocks does
 // not rule one out: a copy-on-write file system needs new blocks for each
 // write, and another program may have made the file sparse.
-func catchFault(write func()) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = fmt.Errorf("cannot write the array (is the disk full?): %w", syscall.EIO)
-		default:
-			panic(cause)
-		}
-	}()
-	write()
+func catchFault(write func()) error {
+	if fault.Guard(func() error { write(); return nil }) != nil {
+		return fmt.Errorf("cannot write the array (is the disk full?): %w", syscall.EIO)
+	}
 	return nil
 }

@@ -1,0 +1,261 @@
+package disk
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+// A Mark is the first four bytes of a tail. A disk writes them all or not at all.
+type Mark = [4]byte
+
+const markSize = int64(len(Mark{}))
+
+// A Tail is the place where a volume grows.
+type Tail struct {
+	// DataEnd and End are where the last frame ends, without and with its padding.
+	DataEnd, End int64
+}
+
+// appending writes at the end of files that exist. While it does, the master has a
+// mark where its first new frame's magic number belongs, and readers stop there.
+type appending struct {
+	Tails           []Tail
+	Pending, Sealed Mark
+	// Limit is the master's size while the tail is pending, or 0 if it grows as it is filled.
+	Limit int64
+
+	end   int64         // of what the master keeps, at most Limit
+	files []fs.FileInfo // which files are meant; a process that joins cannot tell
+}
+
+// Append returns a transaction that adds one message, that is one group of frames,
+// to each volume. Readers find the end of the pending tail by parsing it.
+func Append(paths []string, tails []Tail, pending, sealed Mark) *Transaction {
+	return &Transaction{paths: paths, appending: &appending{Tails: tails, Pending: pending, Sealed: sealed}}
+}
+
+// AppendUpTo is Append for any number of messages, with which the master will not
+// grow beyond limit. The file has that size at once, and its mark depends on it. So
+// readers can tell whether another program has added to it: see [IsReserved].
+func AppendUpTo(paths []string, tails []Tail, limit int64, sealed Mark) *Transaction {
+	return &Transaction{paths: paths, appending: &appending{Tails: tails, Pending: reservedMark(limit), Sealed: sealed, Limit: limit}}
+}
+
+// Expect makes an append fail if a path no longer leads to the file that was read.
+func (t *Transaction) Expect(files []fs.FileInfo) { t.appending.files = files }
+
+// EndAt says, before Seal, where the master ends after [AppendUpTo].
+func (t *Transaction) EndAt(end int64) { t.appending.end = end }
+
+// Sealed reports whether any process has sealed an append.
+func (t *Transaction) Sealed() (sealed bool, err error) {
+	err = t.Fill(0, func(master File) error {
+		mark, _, err := markAt(master, t.appending.Tails[0].End)
+		sealed = mark == t.appending.Sealed
+		return err
+	})
+	return sealed, err
+}
+
+// reservedTag begins no LIME or DIME header.
+const reservedTag = 'Q'
+
+func reservedMark(size int64) Mark {
+	sum := crc32.ChecksumIEEE(binary.BigEndian.AppendUint64(nil, uint64(size)))
+	return Mark{reservedTag, byte(sum >> 16), byte(sum >> 8), byte(sum)}
+}
+
+// IsReserved reports whether the bytes from offset to size, the end of a file, are
+// the pending tail of an [AppendUpTo]. start is their first four, or all if fewer.
+func IsReserved(start []byte, offset, size int64) bool {
+	if size-offset <= markSize { // the mark comes before the room
+		return len(start) > 0 && start[0] == reservedTag
+	}
+	mark := reservedMark(size)
+	return bytes.HasPrefix(start, mark[:])
+}
+
+// markAt returns the four bytes at offset, with zeros past the end, and the file's size.
+func markAt(file File, offset int64) (mark Mark, size int64, err error) {
+	info, err := file.Stat()
+	if err != nil {
+		return mark, 0, err
+	}
+	if _, err := file.ReadAt(mark[:], offset); err != nil && err != io.EOF {
+		return mark, 0, err
+	}
+	return mark, info.Size(), nil
+}
+
+func putMark(file File, mark Mark, offset int64) error {
+	_, err := file.WriteAt(mark[:], offset)
+	return err
+}
+
+func (a *appending) openVolume(paths []string, volume int) (File, error) {
+	file, err := systemOf(paths[volume]).Open(paths[volume], 0, 0)
+	if err != nil || a.files == nil {
+		return file, err
+	}
+	if info, err := file.Stat(); err != nil || !os.SameFile(info, a.files[volume]) {
+		return nil, errors.Join(fmt.Errorf("%s: %w: another program replaced it", paths[volume], errs.ErrChanged), err, file.Close())
+	}
+	return file, nil
+}
+
+// steps does each step to a volume, and syncs after each, so that none overtakes another.
+func (a *appending) steps(paths []string, volume int, steps ...func(File) error) error {
+	file, err := a.openVolume(paths, volume)
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if err = step(file); err == nil {
+			err = file.Sync()
+		}
+		if err != nil {
+			break
+		}
+	}
+	return errors.Join(err, file.Close())
+}
+
+func (a *appending) reserve(paths []string) error {
+	for v, tail := range a.Tails {
+		if info, err := os.Stat(paths[v]); err != nil || info.Size() != tail.End {
+			if err := a.abandon(paths); err != nil {
+				return err
+			}
+			break
+		}
+	}
+	steps := []func(File) error{func(master File) error { return putMark(master, a.Pending, a.Tails[0].End) }}
+	if a.Limit > 0 {
+		steps = append(steps, func(master File) error { return master.Truncate(a.Limit) })
+	}
+	return a.steps(paths, 0, steps...)
+}
+
+func (a *appending) open(paths []string, volume int) (File, error) {
+	file, err := a.openVolume(paths, volume)
+	if err != nil || volume > 0 {
+		return file, err
+	}
+	return markedFile{file, a.Tails[0].End + markSize}, nil
+}
+
+// A markedFile drops what is written before start, so that the mark stays until the seal.
+type markedFile struct {
+	File
+	start int64
+}
+
+func (m markedFile) WriteAt(p []byte, offset int64) (int, error) {
+	skip := min(max(m.start-offset, 0), int64(len(p)))
+	n, err := m.File.WriteAt(p[skip:], offset+skip)
+	return int(skip) + n, err
+}
+
+// seal can be repeated by another process, if the first was killed in it.
+func (a *appending) seal(paths []string) error {
+	for v := 1; v < len(paths); v++ {
+		if err := a.steps(paths, v, nothing); err != nil {
+			return err
+		}
+	}
+	steps := []func(File) error{
+		func(master File) error { return a.markSpareRoom(master, paths[0]) },
+		func(master File) error { return putMark(master, a.Sealed, a.Tails[0].End) },
+	}
+	if a.end < a.Limit {
+		steps = append(steps, a.cutSpareRoom)
+	}
+	return a.steps(paths, 0, steps...)
+}
+
+// markSpareRoom makes the room that was not needed a pending tail of its own, as
+// it outlasts the seal by a moment. It first checks that the tail is still ours.
+func (a *appending) markSpareRoom(master File, path string) error {
+	mark, size, err := markAt(master, a.Tails[0].End)
+	switch {
+	case err != nil || mark == a.Sealed:
+		return err
+	case mark != a.Pending || a.Limit > 0 && size != a.Limit:
+		return fmt.Errorf("%s: %w: another program wrote to its end", path, errs.ErrChanged)
+	case a.Limit > 0 && (a.end <= a.Tails[0].End || a.end > a.Limit):
+		return fmt.Errorf("%s: the append ends at byte %d, outside its room", path, a.end)
+	case a.end < a.Limit:
+		return putMark(master, a.Pending, a.end)
+	}
+	return nil
+}
+
+func (a *appending) cutSpareRoom(master File) error {
+	mark, size, err := markAt(master, a.end)
+	if err != nil || mark != a.Pending || size != a.Limit {
+		return err
+	}
+	return master.Truncate(a.end)
+}
+
+// abandon makes each volume end with its last sealed frame and that frame's
+// padding. The master goes last: its pending mark excuses the others' tails.
+func (a *appending) abandon(paths []string) error {
+	if err := a.checkNothingAdded(paths); err != nil {
+		return err
+	}
+	if len(paths) > 1 {
+		if err := a.steps(paths, 0, nothing, a.unseal); err != nil {
+			return err
+		}
+	}
+	for v, tail := range slices.Backward(a.Tails) {
+		if err := a.steps(paths, v, tail.cut); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkNothingAdded keeps what another program wrote after the room from being cut with it.
+func (a *appending) checkNothingAdded(paths []string) error {
+	master, err := a.openVolume(paths, 0)
+	if err != nil {
+		return err
+	}
+	defer master.Close()
+	mark, size, err := markAt(master, a.Tails[0].End)
+	if err == nil && a.Limit > 0 && size > a.Limit && mark == a.Pending {
+		return fmt.Errorf("%s: %w: another program added to it, so its tail is not cut", paths[0], errs.ErrChanged)
+	}
+	return err
+}
+
+// unseal puts a mark back on a tail whose append may have failed while it was being sealed.
+func (a *appending) unseal(master File) error {
+	_, size, err := markAt(master, a.Tails[0].End)
+	if err != nil || size <= a.Tails[0].End+markSize {
+		return err
+	}
+	return putMark(master, reservedMark(size), a.Tails[0].End)
+}
+
+func (t Tail) cut(file File) error {
+	info, err := file.Stat()
+	if err == nil && info.Size() < t.End { // a stray newline may stand where padding belongs
+		err = file.Truncate(t.DataEnd)
+	}
+	if err != nil {
+		return err
+	}
+	return file.Truncate(t.End)
+}

@@ -1,0 +1,125 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+// A Lock keeps other writers from a file. It has two parts.
+//
+// An flock is held throughout. It goes with its process, so a crash leaves nothing
+// to clear. But some file systems have none, and on others it binds one host only.
+// So each change also holds the lock directory (see holder.go), which binds every
+// host. Where there is no flock, the directory is held throughout instead.
+type Lock struct {
+	path     string
+	file     *os.File // holds the flock; nil where there is none
+	entered  bool     // the lock directory is ours
+	identity holder
+}
+
+// LockFile takes the writer's lock on a file, which for a set is the master.
+// If another writer has it, the error wraps errs.ErrLocked.
+func LockFile(path string) (*Lock, error) {
+	file, err := flock(path, syscall.LOCK_EX)
+	if err != nil {
+		return nil, err
+	}
+	l := &Lock{path: path, file: file, identity: thisProcess()}
+	if err := l.Enter(); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// flock returns nil, and no error, on a file system that has no such locks.
+func flock(path string, how int) (*os.File, error) {
+	for {
+		file, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			return nil, err
+		}
+		if err := syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB); err != nil {
+			file.Close()
+			return nil, flockError(path, err)
+		}
+		// An edit by the last holder may have put another file there meanwhile.
+		held, err := file.Stat()
+		if now, _ := os.Stat(path); err == nil && os.SameFile(held, now) {
+			return file, nil
+		}
+		if file.Close(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func flockError(path string, err error) error {
+	switch {
+	case errors.Is(err, syscall.EWOULDBLOCK):
+		return fmt.Errorf("%s: %w: unmount that one first or let it finish, or open the file read-only", path, errs.ErrLocked)
+	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.EINVAL):
+		return nil
+	}
+	return &fs.PathError{Op: "lock", Path: path, Err: err}
+}
+
+// Enter shuts out the writers on other hosts too, until Leave. A new Lock has entered.
+func (l *Lock) Enter() error {
+	if l.entered {
+		return nil
+	}
+	err := l.identity.take(l.path)
+	l.entered = err == nil
+	// A file may be writable where its directory is not, or is full. The flock must then do.
+	if l.file != nil && !errors.Is(err, errs.ErrLocked) {
+		return nil
+	}
+	return err
+}
+
+// Leave ends a change.
+func (l *Lock) Leave() {
+	if l.file != nil {
+		l.leave()
+	}
+}
+
+func (l *Lock) leave() {
+	if l.entered {
+		l.identity.release(l.path)
+		l.entered = false
+	}
+}
+
+// Extend locks a file that is about to be renamed over the locked one, so that the
+// name is never without a lock. Call settle afterwards, to let go of the other file.
+func (l *Lock) Extend(replacement string) (settle func(renamed bool), err error) {
+	spare, err := flock(replacement, syscall.LOCK_EX)
+	if err != nil {
+		return nil, err
+	}
+	return func(renamed bool) {
+		if renamed {
+			l.file, spare = spare, l.file
+		}
+		if spare != nil {
+			spare.Close()
+		}
+	}, nil
+}
+
+// Close gives up the lock.
+func (l *Lock) Close() error {
+	l.leave()
+	if l.file == nil {
+		return nil
+	}
+	return l.file.Close()
+}
