@@ -196,3 +196,9 @@ func (f *folder) Sync(Handle, Caller) error {
 	}
 	return f.tree.mutate(func() error { return f.record.commit("", false) })
 }
+
+func (f *folder) RemoveDir(name string, _ Caller) error { return f.Rmdir(name) }
+
+func (f *folder) Move(name string, to MutableDirectory, newName string, noReplace bool, _ Caller) error {
+	return f.Rename(name, to, newName, noReplace)
+}

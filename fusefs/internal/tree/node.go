@@ -57,6 +57,8 @@ type MutableDirectory interface {
 	Create(name string, flags int, mode uint32, by Caller) (Node, Handle, error)
 	Mkdir(name string, mode uint32, by Caller) (Node, error)
 	Unlink(name string) error
+	RemoveDir(name string, by Caller) error
+	Move(name string, to MutableDirectory, newName string, noReplace bool, by Caller) error
 	Rmdir(name string) error
 	Rename(name string, to MutableDirectory, newName string, noReplace bool) error
 }

@@ -18,6 +18,8 @@ type Options struct {
 	Read records.Options
 	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
 	Write *records.WriteOptions
+	// MountPoint is where the tree is mounted, as /proc spells it, or "".
+	MountPoint string
 	// Log, if not nil, gets each error that goes to status.
 	Log *log.Logger
 }
