@@ -1,116 +1,195 @@
-// Command bench measures qiofs beside its baselines, and prints a table.
+// Command bench measures qiofs beside its baselines, and prints a table in Markdown.
 //
-//	go run ./tests/bench [-dir DIR] [-rounds N] [-only REGEXP]
+//	go run ./tests/bench [-quick | -tiny] [-only REGEXP] [-rounds N] [-earlier QIOFS] [-dir DIR]
 //
-// It needs dd, FUSE, Python with NumPy, 8 GB of free memory and 32 GB in DIR.
+// Run it from the top of the clone. docs/performance.md gives the method and what it needs.
 package main
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
 var (
-	parent = flag.String("dir", os.TempDir(), "where to make the inputs; not a tmpfs")
-	rounds = flag.Int("rounds", 5, "runs of each case, of which the median counts")
-	only   = flag.String("only", "", "run only the cases whose names match")
-	python = flag.String("python", "/usr/bin/python3", "an interpreter that has NumPy")
-	idle   = flag.String("serve-nothing", "", "(internal) be the idle server at this directory")
+	quick    = flag.Bool("quick", false, "use smaller inputs and fewer rounds, to finish in two minutes")
+	tiny     = flag.Bool("tiny", false, "use inputs too small to measure, to see that every case runs")
+	only     = flag.String("only", "", "run only the cases whose names match this `REGEXP`")
+	rounds   = flag.Int("rounds", 0, "run each case exactly `N` times (default: up to 5, or 3 with -quick)")
+	parent   = flag.String("dir", os.TempDir(), "make the inputs under `DIR`, which should not be a tmpfs")
+	earlier  = flag.String("earlier", "", "also compare with this other `QIOFS` binary")
+	python   = flag.String("python", "/usr/bin/python3", "an `INTERPRETER` that has NumPy")
+	gaugeref = flag.String("gaugeref", "../shared/tools/gaugeref.py", "the NumPy `SCRIPT` that stats is compared with")
+	idle     = flag.String("serve-nothing", "", "(internal) be the idle server at this directory")
 )
+
+// A row is one case of the table.
+type row struct {
+	name    string
+	measure measurement
+	lacks   string // what the case needs and this run does not have
+	huge    bool   // it runs only if -only names it
+}
 
 func main() {
 	log.SetFlags(0)
-	if flag.Parse(); *idle != "" {
-		serveNothing(*idle)
+	flag.Parse()
+	if *idle != "" {
+		serveNothing(*idle, chosenScale().gauge().Size())
 		return
 	}
-	wanted := regexp.MustCompile(*only)
+	if err := run(); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func chosenScale() scale {
+	switch {
+	case *tiny:
+		return tinyScale
+	case *quick:
+		return quickScale
+	default:
+		return fullScale
+	}
+}
+
+func run() error {
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return fmt.Errorf("-only: %w", err)
+	}
+	if flag.NArg() > 0 || *rounds < 0 || *quick && *tiny {
+		return errors.New("expected no arguments, a positive -rounds, and at most one of -quick and -tiny")
+	}
+	// An interrupted case fails, and unmounts as it does so.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
 	dir, err := os.MkdirTemp(*parent, "qiofs-bench-")
-	check(err)
+	if err != nil {
+		return err
+	}
 	defer os.RemoveAll(dir)
-	b := &bench{dir: dir, made: map[string]bool{}}
-	check(exec.Command("go", "build", "-o", b.path("qiofs"), "github.com/qiofs/qiofs/cmd/qiofs").Run())
-	check(os.Setenv("PATH", dir+":"+os.Getenv("PATH")))
-	fmt.Println("| case | qiofs | baseline | ratio | target |\n|---|---|---|---|---|")
-	for _, c := range b.cases() {
-		if wanted.MatchString(c.name) {
-			fmt.Printf("| %s | %s | %s |\n", c.name, strings.Join(c.measure(), " | "), c.target)
+	b := &bench{ctx: ctx, scale: chosenScale(), made: map[string]bool{}}
+	if b.dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	if *rounds > 0 {
+		b.rounds, b.patience = *rounds, 24*time.Hour
+	}
+	rows := slices.DeleteFunc(b.rows(), func(r row) bool { return !wanted.MatchString(r.name) || r.huge && *only == "" })
+	if len(rows) == 0 {
+		return fmt.Errorf("no case matches %q", *only)
+	}
+	if err := b.installPrograms(); err != nil {
+		return err
+	}
+	return b.printTable(rows)
+}
+
+func (b *bench) rows() []row {
+	return slices.Concat(b.readRows(), b.commandRows(), b.writeRows(), b.earlierRows(), b.scaleRows(), b.memoryRows())
+}
+
+// installPrograms puts this clone's qiofs, and the earlier one, on the PATH of the cases.
+func (b *bench) installPrograms() error {
+	if output, err := exec.Command("go", "build", "-o", b.path("bin/qiofs"), "github.com/qiofs/qiofs/cmd/qiofs").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	if *earlier != "" {
+		if output, err := exec.Command("install", "--", *earlier, b.path("bin/earlier")).CombinedOutput(); err != nil {
+			return fmt.Errorf("-earlier: %w: %s", err, output)
 		}
 	}
+	return os.Setenv("PATH", b.path("bin")+":"+os.Getenv("PATH"))
 }
 
-// check panics, so that deferred calls unmount and clean up.
+// printTable goes on past a case that fails, since the others take minutes to reach again.
+func (b *bench) printTable(rows []row) error {
+	start, failures := time.Now(), 0
+	fmt.Println("| case | qiofs | baseline | ratio |\n|---|---|---|---|")
+	for _, r := range rows {
+		if r.lacks != "" {
+			log.Printf("skipped %q for want of %s", r.name, r.lacks)
+			continue
+		}
+		b.current = r.name
+		cells, err := attempt(r.measure)
+		if b.ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
+		if err != nil {
+			log.Printf("%q failed: %v", r.name, err)
+			failures++
+			continue
+		}
+		fmt.Printf("| %s | %s |\n", r.name, strings.Join(cells, " | "))
+	}
+	log.Printf("took %s", time.Since(start).Round(time.Second))
+	if failures > 0 {
+		return fmt.Errorf("%d of the cases failed", failures)
+	}
+	return nil
+}
+
+// A failure is what check panics with. It unwinds a case through the deferred calls that unmount.
+type failure struct{ error }
+
 func check(err error) {
 	if err != nil {
-		panic(err)
+		panic(failure{err})
 	}
 }
 
-type bench struct {
-	dir  string
-	made map[string]bool
+// attempt turns a case's failure back into an error.
+func attempt(measure measurement) (cells []string, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case failure:
+			err = cause.error
+		default:
+			panic(cause)
+		}
+	}()
+	return measure(), nil
 }
 
-func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
-
-// sh returns a script's output, and the time it took.
-func (b *bench) sh(format string, args ...any) (string, time.Duration) {
-	command := exec.Command("bash", "-ec", fmt.Sprintf(format, args...))
-	command.Dir, command.Stderr = b.dir, os.Stderr
-	start := time.Now()
-	output, err := command.Output()
-	check(err)
-	return strings.TrimSpace(string(output)), time.Since(start)
-}
-
-// A trial does something once, and returns the time that counts.
-type trial func() time.Duration
-
-func (b *bench) timed(format string, args ...any) trial {
-	return func() time.Duration { _, took := b.sh(format, args...); return took }
-}
-
-// mounted runs a trial on a fresh mount at mnt, so that every read is a first one.
-func (b *bench) mounted(file, flags string, inner trial) trial {
-	return func() time.Duration {
-		b.sh("qiofs mount %s mnt %s", b.input(file), flags)
-		defer b.sh("qiofs unmount --discard mnt")
-		return inner()
+func needCompiler() string {
+	if _, err := exec.LookPath("cc"); err != nil {
+		return "a C compiler"
 	}
+	return ""
 }
 
-// medians alternates two trials, so that both meet the same conditions.
-func medians(ours, baseline trial) (oursTook, baselineTook float64) {
-	var a, b []time.Duration
-	for range *rounds {
-		a, b = append(a, ours()), append(b, baseline())
+func needNumPy() string {
+	if exec.Command(*python, "-c", "import numpy").Run() != nil {
+		return "NumPy (see -python)"
 	}
-	slices.Sort(a)
-	slices.Sort(b)
-	return a[len(a)/2].Seconds(), b[len(b)/2].Seconds()
+	return ""
 }
 
-// speeds gives the ratio of two speeds.
-func speeds(bytes int64, ours trial, baselineName string, baseline trial) func() []string {
-	return func() []string {
-		a, b := medians(ours, baseline)
-		gigabytes := float64(bytes) / 1e9
-		return []string{fmt.Sprintf("%.2f GB/s", gigabytes/a), fmt.Sprintf("%s, %.2f GB/s", baselineName, gigabytes/b), fmt.Sprintf("%.2f", b/a)}
+func needGaugeref() string {
+	if _, err := os.Stat(*gaugeref); err != nil {
+		return "gaugeref.py (see -gaugeref)"
 	}
+	return ""
 }
 
-// times gives the ratio of two times.
-func times(ours trial, baselineName string, baseline trial) func() []string {
-	return func() []string {
-		a, b := medians(ours, baseline)
-		return []string{fmt.Sprintf("%.3f s", a), fmt.Sprintf("%s, %.3f s", baselineName, b), fmt.Sprintf("%.3g", a/b)}
+func needEarlier() string {
+	if *earlier == "" {
+		return "an earlier binary (see -earlier)"
 	}
+	return ""
 }
