@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"testing"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
 func chosen(text string, count int) ([]int, error) {
@@ -23,7 +25,7 @@ func TestSelections(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"", ",", "1,", "-1", "1-", "3-1", "1-2-3", "+1", "0x1", "1 2", "12", "0-99999999999999999999", "0-2000000000"} {
-		if got, err := chosen(text, 12); !errors.Is(err, ErrInvalid) {
+		if got, err := chosen(text, 12); !errors.Is(err, errs.ErrInvalid) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}

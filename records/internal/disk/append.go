@@ -56,14 +56,23 @@ func (t *Transaction) Expect(files []fs.FileInfo) { t.appending.files = files }
 // EndAt says, before Seal, where the master ends after [AppendUpTo].
 func (t *Transaction) EndAt(end int64) { t.appending.end = end }
 
-// Sealed reports whether any process has sealed an append.
-func (t *Transaction) Sealed() (sealed bool, err error) {
+// Pending reports whether the master has this append's mark.
+func (t *Transaction) Pending() (bool, error) { return t.hasMark(t.appending.Pending) }
+
+// Sealed reports whether a sealed frame begins where this append does.
+func (t *Transaction) Sealed() (bool, error) { return t.hasMark(t.appending.Sealed) }
+
+func (t *Transaction) hasMark(want Mark) (found bool, err error) {
+	// Another host may have written the mark, and may yet write beside it.
+	start := t.appending.Tails[0].End
+	forget(t.paths[0], start)
+	defer forget(t.paths[0], start)
 	err = t.Fill(0, func(master File) error {
-		mark, _, err := markAt(master, t.appending.Tails[0].End)
-		sealed = mark == t.appending.Sealed
+		mark, _, err := markAt(master, start)
+		found = mark == want
 		return err
 	})
-	return sealed, err
+	return found, err
 }
 
 // reservedTag begins no LIME or DIME header.
@@ -131,6 +140,7 @@ func (a *appending) steps(paths []string, volume int, steps ...func(File) error)
 
 func (a *appending) reserve(paths []string) error {
 	for v, tail := range a.Tails {
+		Refresh(paths[v])
 		if info, err := os.Stat(paths[v]); err != nil || info.Size() != tail.End {
 			if err := a.abandon(paths); err != nil {
 				return err

@@ -20,6 +20,8 @@ type publishing struct {
 	Finals   []string // the names to be
 	Stale    []string // files of an old set that the new one has no use for
 	Replaces bool
+
+	edits bool // the new file is the old one, changed, and so keeps its extended attributes
 }
 
 // Create returns a transaction that makes new files, the master first. None has
@@ -38,7 +40,7 @@ func Replace(paths, stale []string) *Transaction {
 // Rewrite is Replace for one file whose [Lock] the caller holds. The temporary
 // name is always the same, so that [ClearRewrite] finds what a crash leaves.
 func Rewrite(path string) *Transaction {
-	return &Transaction{paths: []string{Sibling(path, ".rewrite")}, publishing: &publishing{Finals: []string{path}, Replaces: true}}
+	return &Transaction{paths: []string{Sibling(path, ".rewrite")}, publishing: &publishing{Finals: []string{path}, Replaces: true, edits: true}}
 }
 
 // ClearRewrite removes the temporary file of a [Rewrite] that was killed.
@@ -210,6 +212,9 @@ func (p *publishing) inheritAccess(path, final string) error {
 	old, _ := os.Lstat(final)
 	if !p.Replaces || old == nil || !old.Mode().IsRegular() {
 		return nil
+	}
+	if p.edits {
+		copyAttributes(final, path)
 	}
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok && os.Chown(path, int(stat.Uid), int(stat.Gid)) != nil {
 		_ = os.Chown(path, -1, int(stat.Gid)) // only root can give a file away

@@ -30,6 +30,8 @@ type File interface {
 	io.WriterAt
 	io.ReaderAt
 	io.Closer
+	// Park is WriteAt for bytes that will soon be overwritten, and are not hurried to the disk.
+	Park(p []byte, offset int64) (int, error)
 	// CopyAt writes length bytes at offset, which it takes from source at from.
 	CopyAt(source *os.File, from, length, offset int64) error
 	Truncate(size int64) error
@@ -61,11 +63,11 @@ type Real struct{}
 // Open implements System.
 func (Real) Open(path string, flag int, perm fs.FileMode) (File, error) {
 	// Without O_NONBLOCK, opening a named pipe could wait for ever.
-	file, err := os.OpenFile(path, flag|os.O_RDWR|syscall.O_NONBLOCK, perm)
+	file, err := os.OpenFile(path, flag|os.O_WRONLY|syscall.O_NONBLOCK, perm)
 	if err != nil {
 		return nil, err
 	}
-	return realFile{file}, nil
+	return &realFile{File: file}, nil
 }
 
 // Rename implements System.
@@ -90,13 +92,45 @@ func (Real) SyncDir(path string) error {
 	return err
 }
 
-type realFile struct{ *os.File }
+// A realFile writes through a descriptor that cannot read. NFS may otherwise read
+// a page in order to write all of it, and so undo what another host put there.
+type realFile struct {
+	*os.File
+
+	opening   sync.Once
+	reader    *os.File
+	readerErr error
+}
+
+func (f *realFile) ReadAt(p []byte, offset int64) (int, error) {
+	f.opening.Do(func() { f.reader, f.readerErr = os.Open(f.Name()) })
+	if f.readerErr != nil {
+		return 0, f.readerErr
+	}
+	return f.reader.ReadAt(p, offset)
+}
+
+// Stat gives the size that the file has now, even if another host has just changed it.
+func (f *realFile) Stat() (fs.FileInfo, error) {
+	refreshOpen(f.File)
+	return f.File.Stat()
+}
+
+func (f *realFile) Close() error {
+	f.opening.Do(func() { f.readerErr = os.ErrClosed })
+	if f.reader != nil {
+		f.reader.Close()
+	}
+	return f.File.Close()
+}
+
+func (f *realFile) Park(p []byte, offset int64) (int, error) { return f.File.WriteAt(p, offset) }
 
 // largeWrite is the least that is worth sending to the disk before a sync asks for it.
 const largeWrite = 256 << 10
 
 // WriteAt starts large writes on their way to the disk, so that Sync finds little to do.
-func (f realFile) WriteAt(p []byte, offset int64) (int, error) {
+func (f *realFile) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := f.File.WriteAt(p, offset)
 	if n >= largeWrite {
 		startWriteback(f.File, offset, int64(n))
@@ -106,7 +140,7 @@ func (f realFile) WriteAt(p []byte, offset int64) (int, error) {
 
 // CopyAt leaves the copy to the kernel, which may share blocks or have a file server do it.
 // What the kernel declines, as between two file systems, goes through memory.
-func (f realFile) CopyAt(source *os.File, from, length, offset int64) error {
+func (f *realFile) CopyAt(source *os.File, from, length, offset int64) error {
 	done := copyInKernel(f.File, source, from, length, offset)
 	if done == length {
 		return nil

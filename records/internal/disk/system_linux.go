@@ -2,6 +2,7 @@ package disk
 
 import (
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,4 +33,38 @@ func copyInKernel(target, source *os.File, from, length, offset int64) (done int
 		done += int64(n)
 	}
 	return done
+}
+
+// Refresh makes this host ask the file server about a file. Otherwise it may go by
+// a size that it learnt before another host appended, and overwrite that record.
+func Refresh(path string) { refresh(unix.AT_FDCWD, path, 0) }
+
+func refreshOpen(file *os.File) { refresh(int(file.Fd()), "", unix.AT_EMPTY_PATH) }
+
+func refresh(dir int, path string, flags int) {
+	var stat unix.Statx_t
+	_ = unix.Statx(dir, path, flags|unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, &stat) // the stat that follows reports errors
+}
+
+// forget drops this host's copy of a file from offset on.
+func forget(path string, offset int64) {
+	if file, err := os.Open(path); err == nil {
+		_ = unix.Fadvise(int(file.Fd()), offset&^int64(os.Getpagesize()-1), 0, unix.FADV_DONTNEED)
+		file.Close()
+	}
+}
+
+// copyAttributes gives a file another's extended attributes, which include its ACL, as far as it is allowed to.
+func copyAttributes(from, to string) {
+	const maxAttribute = 64 << 10
+	names, value := make([]byte, maxAttribute), make([]byte, maxAttribute)
+	n, _ := unix.Listxattr(from, names)
+	for name := range strings.SplitSeq(string(names[:max(n, 0)]), "\x00") {
+		if !strings.HasPrefix(name, "user.") && name != "system.posix_acl_access" {
+			continue
+		}
+		if n, err := unix.Getxattr(from, name, value); err == nil {
+			_ = unix.Setxattr(to, name, value[:n], 0)
+		}
+	}
 }
