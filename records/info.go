@@ -1,15 +1,13 @@
 package records
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
-	"io"
 	"iter"
 	"reflect"
+	"regexp"
 	"strconv"
-
-	"github.com/qiofs/qiofs/codec/plain"
 )
 
 // A Listing describes a file and its records as a view shows them. It is the
@@ -60,6 +58,33 @@ type ViewInfo struct {
 // least four digits and one width, so that they sort.
 func Numbered(n, count int) string {
 	return fmt.Sprintf("%0*d", max(4, len(strconv.Itoa(count-1))), n)
+}
+
+// RawInfo is what a Listing says of one physical record.
+type RawInfo struct {
+	Name string `json:"name"` // of its file in raw/
+	Type string `json:"type"`
+	Size int64  `json:"size"`
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._+-]`)
+
+// Raw describes physical record n, which must be less than [File.RawCount].
+func (l Listing) Raw(n int) RawInfo {
+	frameType, data := l.File.Raw(n)
+	// A DIME type may be a long URI, which no file name can hold.
+	suffix := unsafeInName.ReplaceAllString(frameType[:min(len(frameType), 128)], "_")
+	return RawInfo{Name: Numbered(n, l.File.RawCount()) + "." + cmp.Or(suffix, "untyped"), Type: frameType, Size: data.Size()}
+}
+
+// Check fails if the view does not fit the lattice, whatever records there are.
+func (l Listing) Check() error {
+	extents := l.File.Extents()
+	if extents == nil {
+		return nil
+	}
+	_, err := Description{Extents: extents}.ArrayShape(l.View)
+	return err
 }
 
 // Records describes each record in turn. It stops after the first error.
@@ -128,47 +153,4 @@ func (l Listing) spellView(view View) ViewInfo {
 		info.Grid = append(info.Grid, 1)
 	}
 	return info
-}
-
-// WriteJSON writes info.json, a record at a time.
-func (l Listing) WriteJSON(w io.Writer) error {
-	out := bufio.NewWriter(w) // it keeps its first error for Flush
-	fmt.Fprintf(out, "{\n  \"file\": %s", nestedJSON(l.Name, 1))
-	writeMember(out, "extents", l.File.Extents())
-	writeMember(out, "container", l.File.Container().String())
-	writeMember(out, "volumes", len(l.File.Paths()))
-	writeMember(out, "view", l.spellView(l.View))
-	fmt.Fprint(out, ",\n  \"records\": [")
-	comma, end := "", "]"
-	for info, err := range l.Records() {
-		if err != nil {
-			return err
-		}
-		if _, err := fmt.Fprintf(out, "%s\n    %s", comma, nestedJSON(info, 2)); err != nil {
-			return err
-		}
-		comma, end = ",", "\n  ]"
-	}
-	fmt.Fprint(out, end)
-	var damage []string
-	for _, err := range l.File.Damage() {
-		damage = append(damage, err.Error())
-	}
-	if len(damage) > 0 {
-		writeMember(out, "damage", damage)
-	}
-	fmt.Fprint(out, "\n}\n")
-	return out.Flush()
-}
-
-// writeMember adds a key and its value to the outermost object.
-func writeMember[T any](out *bufio.Writer, key string, value T) {
-	fmt.Fprintf(out, ",\n  %q: %s", key, nestedJSON(value, 1))
-}
-
-// nestedJSON spells a value that lies depth levels inside a document.
-func nestedJSON[T any](value T, depth int) []byte {
-	text, _ := plain.JSON(value) // strings and integers cannot fail
-	newline := append([]byte{'\n'}, bytes.Repeat([]byte("  "), depth)...)
-	return bytes.ReplaceAll(bytes.TrimSuffix(text, []byte{'\n'}), []byte{'\n'}, newline)
 }

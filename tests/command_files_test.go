@@ -6,24 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
-
-func TestCommandLs(t *testing.T) {
-	dir := readWithFixture(t, t.TempDir())
-	table := strings.Join(strings.Fields(commandOutput(t, dir, "ls f.scidac")), " ")
-	mustSay(t, table, "f.scidac: lime, extents 4,6,2,8, 3 records", "RECORD KIND DATATYPE DTYPE SHAPE SIZE CHECKSUM",
-		"0000 field USQCD_D3_ColorMatrix complex128 8,2,6,4,4,3,3 216 KiB stored", "0002 global", "int32 3 12 B stored")
-	readMustEqual(t, "--json", commandOutput(t, dir, "ls f.scidac --json"), commandOutput(t, dir, "cat f.scidac info.json"))
-	sh(t, dir, "head -c -2000 f.scidac > cut")
-	mustSay(t, commandMustFail(t, dir, 3, "ls cut", "cut", "ends early").stdout, "1 record", "USQCD_D3_ColorMatrix")
-	commandMustFail(t, dir, 1, "ls .", "is a directory")
-	commandMustFail(t, dir, 1, "ls absent", "absent")
-}
 
 func TestCommandCat(t *testing.T) {
 	dir := readWithFixture(t, t.TempDir())

@@ -54,6 +54,13 @@ func TestRelease1FilesReadTheSame(t *testing.T) {
 	}
 }
 
+func TestRelease1ArrayIsBakedTheSame(t *testing.T) {
+	t.Parallel()
+	dir, samples := t.TempDir(), shared(t, "samples/release-1")
+	run(t, dir, qiofs, "bake", filepath.Join(samples, "plain.scidac"), "1", "array", "--order", "even-odd")
+	readMustEqual(t, "the array", read(t, dir, "array"), read(t, samples, "fermion.array"))
+}
+
 // Release 1 could mount any of its single files for writing, and so must every later one.
 func TestRelease1FilesTakeAnAppend(t *testing.T) {
 	t.Parallel()

@@ -1,96 +1,153 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"slices"
-	"text/tabwriter"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/codec/plain"
-	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records"
 )
 
 func lsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "ls", Usage: "list a file's records", ArgsUsage: "FILE",
-		UsageText: usage("ls [options] FILE", "ls propagator.scidac"),
-		Flags:     slices.Concat([]cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print info.json"}}, viewFlags(), readFlags()),
-		Action:    runLs,
-	}
-}
-
-// A listing is the part of info.json that the table shows.
-type listing struct {
-	File, Container string
-	Extents         lattice.Extents
-	Volumes         int
-	Damage          []string
-	Records         []struct {
-		Name, Kind, Datatype, Dtype, Checksum, Reason string
-		Shape                                         lattice.Extents
-		Size                                          uint64
+		Name: "ls", Usage: "list a file's records, or many files", ArgsUsage: "FILE|DIR...",
+		UsageText: usage("ls [options] FILE|DIR...", "ls propagator.scidac", "ls ensemble/ --json", "ls gauge.ildg --raw"),
+		Description: "One file gives a row for each record. Several files, or a directory, give a row for each file. " +
+			"No payload is read, so only verify can tell that the data is sound.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.BoolFlag{Name: "json", Usage: "print JSON; for one file, its info.json"},
+			&cli.BoolFlag{Name: "raw", Usage: "list one file's physical records, by their names in raw/"},
+		}, viewFlags(), readFlags()),
+		Action: runLs,
 	}
 }
 
 func runLs(c *cli.Context) error {
-	flags := readFlagsOf(c, 1, 1)
-	path, options := c.Args().First(), flags.tree()
+	flags := readFlagsOf(c, 1, -1)
+	view, options := flags.view(), flags.reading()
+	path := c.Args().First()
+	many := c.NArg() > 1 || isDirectory(path)
+	if many && c.Bool("raw") {
+		flags.fail("--raw lists the physical records of one file")
+	}
 	if flags.err != nil {
 		return flags.err
 	}
-	if isDirectory(path) {
-		return fmt.Errorf("%s is a directory: name one file, or use `qiofs verify` or `qiofs mount` on all of it", path)
+	for _, flag := range viewFlags() {
+		if name := flag.Names()[0]; c.IsSet(name) && (many || c.Bool("raw")) {
+			notef("--%s has no effect, as this list shows no payloads", name)
+		}
 	}
-	var info bytes.Buffer
-	if err := fusefs.Cat(&info, path, "info.json", options); err != nil {
+	if many {
+		return listFiles(c.Args().Slice(), options, c.Bool("json"))
+	}
+
+	file, err := records.Open(path, options)
+	if err != nil {
 		return err
 	}
-	var l listing
-	err := json.Unmarshal(info.Bytes(), &l)
-	if err == nil && c.Bool("json") {
-		_, err = info.WriteTo(os.Stdout)
-	} else if err == nil {
-		err = l.print()
+	defer file.Close()
+	listing := records.Listing{File: file, Name: filepath.Base(path), View: view}
+	if err := listing.Check(); err != nil && !c.Bool("raw") {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	if err != nil || len(l.Damage) == 0 {
+	out := bufio.NewWriter(os.Stdout)
+	err = printListing(out, listing, c.Bool("raw"), c.Bool("json"))
+	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
-	for _, damage := range l.Damage[:len(l.Damage)-1] {
-		notef("%s", damage)
+	return reportDamage(file.Damage())
+}
+
+func printListing(out io.Writer, listing records.Listing, raw, json bool) error {
+	switch {
+	case raw && json:
+		return listing.WriteRawJSON(out)
+	case raw:
+		return printRaw(out, listing)
+	case json:
+		return listing.WriteJSON(out)
+	default:
+		return printRecords(out, listing)
 	}
-	return exitError{exitDamaged, l.Damage[len(l.Damage)-1]}
+}
+
+// printHeading names the file, and counts what the table below lists.
+func printHeading(out io.Writer, listing records.Listing, counted string) {
+	file := listing.File
+	fmt.Fprintf(out, "%s: %s, extents %s, %s", plain.Line(listing.Name), file.Container(), cmp.Or(file.Extents().String(), "unknown"), counted)
+	if volumes := len(file.Paths()); volumes > 1 {
+		fmt.Fprintf(out, " in %d volumes", volumes)
+	}
+	fmt.Fprintln(out)
+}
+
+func printRecords(out io.Writer, listing records.Listing) error {
+	printHeading(out, listing, count(len(listing.File.Records()), "record"))
+	remarks := false
+	err := printColumns(out, func(row func(...string)) error {
+		row("RECORD", "KIND", "DATATYPE", "DTYPE", "SHAPE", "SIZE", "CHECKSUM")
+		for r, err := range listing.Records() {
+			if err != nil {
+				return err
+			}
+			row(r.Name, r.Kind, cmp.Or(r.Datatype, "-"), r.Dtype, cmp.Or(lattice.Extents(r.Shape).String(), "scalar"), humanize.IBytes(uint64(r.Size)), r.Checksum)
+			remarks = remarks || r.Reason != ""
+		}
+		return nil
+	})
+	if err != nil || !remarks {
+		return err
+	}
+	for r, err := range listing.Records() {
+		if err != nil {
+			return err
+		}
+		if r.Reason != "" {
+			fmt.Fprintf(out, "%s is opaque: %s\n", r.Name, plain.Line(r.Reason))
+		}
+	}
+	return nil
+}
+
+func printRaw(out io.Writer, listing records.Listing) error {
+	frames := listing.File.RawCount()
+	printHeading(out, listing, count(frames, "physical record"))
+	return printColumns(out, func(row func(...string)) error {
+		row("NAME", "BYTES", "TYPE")
+		for n := range frames {
+			raw := listing.Raw(n)
+			row(raw.Name, strconv.FormatInt(raw.Size, 10), cmp.Or(raw.Type, "-"))
+		}
+		return nil
+	})
+}
+
+// reportDamage prints every message, the last of them as the command's error.
+func reportDamage(damage []error) error {
+	if len(damage) == 0 {
+		return nil
+	}
+	for _, err := range damage[:len(damage)-1] {
+		printError(err)
+	}
+	return exitError{exitDamaged, damage[len(damage)-1].Error()}
 }
 
 func isDirectory(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-func (l listing) print() error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%s: %s, extents %s, %s", plain.Line(l.File), l.Container, cmp.Or(l.Extents.String(), "unknown"), count(len(l.Records), "record"))
-	if l.Volumes > 1 {
-		fmt.Fprintf(table, " in %d volumes", l.Volumes)
-	}
-	fmt.Fprintln(table, "\nRECORD\tKIND\tDATATYPE\tDTYPE\tSHAPE\tSIZE\tCHECKSUM")
-	for _, r := range l.Records {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Name, r.Kind, plain.Line(cmp.Or(r.Datatype, "-")), r.Dtype,
-			cmp.Or(r.Shape.String(), "scalar"), humanize.IBytes(r.Size), r.Checksum)
-	}
-	for _, r := range l.Records {
-		if r.Reason != "" {
-			fmt.Fprintf(table, "%s is opaque: %s\n", r.Name, plain.Line(r.Reason))
-		}
-	}
-	return table.Flush()
 }
 
 func count(n int, noun string) string { return english.Plural(n, noun, "") }

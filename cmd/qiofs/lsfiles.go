@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records"
+)
+
+// A fileRow is one of many files that ls lists. A file that cannot be opened has no summary.
+type fileRow struct {
+	File string `json:"file"`
+	*records.Summary
+	Errors []string `json:"errors,omitempty"`
+}
+
+// listFiles prints a row for each file. What is wrong with a file goes to standard error, after the table.
+func listFiles(paths []string, options records.Options, json bool) error {
+	rows := []fileRow{}
+	var notes []string
+	var skipped, damaged, unreadable int
+	for _, entry := range records.Walk(paths...) {
+		if entry.Skipped {
+			skipped++
+			continue
+		}
+		row, faults := summarise(entry, options)
+		for _, err := range faults {
+			row.Errors = append(row.Errors, err.Error())
+		}
+		if errors.Is(errors.Join(faults...), records.ErrDamaged) {
+			damaged++
+		} else if len(faults) > 0 {
+			unreadable++
+		}
+		rows, notes = append(rows, row), append(notes, row.Errors...)
+	}
+	if err := printFileRows(rows, json); err != nil {
+		return err
+	}
+	for _, note := range notes {
+		notef("%s", note)
+	}
+	if skipped > 0 {
+		notef("skipped %s of no lattice format", count(skipped, "file"))
+	}
+	switch {
+	case damaged > 0:
+		return exitError{exitDamaged, count(damaged, "damaged file")}
+	case unreadable > 0:
+		return exitError{exitFailure, count(unreadable, "path") + " could not be listed"}
+	}
+	return nil
+}
+
+func summarise(entry records.Entry, options records.Options) (row fileRow, faults []error) {
+	row.File = entry.Path
+	if entry.Err != nil {
+		return row, []error{entry.Err}
+	}
+	file, err := records.Open(entry.Path, options)
+	if err != nil {
+		return row, []error{err}
+	}
+	defer file.Close()
+	summary, err := file.Summary()
+	if err != nil {
+		return row, []error{err}
+	}
+	row.Summary = &summary
+	return row, file.Damage()
+}
+
+func printFileRows(rows []fileRow, json bool) error {
+	if json {
+		text, err := plain.JSON(rows)
+		return printDocument(string(text), err)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	err := printColumns(out, func(row func(...string)) error {
+		row("FILE", "FORMAT", "EXTENTS", "PRECISION", "RECORDS", "SIZE", "DATE")
+		for _, r := range rows {
+			if r.Summary == nil {
+				row(r.File, "?", "?", "?", "?", "?", "?")
+				continue
+			}
+			row(r.File, r.Format, cmp.Or(r.Extents.String(), "-"), cmp.Or(lattice.Extents(r.Precision).String(), "-"),
+				strconv.Itoa(r.Records), humanize.IBytes(uint64(r.Size)), spellDate(*r.Summary))
+		}
+		return nil
+	})
+	return cmp.Or(err, out.Flush())
+}
+
+// spellDate prefers the date that the file states, since copying changes the other.
+func spellDate(s records.Summary) string {
+	if date, known := s.Created(); known {
+		return date.Format(time.DateTime)
+	}
+	return cmp.Or(s.Date, s.Modified.Format(time.DateTime)+" (modified)")
+}
