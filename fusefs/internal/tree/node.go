@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"syscall"
 	"time"
@@ -40,6 +41,18 @@ type Reader interface {
 	// change under the identity of the Node that was opened.
 	Cacheable() bool
 	Close()
+}
+
+// A Committed is the Reader of a stored payload or array. Its bytes are those of the moment it was opened.
+type Committed interface {
+	Reader
+	// ReadAt may be called by several goroutines. It waits for the verdict before it gives the last byte.
+	io.ReaderAt
+	Size() int64
+	// Await returns the record's verdict, or the context's error.
+	Await(ctx context.Context) error
+	// Err returns a bad verdict, if there is one so far.
+	Err() error
 }
 
 // A Mutable is a Node that takes changes. In a read-only tree they fail with EROFS.
