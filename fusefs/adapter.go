@@ -1,40 +1,54 @@
 package fusefs
 
 import (
+	"cmp"
+	"container/list"
 	"context"
 	"errors"
-	"os"
 	"syscall"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 )
+
+// An adapter is what the inodes of one mount share.
+type adapter struct {
+	options Options
+	home    string // the directory that holds the data
+	control tree.Node
+	cache   cache
+	retries retries
+	roster  roster
+}
 
 // An inode passes FUSE requests to a node. It ignores the context's
 // cancellation: any signal to the caller causes that, and must not abort a commit.
 type inode struct {
 	fs.Inode
-	server *Server
-	node   tree.Node
+	adapter *adapter
+	node    tree.Node
+	place   *list.Element // in the roster
 }
 
 var (
-	_ fs.NodeLookuper  = (*inode)(nil)
-	_ fs.NodeReaddirer = (*inode)(nil)
-	_ fs.NodeGetattrer = (*inode)(nil)
-	_ fs.NodeSetattrer = (*inode)(nil)
-	_ fs.NodeOpener    = (*inode)(nil)
-	_ fs.NodeCreater   = (*inode)(nil)
-	_ fs.NodeMkdirer   = (*inode)(nil)
-	_ fs.NodeUnlinker  = (*inode)(nil)
-	_ fs.NodeRmdirer   = (*inode)(nil)
-	_ fs.NodeRenamer   = (*inode)(nil)
-	_ fs.NodeFsyncer   = (*inode)(nil)
-	_ fs.NodeStatfser  = (*inode)(nil)
+	_ fs.NodeLookuper    = (*inode)(nil)
+	_ fs.NodeReaddirer   = (*inode)(nil)
+	_ fs.NodeGetattrer   = (*inode)(nil)
+	_ fs.NodeSetattrer   = (*inode)(nil)
+	_ fs.NodeOpener      = (*inode)(nil)
+	_ fs.NodeCreater     = (*inode)(nil)
+	_ fs.NodeMkdirer     = (*inode)(nil)
+	_ fs.NodeUnlinker    = (*inode)(nil)
+	_ fs.NodeRmdirer     = (*inode)(nil)
+	_ fs.NodeRenamer     = (*inode)(nil)
+	_ fs.NodeFsyncer     = (*inode)(nil)
+	_ fs.NodeStatfser    = (*inode)(nil)
+	_ fs.NodeOnForgetter = (*inode)(nil)
 )
 
 func errnoOf(err error) syscall.Errno {
@@ -63,25 +77,26 @@ func callerOf(ctx context.Context) tree.Caller {
 // processOf is callerOf with what /proc tells.
 func processOf(ctx context.Context) tree.Caller {
 	by := callerOf(ctx)
-	by.Process, by.Killed = caller(by.Thread).closing()
+	by.Process, by.Killed = host.Caller(by.Thread).Closing()
 	return by
 }
 
 // fill returns how long the kernel may keep the attributes.
 func (n *inode) fill(a tree.Attributes, out *fuse.Attr) time.Duration {
 	*out = fuse.Attr{Ino: a.Ino, Size: uint64(a.Size), Blocks: uint64(a.Size+511) / 512, Blksize: maxRequest, Mode: a.Mode, Nlink: 1}
-	out.Uid, out.Gid = a.UID, a.GID
+	system := &n.adapter.options.System
+	out.Uid, out.Gid = *cmp.Or(system.UID, &a.UID), *cmp.Or(system.GID, &a.GID)
 	if !a.Modified.IsZero() {
 		out.SetTimes(&a.Modified, &a.Modified, &a.Modified)
 	}
 	// A commit changes other nodes than the one it was asked through.
-	if a.Volatile || n.server.writable {
+	if a.Volatile || n.adapter.options.Write != nil {
 		return 0
 	}
 	return time.Second
 }
 
-func (n *inode) newChild(ctx context.Context, child tree.Node, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+func (n *inode) newChild(ctx context.Context, name string, child tree.Node, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
 	a, err := child.Stat()
 	if err != nil {
 		return nil, errnoOf(err)
@@ -89,18 +104,25 @@ func (n *inode) newChild(ctx context.Context, child tree.Node, out *fuse.EntryOu
 	timeout := n.fill(a, &out.Attr)
 	out.SetAttrTimeout(timeout)
 	out.SetEntryTimeout(timeout)
-	return n.NewInode(ctx, &inode{server: n.server, node: child}, fs.StableAttr{Mode: a.Mode & syscall.S_IFMT, Ino: a.Ino, Gen: a.Gen}), 0
+	id := fs.StableAttr{Mode: a.Mode & syscall.S_IFMT, Ino: a.Ino, Gen: a.Gen}
+	made := &inode{adapter: n.adapter, node: child}
+	n.NewInode(ctx, made, id)
+	// go-fuse keeps the inode that it has of that identity, if any, and drops this one.
+	if known := n.GetChild(name); known == nil || known.StableAttr() != id {
+		n.adapter.roster.add(made)
+	}
+	return &made.Inode, 0
 }
 
 func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
 	if n.IsRoot() && name == controlName {
-		return n.newChild(ctx, n.server.control(), out)
+		return n.newChild(ctx, name, n.adapter.control, out)
 	}
 	child, err := n.node.(tree.Directory).Lookup(name, callerOf(ctx))
 	if err != nil {
 		return nil, errnoOf(err)
 	}
-	return n.newChild(ctx, child, out)
+	return n.newChild(ctx, name, child, out)
 }
 
 func (n *inode) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
@@ -112,7 +134,8 @@ func (n *inode) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
 	entries = append([]tree.Entry{{Name: ".", Ino: n.StableAttr().Ino, IsDir: true}, {Name: "..", Ino: parent.StableAttr().Ino, IsDir: true}}, entries...)
 	listing := make([]fuse.DirEntry, len(entries))
 	for i, e := range entries {
-		if listing[i] = (fuse.DirEntry{Name: e.Name, Ino: e.Ino, Mode: syscall.S_IFREG}); e.IsDir {
+		listing[i] = fuse.DirEntry{Name: e.Name, Ino: e.Ino, Mode: syscall.S_IFREG}
+		if e.IsDir {
 			listing[i].Mode = syscall.S_IFDIR
 		}
 	}
@@ -145,26 +168,6 @@ func (n *inode) Setattr(ctx context.Context, fh fs.FileHandle, in *fuse.SetAttrI
 	return n.Getattr(ctx, fh, out)
 }
 
-func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
-	var r tree.Reader
-	var err error
-	if f, isFile := n.node.(tree.MutableRegular); flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
-		r, err = n.node.(tree.Regular).Open()
-	} else if isFile {
-		r, err = f.OpenToWrite(int(flags), processOf(ctx))
-	} else {
-		err = syscall.EACCES
-	}
-	if err != nil {
-		return nil, 0, errnoOf(err)
-	}
-	// A report is made at each open, so the size that the kernel knows may be another's.
-	if n.server.cached && r.Cacheable() {
-		return &openFile{r}, 0, 0
-	}
-	return &openFile{r}, fuse.FOPEN_DIRECT_IO, 0
-}
-
 // inFolder runs a change that only a folder can take.
 func (n *inode) inFolder(change func(tree.MutableDirectory) error) syscall.Errno {
 	if f, isFolder := n.node.(tree.MutableDirectory); isFolder {
@@ -182,8 +185,8 @@ func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out
 	}); errno != 0 {
 		return nil, nil, 0, errno
 	}
-	child, errno := n.newChild(ctx, created, out)
-	return child, &openFile{h}, fuse.FOPEN_DIRECT_IO, errno
+	child, errno := n.newChild(ctx, name, created, out)
+	return child, &openFile{reader: h, adapter: n.adapter}, fuse.FOPEN_DIRECT_IO, errno
 }
 
 func (n *inode) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
@@ -191,18 +194,18 @@ func (n *inode) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.E
 	if errno := n.inFolder(func(f tree.MutableDirectory) (err error) { made, err = f.Mkdir(name, mode, callerOf(ctx)); return err }); errno != 0 {
 		return nil, errno
 	}
-	return n.newChild(ctx, made, out)
+	return n.newChild(ctx, name, made, out)
 }
 
 func (n *inode) Unlink(_ context.Context, name string) syscall.Errno {
 	return n.inFolder(func(f tree.MutableDirectory) error { return f.Unlink(name) })
 }
 
-func (n *inode) Rmdir(_ context.Context, name string) syscall.Errno {
-	return n.inFolder(func(f tree.MutableDirectory) error { return f.Rmdir(name) })
+func (n *inode) Rmdir(ctx context.Context, name string) syscall.Errno {
+	return n.inFolder(func(f tree.MutableDirectory) error { return f.RemoveDir(name, callerOf(ctx)) })
 }
 
-func (n *inode) Rename(_ context.Context, name string, newParent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
+func (n *inode) Rename(ctx context.Context, name string, newParent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
 	const noReplace = 1
 	if flags&^noReplace != 0 {
 		return syscall.EINVAL
@@ -211,7 +214,9 @@ func (n *inode) Rename(_ context.Context, name string, newParent fs.InodeEmbedde
 	if !isFolder {
 		return syscall.EPERM
 	}
-	return n.inFolder(func(f tree.MutableDirectory) error { return f.Rename(name, to, newName, flags == noReplace) })
+	return n.inFolder(func(f tree.MutableDirectory) error {
+		return f.Move(name, to, newName, flags == noReplace, callerOf(ctx))
+	})
 }
 
 func (n *inode) Fsync(ctx context.Context, fh fs.FileHandle, _ uint32) syscall.Errno {
@@ -224,7 +229,7 @@ func (n *inode) Fsync(ctx context.Context, fh fs.FileHandle, _ uint32) syscall.E
 // Statfs reports the file system that holds the file, since that is where writes go.
 func (n *inode) Statfs(_ context.Context, out *fuse.StatfsOut) syscall.Errno {
 	var stat syscall.Statfs_t
-	err := syscall.Statfs(n.server.home, &stat)
+	err := syscall.Statfs(n.adapter.home, &stat)
 	out.FromStatfsT(&stat)
 	return errnoOf(err)
 }

@@ -2,6 +2,8 @@ package fusefs
 
 import (
 	"context"
+	"errors"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fs"
@@ -10,8 +12,14 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
-// An openFile passes FUSE requests to a reader, which is a *handle if it can be written.
-type openFile struct{ reader tree.Reader }
+// An openFile passes FUSE requests to a reader, which is a tree.Handle if it can be written.
+type openFile struct {
+	reader  tree.Reader
+	adapter *adapter
+	size    int64       // if it is committed data, and else 0
+	cached  *cachedFile // nil if reads bypass the page cache
+	failed  atomic.Bool
+}
 
 var (
 	_ fs.FileReader   = (*openFile)(nil)
@@ -29,12 +37,34 @@ func handleOf(fh fs.FileHandle) tree.Handle {
 }
 
 func (f *openFile) Read(ctx context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	reply, err := f.read(ctx, spare, offset)
+	switch {
+	case err == nil:
+		return reply, 0
+	case errors.Is(err, context.Canceled):
+		return nil, syscall.EINTR
+	default:
+		f.failed.Store(true)
+		f.adapter.cache.dropDamaged(f.cached, offset)
+		return nil, syscall.EIO
+	}
+}
+
+func (f *openFile) read(request context.Context, spare []byte, offset int64) (fuse.ReadResult, error) {
+	ctx := context.Background()
+	if offset+int64(len(spare)) >= f.size { // only the last byte can wait for a verdict
+		var stop func()
+		ctx, stop = untilStopped(request, f.cached != nil)
+		defer stop()
+	} else if f.cached != nil {
+		return fuse.ReadResultData(spare), f.cached.read(spare, offset)
+	}
 	parts, done, err := f.reader.Lend(ctx, spare, offset)
 	if err != nil {
 		done()
-		return nil, syscall.EIO
+		return nil, err
 	}
-	return &loan{parts, done}, 0
+	return &loan{parts, done}, nil
 }
 
 func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32, syscall.Errno) {
@@ -48,15 +78,23 @@ func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32
 	return uint32(len(data)), 0
 }
 
+// Flush tells of a failed read again, for programs that test only the close, as np.fromfile does.
 func (f *openFile) Flush(ctx context.Context) syscall.Errno {
 	if h := handleOf(f); h != nil {
 		return errnoOf(h.Flush(processOf(ctx)))
+	}
+	if f.failed.Load() {
+		return syscall.EIO
 	}
 	return 0
 }
 
 func (f *openFile) Release(context.Context) syscall.Errno {
-	f.reader.Close()
+	if f.cached != nil {
+		f.cached.close()
+	} else {
+		f.reader.Close()
+	}
 	return 0
 }
 

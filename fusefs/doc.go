@@ -1,14 +1,41 @@
-// Package fusefs shows a QIO file, or a directory of them, as a tree of files:
+// Package fusefs shows a lattice file, or a directory of them, as a tree of files:
 //
 //	file.xml  info.json  status
 //	records/0000/{binx.xml,checksum,payload,record.xml}
 //	npy/0000.npy
 //	raw/0000.TYPE
 //
-// [Mount] serves the tree through FUSE, and [Cat] reads one file of it with no mount.
+// [Mount] serves the tree through FUSE, [Unmount] ends that, and [Cat] reads
+// one file of the tree with no mount.
 //
-// The tree is plain Go values: see node.go. Only adapter.go and mount.go know of
-// FUSE. In a writable mount, what is written waits in a draft on disk (draft.go)
-// until a close, fsync or rename leaves its record directory changed and complete
-// (commit.go). The directory then commits as one record group.
+// # Inside
+//
+// This package is the adapter to go-fuse, and the only one that knows of FUSE.
+// The rest is plain Go values, in internal/:
+//
+//	ensemble  read-only files that may change: which are open, and in which version
+//	tree      the nodes of one file's tree
+//	stage     written files that wait on disk
+//	rule      when a record commits
+//	push      fills the page cache ahead of a sequential reader
+//	host      /proc, the mount table and fusermount
+//
+// # The page cache
+//
+// One inode has one page cache, so an inode stands for one version of a file's
+// contents, and new contents get a new inode. Committed data is cached for as
+// long as the kernel likes. Its last page enters the cache only through a read,
+// which waits for the verdict; a bad verdict empties the cache.
+//
+// # Locks
+//
+// A request takes the locks of ensemble, then those of tree, then those of
+// records; each of those packages gives its own order. The adapter's locks
+// (cache.mu, retries.mu, roster.mu) guard a table each, and nothing else is
+// locked or called under them.
+//
+// The kernel has locks too. It holds a page's for the whole of a read, and a
+// directory's for the whole of a lookup, and a notification may wait for either.
+// So a notification is sent with no lock held, from a goroutine of its own, and
+// a request waits for one only for a bounded time.
 package fusefs

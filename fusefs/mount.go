@@ -1,15 +1,14 @@
 package fusefs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -17,197 +16,180 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 )
 
 const (
 	maxRequest = 1 << 20
+	// maxBackground is the reads of cached files that may be under way at once.
+	// Each sequential reader keeps one waiting, and the kernel's default is 12.
+	maxBackground = 128
 	// controlName is a file in the root that no listing shows. Unmount reads it.
 	controlName = ".qiofs"
 )
 
 // Server is a mounted tree.
 type Server struct {
-	dir, home string   // the mount point, and the directory that holds the data
-	made      []string // the directories made for it, innermost first
-	device    string   // tells this mount from a later one at dir
-	writable  bool
-	cached    bool
-	root      tree.Directory
-	closeRoot func() error
-	fuse      *fuse.Server
+	point   mountPoint
+	entry   host.Mount
+	subject subject
+	notes   []string
+	adapter *adapter
+	fuse    *fuse.Server
+	dismiss func() // ends the watch of AutoUnmount
 }
 
 // Mount serves a file, a volume set or a directory of them at dir, which it
 // makes if need be. It returns once the mount is ready. A process that uses its
 // own mount can deadlock, so serve from another.
-func Mount(path, dir string, options Options) (_ *Server, err error) {
-	path = resolve(path)
-	s := &Server{dir: resolve(dir), writable: options.Write != nil, cached: options.PageCache}
-	if s.writable && s.cached {
-		return nil, errors.New("a writable mount cannot use the page cache, as a commit changes files that were not written to")
+func Mount(path, dir string, options Options) (*Server, error) {
+	s := &Server{point: mountPoint{dir: host.Resolve(dir)}, dismiss: func() {}}
+	path = host.Resolve(path)
+	err := s.point.prepare(path, options.Read.CacheDir)
+	if err == nil {
+		err = s.start(path, options)
 	}
-	defer func() {
-		if err != nil {
-			s.removeDirs()
-		}
-	}()
-	if err := s.prepareDir(path); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, errors.Join(err, s.abandon())
 	}
-	if s.writable && options.Write.Mode != records.Append {
-		// Learn whether mounting works before a file is made, or emptied.
-		trial, err := s.mount(&fs.Inode{}, path, options)
-		if err != nil {
-			return nil, err
-		}
-		if err := trial.Unmount(); err != nil {
-			return nil, err
-		}
-	}
-	if s.root, s.closeRoot, err = openRoot(path, s.dir, options); err != nil {
-		return nil, err
-	}
-	if s.home = path; !isEnsemble(s.root) {
-		s.home = filepath.Dir(s.home)
-	}
-	if s.fuse, err = s.mount(&inode{server: s, node: s.root}, path, options); err != nil {
-		return nil, errors.Join(err, s.closeRoot())
-	}
-	mount, _ := findMount(s.dir)
-	s.device = mount.device
 	return s, nil
 }
 
-func isEnsemble(root tree.Directory) bool {
-	_, is := root.(*ensembleDir)
-	return is
-}
-
-func (s *Server) prepareDir(path string) error {
-	if isWithin(path, s.dir) {
-		return fmt.Errorf("%s: mounting there would hide %s itself: choose another directory", s.dir, path)
+// start mounts once. Whoever finds the mount early waits until the tree is whole.
+func (s *Server) start(path string, options Options) (err error) {
+	s.adapter = &adapter{options: options, home: path, control: tree.NewReport(tree.InoControl, time.Time{}, s.describe)}
+	if !isDirectory(path) {
+		s.adapter.home = filepath.Dir(path)
 	}
-	_, mounted := findMount(s.dir)
-	switch info, err := os.Stat(s.dir); {
-	case errors.Is(err, syscall.ENOTCONN) || mounted && isStale(s.dir):
-		return fmt.Errorf("%s: a stale mount is there, whose server is gone: clear it with `qiofs unmount %[1]s`", s.dir)
-	case mounted:
-		return fmt.Errorf("%s: it is already mounted: choose another directory, or run `qiofs unmount %[1]s`", s.dir)
-	case errors.Is(err, os.ErrNotExist):
-		return s.makeDir(s.dir)
-	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s: expected a directory to mount on, found a file", s.dir)
-	default:
+	root := &inode{adapter: s.adapter, node: absent{}}
+	open := func() error {
+		opened, notes, err := openSubject(path, s.point.dir, options)
+		if err == nil {
+			s.subject, s.notes, root.node = opened, append(s.notes, notes...), opened.Root()
+		}
 		return err
 	}
-}
-
-func (s *Server) makeDir(dir string) error {
-	if _, err := os.Lstat(filepath.Dir(dir)); errors.Is(err, os.ErrNotExist) {
-		if err := s.makeDir(filepath.Dir(dir)); err != nil && !errors.Is(err, os.ErrExist) {
+	// A file is made, or emptied, only once mounting is known to work.
+	mountsFirst := options.Write != nil && options.Write.Mode != records.Append
+	if !mountsFirst {
+		if err := open(); err != nil {
 			return err
 		}
 	}
-	err := os.Mkdir(dir, 0o755)
-	if err == nil {
-		s.made = slices.Insert(s.made, 0, dir)
+	if options.System.AutoUnmount {
+		dismiss, err := host.DetachAfterDeath(s.point.dir)
+		if err != nil {
+			return err
+		}
+		s.dismiss = dismiss
 	}
-	return err
+	if err := s.attach(root, path, options); err != nil {
+		return err
+	}
+	if mountsFirst {
+		err = open()
+	}
+	go s.fuse.Serve()
+	if err != nil {
+		return err
+	}
+	return s.fuse.WaitMount()
 }
 
-func (s *Server) removeDirs() {
-	for _, dir := range s.made {
-		_ = syscall.Rmdir(dir) // if it is no longer empty, it is no longer ours
-	}
-}
-
-func (s *Server) mount(root fs.InodeEmbedder, source string, options Options) (*fuse.Server, error) {
-	logger := options.Log
-	if logger == nil {
-		logger = log.New(io.Discard, "", 0)
-	}
-	var flags []string
-	if !s.writable {
-		flags = append(flags, "ro")
-	}
-	if options.AllowOther {
-		flags = append(flags, "default_permissions")
-	}
-	server, err := fs.Mount(s.dir, root, &fs.Options{
-		RootStableAttr: &fs.StableAttr{Ino: tree.InoRoot}, NullPermissions: true, Logger: logger,
-		MountOptions: fuse.MountOptions{
-			FsName: source, Name: "qiofs", Options: flags, AllowOther: options.AllowOther, Logger: logger,
-			MaxWrite: maxRequest, DirectMount: true, DisableXAttrs: true, DisableReadDirPlus: true,
-			DisableSplice:     true, // it fails for replies of this size
-			ExtraCapabilities: extraCapabilities,
-		},
+// attach asks the kernel for the mount. Requests wait until the server starts.
+func (s *Server) attach(root *inode, source string, options Options) (err error) {
+	logger := cmp.Or(options.Log, log.New(io.Discard, "", 0))
+	bridge := fs.NewNodeFS(root, &fs.Options{RootStableAttr: &fs.StableAttr{Ino: tree.InoRoot}, NullPermissions: true, Logger: logger})
+	s.fuse, err = fuse.NewServer(bridge, s.point.dir, &fuse.MountOptions{
+		FsName: source, Name: host.Subtype, Options: s.kernelOptions(options), AllowOther: options.AllowOther, Logger: logger,
+		MaxWrite: maxRequest, MaxBackground: maxBackground, DirectMount: true, DisableXAttrs: true, DisableReadDirPlus: true,
+		DisableSplice:            true, // it fails for replies of this size
+		ExplicitDataCacheControl: true, // or each read of a cached file would ask for its attributes
+		ExtraCapabilities:        extraCapabilities,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s: cannot mount: %w", s.dir, explain(err, options))
+		return fmt.Errorf("%s: cannot mount: %w", s.point.dir, host.ExplainMountFailure(err, options.AllowOther))
 	}
-	return server, nil
+	s.entry, _ = host.FindMount(s.point.dir)
+	return nil
 }
 
-// explain finds the cause of a failed mount, and its cure.
-func explain(err error, options Options) error {
-	const noMount = "; `qiofs cat` and `qiofs convert` need no mount"
-	device, deviceErr := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if deviceErr == nil {
-		device.Close()
+func (s *Server) kernelOptions(options Options) (words []string) {
+	system := options.System
+	labelled := system.Context != "" && host.HasSELinux()
+	if system.Context != "" && !labelled {
+		s.notes = append(s.notes, "the option context has no effect, as SELinux is off")
 	}
-	err = errors.New(strings.TrimSpace(err.Error())) // go-fuse ends some with a newline
-	switch _, helperErr := fusermount(); {
-	case errors.Is(deviceErr, os.ErrNotExist):
-		return errors.New("/dev/fuse is missing: run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`" + noMount)
-	case helperErr != nil:
-		return errors.New("fusermount3 is missing: install the package fuse3" + noMount)
-	case deviceErr != nil:
-		return fmt.Errorf("%w: ask for it to be given mode 0666"+noMount, deviceErr)
-	case options.AllowOther:
-		return fmt.Errorf("%w; --allow-other needs the line user_allow_other in /etc/fuse.conf", err)
-	default:
-		return fmt.Errorf("%w; you need write access to the directory, and in a container `--cap-add SYS_ADMIN`"+noMount, err)
-	}
-}
-
-func fusermount() (path string, err error) {
-	for _, name := range []string{"fusermount3", "fusermount", "/bin/fusermount3"} {
-		if path, err = exec.LookPath(name); err == nil {
-			break
+	for word, isWanted := range map[string]bool{
+		"ro": options.Write == nil, "default_permissions": options.AllowOther,
+		"noexec": system.NoExec, "sync": system.Sync, `context="` + system.Context + `"`: labelled,
+	} {
+		if isWanted {
+			words = append(words, word)
 		}
 	}
-	return path, err
+	slices.Sort(words)
+	return words
 }
+
+// abandon undoes as much as a failed Mount has done.
+func (s *Server) abandon() error {
+	if s.fuse == nil {
+		return s.close()
+	}
+	if err := s.Detach(); err != nil {
+		return err
+	}
+	return s.Wait()
+}
+
+// absent is the root of a mount whose file could not be made.
+type absent struct{}
+
+func (absent) Stat() (tree.Attributes, error)                { return tree.Attributes{}, syscall.ENOENT }
+func (absent) Lookup(string, tree.Caller) (tree.Node, error) { return nil, syscall.ENOENT }
+func (absent) List() ([]tree.Entry, error)                   { return nil, syscall.ENOENT }
+
+// Notes returns what the user should know of the mount, such as an option that had no effect.
+func (s *Server) Notes() []string { return slices.Clone(s.notes) }
 
 // Wait returns once the tree has been unmounted, from here or elsewhere, and its file is closed.
 func (s *Server) Wait() error {
 	s.fuse.Wait()
-	defer s.removeDirs()
-	return s.closeRoot()
+	s.adapter.cache.pushes.Wait()
+	return s.close()
+}
+
+func (s *Server) close() error {
+	defer s.point.remove()
+	defer s.dismiss()
+	if s.subject == nil {
+		return nil
+	}
+	return s.subject.Close()
 }
 
 // Detach unmounts the tree. Programs that still use it are served until they have done.
 // Staged files stay on disk.
 func (s *Server) Detach() error {
-	if mount, _ := findMount(s.dir); mount.device != s.device {
+	if now, _ := host.FindMount(s.point.dir); now.Device != s.entry.Device {
 		return nil // it is detached already, and what is there now is not ours
 	}
-	return unmount(s.dir, true)
+	return host.Detach(s.point.dir)
 }
 
+// control is what the server tells Unmount.
 type control struct {
 	PID    int      `json:"pid"`
 	Staged []string `json:"staged"`
 }
 
-func (s *Server) control() tree.Node {
-	return tree.NewReport(tree.InoControl, time.Time{}, func() ([]byte, error) {
-		c := control{PID: os.Getpid()}
-		if s.writable {
-			c.Staged = tree.Of(s.root).Staged()
-		}
-		return plain.JSON(c)
-	})
+func (s *Server) describe() ([]byte, error) {
+	c := control{PID: os.Getpid()}
+	if t, isWritten := s.subject.(*tree.Tree); isWritten {
+		c.Staged = t.Staged()
+	}
+	return plain.JSON(c)
 }

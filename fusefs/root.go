@@ -2,42 +2,52 @@ package fusefs
 
 import (
 	"fmt"
-	"log"
 	"os"
 
+	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
-	"github.com/qiofs/qiofs/records"
 )
 
-// Options say how to show a file.
-type Options struct {
-	View records.View
-	Read records.Options
-	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
-	Write *records.WriteOptions
-	// AllowOther opens the mount to other users, subject to the modes of its files.
-	AllowOther bool
-	// PageCache lets the kernel read ahead, which speeds up small reads and slows large ones.
-	// It is for read-only mounts.
-	PageCache bool
-	// Log, if not nil, gets each error that goes to status.
-	Log *log.Logger
+// A subject is what a mount shows: an ensemble, or the tree of a file that is written.
+type subject interface {
+	Root() tree.Directory
+	Close() error
 }
 
-func (o Options) tree() tree.Options {
-	return tree.Options{View: o.View, Read: o.Read, Write: o.Write, Log: o.Log}
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
-// openRoot opens a file, a volume set or a directory of them. Nothing under avoid is touched.
-func openRoot(path, avoid string, options Options) (root tree.Directory, closeRoot func() error, err error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if options.Write != nil {
-			return nil, nil, fmt.Errorf("%s: a directory of files is always read-only: to write, mount one file", path)
+// openSubject opens what Mount shows at dir, and returns what the user should be told of it.
+func openSubject(path, dir string, options Options) (_ subject, notes []string, _ error) {
+	switch {
+	case options.Write != nil && isDirectory(path):
+		return nil, nil, fmt.Errorf("%s: a directory of files is always read-only: to write, mount one file", path)
+	case options.Write != nil:
+		t, err := tree.Open(path, options.tree(dir))
+		if err != nil {
+			return nil, nil, err
 		}
-		e := newEnsemble(avoid, options)
-		return e.directory(path, tree.InoRoot), e.close, nil
+		return t, nil, nil
+	case isDirectory(path):
+		return ensemble.OpenDirectory(path, options.tree(dir)), nil, nil
+	default:
+		e, err := ensemble.OpenFile(path, options.tree(dir))
+		if err != nil {
+			return nil, nil, err
+		}
+		return e, e.Notes(), nil
 	}
-	t, err := tree.Open(path, options.tree())
+}
+
+// openRoot opens a file, a volume set or a directory of them for one use. Nothing under avoid is touched.
+func openRoot(path, avoid string, options Options) (root tree.Directory, closeRoot func() error, err error) {
+	if isDirectory(path) {
+		e := ensemble.OpenDirectory(path, options.tree(avoid))
+		return e.Root(), e.Close, nil
+	}
+	t, err := tree.Open(path, options.tree(avoid))
 	if err != nil {
 		return nil, nil, err
 	}

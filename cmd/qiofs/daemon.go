@@ -30,7 +30,8 @@ func startDaemon() error {
 		ExtraFiles: []*os.File{toParent}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	err = child.Start()
-	if toParent.Close(); err != nil {
+	toParent.Close()
+	if err != nil {
 		return err
 	}
 	var outcome exitError

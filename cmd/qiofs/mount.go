@@ -3,18 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log"
-	"os"
-	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs"
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -30,54 +26,74 @@ func mountCommand() *cli.Command {
 			&cli.BoolFlag{Name: "create", Usage: "make a new file of --dims, and refuse one that exists"},
 			&cli.BoolFlag{Name: "truncate", Usage: "with --create, start a file that exists again"},
 			noVerifyFlag(),
-			&cli.BoolFlag{Name: "page-cache", Usage: "let the kernel read ahead: faster for reads of a few KiB, slower for large ones"},
+			&cli.BoolFlag{Name: "direct", Usage: "bypass the page cache: faster for one pass of large reads, much slower for small ones"},
+			&cli.BoolFlag{Name: "page-cache", Usage: "read through the page cache, as is the default"},
 		}, readFlags(), packagingFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "stay in the foreground, and log to standard error"},
 			&cli.StringFlag{Name: "log-file", TakesFile: true, Usage: "append the log to `FILE`"},
 			&cli.BoolFlag{Name: "allow-other", Usage: "let other users into the mount"},
 			&cli.StringSliceFlag{Name: "o", Usage: "the same `OPTIONS` as for mount(8), such as ro,order=even-odd,grid=1x1x2x2"},
+			&cli.BoolFlag{Name: "s", Usage: "for mount(8): pass over options of -o that are unknown"},
+			&cli.BoolFlag{Name: "n", Usage: "for mount(8): write no /etc/mtab, which qiofs never does"},
+			&cli.BoolFlag{Name: "v", Usage: "say what was mounted where"},
 		}),
 		Action: runMount,
 	}
 }
 
 func runMount(c *cli.Context) error {
-	if err := applyMountOptions(c); err != nil {
+	parent := readinessPipe()
+	listed, err := applyMountOptions(c)
+	if err != nil {
 		return err
 	}
 	flags := readFlagsOf(c, 1, 2)
 	path, dir, options := c.Args().Get(0), c.Args().Get(1), flags.tree()
-	options.AllowOther, options.PageCache, options.Write = c.Bool("allow-other"), c.Bool("page-cache"), flags.writing(path)
+	options.AllowOther, options.System = c.Bool("allow-other"), listed.system
+	options.Direct, options.Write = flags.direct(), flags.writing(path)
 	if flags.err != nil {
 		return flags.err
 	}
-	ready := readinessPipe()
 	if dir == "" {
 		absolute, err := filepath.Abs(path)
-		if dir = filepath.Base(absolute) + ".mnt"; err != nil {
+		if err != nil {
 			return err
 		}
+		dir = filepath.Base(absolute) + ".mnt"
 	}
-	announce := func() {
-		if c.NArg() == 1 {
+	announce := func(err error) {
+		switch {
+		case err != nil:
+		case c.Bool("v"):
+			fmt.Println(plain.Line("mounted " + path + " at " + dir))
+		case c.NArg() == 1:
 			fmt.Println(plain.Line(dir))
 		}
 	}
-	if ready != nil {
-		return serve(c, path, dir, options, ready.tell)
+	if parent != nil {
+		return serve(c, path, dir, options, parent.tell)
+	}
+	for _, option := range listed.unknown {
+		notef("there is no mount option %q: it has no effect", option)
+	}
+	if listed.fake {
+		return nil
 	}
 	if c.Bool("foreground") {
-		return serve(c, path, dir, options, func(err error) {
-			if err == nil {
-				announce()
-			}
-		})
+		return serve(c, path, dir, options, announce)
 	}
-	err := startDaemon()
-	if err == nil {
-		announce()
-	}
+	err = startDaemon()
+	announce(err)
 	return err
+}
+
+// direct takes release 1's --page-cache=false for --direct.
+func (r *flagReader) direct() bool {
+	c := r.c
+	if c.Bool("direct") && c.Bool("page-cache") {
+		r.fail("--direct bypasses the page cache, so it cannot go with --page-cache")
+	}
+	return c.Bool("direct") || c.IsSet("page-cache") && !c.Bool("page-cache")
 }
 
 // writing returns nil for a read-only mount.
@@ -88,16 +104,12 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 	switch {
 	case c.Bool("create") && c.IsSet("rw") && !c.Bool("rw"):
 		r.fail("a read-only mount cannot --create a file")
-	case c.Bool("page-cache") && (c.Bool("create") || c.Bool("rw")):
-		r.fail("--page-cache is for read-only mounts")
 	case c.Bool("truncate") && !c.Bool("create"):
 		r.fail("--truncate empties the file, so it needs --create too")
 	case c.Bool("truncate"):
-		if options.Mode, misplaced = records.Truncate, nil; options.Extents == nil {
-			if old, err := records.Open(path, records.Options{}); err == nil {
-				options.Extents = old.Extents()
-				old.Close()
-			}
+		options.Mode, misplaced = records.Truncate, nil
+		if options.Extents == nil {
+			options.Extents = extentsOfOld(path)
 		}
 	case c.Bool("create"):
 		options.Mode, misplaced = records.Create, nil
@@ -117,52 +129,14 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 	return options
 }
 
-// serve mounts, tells how that went, and returns after the unmount.
-func serve(c *cli.Context, path, dir string, options fusefs.Options, tell func(error)) (err error) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, endingSignals()...)
-	// A log on a pipe whose reader has gone must not end the server.
-	signal.Ignore(syscall.SIGPIPE)
-	var server *fusefs.Server
-	if options.Log, err = openLog(c.String("log-file")); err == nil {
-		server, err = fusefs.Mount(path, dir, options)
-	}
-	if errors.Is(err, os.ErrExist) {
-		err = fmt.Errorf("%w, or use --rw to add to it, or --create --truncate to start it again", err)
-	}
-	if tell(err); err != nil {
-		return err
-	}
-	_ = os.Chdir("/") // so as not to keep another file system busy
-	options.Log.Printf("mounted %s at %s", plain.Line(path), plain.Line(dir))
-	go detachOn(signals, server, options.Log)
-	defer options.Log.Printf("unmounted %s", plain.Line(dir))
-	return server.Wait()
-}
-
-// detachOn unmounts at the first signal. Programs that still use the mount keep
-// the server alive, so the next signal ends it.
-func detachOn(signals chan os.Signal, server *fusefs.Server, logger *log.Logger) {
-	for range signals {
-		err := server.Detach()
-		if err == nil {
-			signal.Stop(signals)
-			logger.Print("ending once no program uses the mount, or at the next signal")
-			return
-		}
-		logger.Print(plain.Line(err.Error()))
-	}
-}
-
-func openLog(path string) (*log.Logger, error) {
-	if path == "" {
-		return log.New(os.Stderr, "", log.LstdFlags), nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+// extentsOfOld returns nil if the file cannot tell them.
+func extentsOfOld(path string) lattice.Extents {
+	old, err := records.Open(path, records.Options{})
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	return log.New(file, "", log.LstdFlags), debug.SetCrashOutput(file, debug.CrashOptions{})
+	defer old.Close()
+	return old.Extents()
 }
 
 func unmountCommand() *cli.Command {

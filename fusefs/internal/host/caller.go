@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -33,9 +34,7 @@ func (s status) field(name string) string {
 	return string(bytes.TrimSpace(line))
 }
 
-// Process returns the process that the thread belongs to.
-func (c Caller) Process() int { return c.processIn(c.read("status")) }
-
+// processIn returns the process that the thread belongs to.
 func (c Caller) processIn(s status) int {
 	if process, err := strconv.Atoi(s.field("Tgid")); err == nil {
 		return process
@@ -60,8 +59,8 @@ func (c Caller) Closing() (process int, killed bool) {
 }
 
 // call returns the number and arguments of the system call that the thread
-// sleeps in. It returns fewer than four words in a page fault, and none where
-// ptrace is restricted.
+// sleeps in. The number is -1 in a page fault, and there is
+// none where ptrace is restricted.
 func (c Caller) call() []string {
 	call := strings.Fields(string(c.read("syscall")))
 	for tries := 0; len(call) == 1 && tries < 20; tries++ { // "running": it has yet to sleep
@@ -69,18 +68,6 @@ func (c Caller) call() []string {
 		call = strings.Fields(string(c.read("syscall")))
 	}
 	return call
-}
-
-// CreatesExclusively reports whether a lookup is part of an open with O_EXCL, which FUSE does not tell.
-func (c Caller) CreatesExclusively() bool {
-	call := c.call()
-	if len(call) < 4 {
-		// Where ptrace is restricted, go by the two programs that are known to do it.
-		program := strings.TrimSpace(string(c.read("comm")))
-		return program == "cp" || program == "mv"
-	}
-	flags, _ := strconv.ParseUint(call[3], 0, 64)
-	return call[0] == strconv.Itoa(sysOpenat) && flags&syscall.O_EXCL != 0
 }
 
 // IsReading reports whether the thread is known to be in read(2) or one of its
@@ -125,4 +112,9 @@ func (s status) fate() Fate {
 	default:
 		return Undisturbed
 	}
+}
+
+// IsGone reports whether the thread has ended.
+func (c Caller) IsGone() bool {
+	return c != 0 && errors.Is(syscall.Kill(int(c), 0), syscall.ESRCH)
 }

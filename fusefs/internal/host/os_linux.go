@@ -6,10 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	lazyUnmount = unix.MNT_DETACH
-	sysOpenat   = unix.SYS_OPENAT
-)
+const lazyUnmount = unix.MNT_DETACH
 
 var sysReads = []int{
 	unix.SYS_READ, unix.SYS_PREAD64, unix.SYS_READV, unix.SYS_PREADV, unix.SYS_PREADV2,

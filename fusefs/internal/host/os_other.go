@@ -3,10 +3,7 @@
 package host
 
 // Mounting is for Linux. These let the commands that need no mount build elsewhere.
-const (
-	lazyUnmount = 0
-	sysOpenat   = -1
-)
+const lazyUnmount = 0
 
 var sysReads []int
 

@@ -1,0 +1,77 @@
+package fusefs
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
+)
+
+func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
+	if flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
+		return n.openToRead(callerOf(ctx), n.adapter.options.Direct || flags&openDirect != 0)
+	}
+	f, isMutable := n.node.(tree.MutableRegular)
+	if !isMutable {
+		return nil, 0, syscall.EACCES
+	}
+	h, err := f.OpenToWrite(int(flags), processOf(ctx))
+	return &openFile{reader: h, adapter: n.adapter}, fuse.FOPEN_DIRECT_IO, errnoOf(err)
+}
+
+func (n *inode) openToRead(by tree.Caller, direct bool) (fs.FileHandle, uint32, syscall.Errno) {
+	r, err := n.node.(tree.Regular).Open()
+	isLastChance := n.adapter.retries.note(by.Thread, errors.Is(err, syscall.ESTALE))
+	if changing, isFollowed := n.node.(*ensemble.File); isFollowed && isLastChance {
+		r, err = changing.OpenLatest()
+		direct = true
+	}
+	if err != nil {
+		return nil, 0, errnoOf(err)
+	}
+	f := &openFile{reader: r, adapter: n.adapter}
+	// Text may be made anew at each open, so the size that the kernel knows may be another's.
+	data, isCommitted := r.(tree.Committed)
+	if !isCommitted || !r.Cacheable() {
+		return f, fuse.FOPEN_DIRECT_IO, 0
+	}
+	f.size = data.Size()
+	if direct {
+		return f, fuse.FOPEN_DIRECT_IO, 0
+	}
+	f.cached = n.adapter.cache.open(n, data)
+	if data.Err() != nil {
+		return f, 0, 0 // the kernel drops what was cached before the verdict
+	}
+	return f, fuse.FOPEN_KEEP_CACHE, 0
+}
+
+// retries knows which threads are opening a file for the second time. After
+// ESTALE Linux looks the name up and tries again, but only once.
+type retries struct {
+	mu      sync.Mutex
+	threads map[int]struct{}
+}
+
+// note is told of each open, and reports whether it is stale for the second time.
+func (r *retries) note(thread int, isStale bool) (again bool) {
+	const maxThreads = 1024 // a thread stays here if the name is gone, so that no second open comes
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, isRetry := r.threads[thread]; isRetry || !isStale {
+		delete(r.threads, thread)
+		return isStale
+	}
+	if r.threads == nil || len(r.threads) > maxThreads {
+		r.threads = map[int]struct{}{}
+	}
+	r.threads[thread] = struct{}{}
+	return false
+}

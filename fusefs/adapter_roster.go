@@ -1,0 +1,85 @@
+package fusefs
+
+import (
+	"container/list"
+	"sync"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+)
+
+const (
+	// maxInodes is how many inodes the kernel may remember. Each costs the server about a KiB.
+	maxInodes = 16 << 10
+	// pruneBatch is how many more are let in before the oldest are asked to go.
+	pruneBatch = 1 << 10
+)
+
+// A roster bounds the inodes that the kernel remembers. Left alone it forgets
+// them only when memory runs short, and a file may have a million.
+type roster struct {
+	mu      sync.Mutex
+	inodes  list.List // the oldest first
+	added   int       // since the last pruning began
+	pruning bool
+}
+
+func (r *roster) add(n *inode) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	n.place = r.inodes.PushBack(n)
+	r.added++
+	if r.added < pruneBatch || r.inodes.Len() <= maxInodes || r.pruning {
+		return
+	}
+	// Those that are in use stay, and have their next turn after all the others.
+	oldest := make([]*inode, min(r.inodes.Len()-maxInodes, 4*r.added))
+	for i := range oldest {
+		oldest[i] = r.inodes.Front().Value.(*inode)
+		r.inodes.MoveToBack(oldest[i].place)
+	}
+	r.added, r.pruning = 0, true
+	go r.prune(oldest)
+}
+
+// OnForget is called once the kernel has no more use for the inode.
+func (n *inode) OnForget() {
+	r := &n.adapter.roster
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n.place != nil { // the root has none
+		r.inodes.Remove(n.place)
+	}
+}
+
+// prune asks the kernel to forget those of the inodes that nothing uses.
+func (r *roster) prune(inodes []*inode) {
+	var known []*fs.Inode
+	for _, n := range inodes {
+		if _, parent := n.Parent(); parent == nil {
+			n.OnForget() // with no name it goes of itself, or it lost a race between two lookups
+		} else {
+			known = append(known, &n.Inode)
+		}
+	}
+	if len(known) > 0 && known[0].NotifyPrune(known) == syscall.ENOSYS {
+		dropNames(known)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pruning = false
+}
+
+// dropNames is for kernels before 6.18, which forget an inode when told that its
+// name may have changed. A directory goes only after its children, since it may
+// be somebody's working directory.
+func dropNames(inodes []*fs.Inode) {
+	for _, n := range inodes {
+		name, parent := n.Parent()
+		if parent != nil && !(n.IsDir() && hasChildren(n)) {
+			parent.NotifyEntry(name)
+		}
+	}
+}
+
+func hasChildren(dir *fs.Inode) bool { return len(dir.Children()) > 0 }

@@ -1,0 +1,98 @@
+package ensemble
+
+import (
+	"hash/maphash"
+	"math/rand/v2"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
+)
+
+var seed = maphash.MakeSeed()
+
+// A stamp sums up a version in a few bytes that outlast the open file. A file
+// that is closed and opened again then keeps its inodes, and their cached pages.
+type stamp struct {
+	identity uint64 // of all volumes
+	times    uint64
+	size     int64
+}
+
+// stampOf returns the zero stamp if a volume is gone.
+func stampOf(volumes []string) (s stamp) {
+	for _, path := range volumes {
+		var stat unix.Stat_t
+		if unix.Stat(path, &stat) != nil {
+			return stamp{}
+		}
+		s.identity = mix(s.identity, uint64(stat.Dev), stat.Ino) //nolint:unconvert // Dev is narrower on macOS
+		s.times = mix(s.times, uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano()))
+		s.size += stat.Size
+	}
+	return s
+}
+
+// unique returns a stamp of the same file that no other version has.
+func (s stamp) unique() stamp {
+	s.times = rand.Uint64()
+	return s
+}
+
+func mix(a, b, c uint64) uint64 { return maphash.Comparable(seed, [3]uint64{a, b, c}) }
+
+// A numbering gives each path a range of inode numbers, above those of its tree.
+// Its lock is taken last of all.
+type numbering struct {
+	mu    sync.Mutex
+	next  uint64
+	paths map[string]*numbers
+}
+
+type numbers struct {
+	directories uint64 // stay as they are, so that a working directory outlives its file
+	files       uint64
+	stamp       stamp // of the version that files stands for
+}
+
+func (n *numbering) newBase() uint64 {
+	n.next++
+	return (n.next - 1) << tree.InoBits // after 16 million it starts again, and Gen tells them apart
+}
+
+// of needs the lock.
+func (n *numbering) of(key string) *numbers {
+	if n.paths == nil {
+		n.paths = map[string]*numbers{}
+	}
+	if n.paths[key] == nil {
+		base := n.newBase()
+		n.paths[key] = &numbers{directories: base, files: base}
+	}
+	return n.paths[key]
+}
+
+// ofTree returns the base for the directories of a file's tree.
+func (n *numbering) ofTree(path string) uint64 {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.of(path).directories
+}
+
+// ofDirectory returns the base for a directory on disk, which a file of the same name may replace.
+func (n *numbering) ofDirectory(path string) uint64 { return n.ofTree(path + "/") }
+
+// ofVersion returns the base for the regular files of a version. An append keeps
+// the numbers, since cp refuses a file whose number changes under it.
+func (n *numbering) ofVersion(path string, now stamp) uint64 {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	known := n.of(path)
+	hasGrown := now.identity == known.stamp.identity && now.size > known.stamp.size
+	if known.stamp != (stamp{}) && known.stamp != now && !hasGrown {
+		known.files = n.newBase()
+	}
+	known.stamp = now
+	return known.files
+}

@@ -1,0 +1,42 @@
+package fusefs
+
+import (
+	"log"
+
+	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records"
+)
+
+// Options say how to show a file.
+type Options struct {
+	View records.View
+	Read records.Options
+	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
+	Write *records.WriteOptions
+	// AllowOther opens the mount to other users, subject to the modes of its files.
+	AllowOther bool
+	// Direct keeps payloads out of the page cache. That suits one pass of large
+	// reads, and slows small reads and second ones.
+	Direct bool
+	// PageCache has no effect: the page cache is used unless Direct is set.
+	PageCache bool
+	// System holds the options that mount(8) gives any file system.
+	System SystemOptions
+	// Log, if not nil, gets each error that goes to status.
+	Log *log.Logger
+}
+
+// SystemOptions are named after those of mount(8).
+type SystemOptions struct {
+	NoExec, Sync bool
+	// UID and GID, if not nil, are shown as the owner of every file.
+	UID, GID *uint32
+	// Context is the SELinux label of every file.
+	Context string
+	// AutoUnmount clears the mount if the server is killed.
+	AutoUnmount bool
+}
+
+func (o Options) tree(mountPoint string) tree.Options {
+	return tree.Options{View: o.View, Read: o.Read, Write: o.Write, Log: o.Log, MountPoint: mountPoint}
+}
