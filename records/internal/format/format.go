@@ -1,0 +1,35 @@
+// Package format is the seam between the kinds of file and all that reads them.
+//
+// A [Format] recognises a file and gives an [Index] of it. Each [Record] says
+// where its bytes are [Stored], which [Digest] covers them, and how they become
+// a field.Source. Views, verification and the mount need nothing else.
+package format
+
+import (
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+)
+
+// HeadSize is how much of a file's start Recognise gets, if the file is that long.
+const HeadSize = 4096
+
+// A Format is one kind of file.
+type Format struct {
+	Name string
+	// Recognise tells the format by a file's first bytes and its size.
+	Recognise func(head []byte, size int64) bool
+	// Open indexes a file, under a guard. It takes the file over, and closes it if it fails.
+	Open func(file *disk.Contents, options Options) (Index, error)
+}
+
+// Options say how to index a file.
+type Options struct {
+	// Name is what the user called the file or set, for messages.
+	Name string
+	// Extents and WordSize stand in where the metadata is absent or contradicts itself.
+	Extents  lattice.Extents
+	WordSize int
+	CacheDir string
+	// Salvage searches on past a broken header.
+	Salvage bool
+}

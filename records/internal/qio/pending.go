@@ -1,0 +1,54 @@
+package qio
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/qiofs/qiofs/codec/frame"
+	"github.com/qiofs/qiofs/records/internal/disk"
+)
+
+// IsPending reports whether a tail is no more than what an interrupted append leaves.
+func IsPending(container frame.Format, tail *io.SectionReader) bool {
+	_, offset, _ := tail.Outer()
+	mark, size := container.Pending[:], tail.Size()
+	start := make([]byte, min(size, int64(container.HeaderSize)))
+	if _, err := io.ReadFull(tail, start); err != nil {
+		return false
+	}
+	if disk.IsReserved(start[:min(size, 4)], offset, offset+size) {
+		return true
+	}
+	if size <= int64(container.HeaderSize) {
+		return bytes.HasPrefix(mark, bytes.TrimRight(start, "\x00")) || bytes.HasPrefix(start, mark)
+	}
+	if !bytes.HasPrefix(start, mark) {
+		return false
+	}
+	// An append writes one message. If more follows, another program added it, and it must not be cut.
+	file := sealedTail{tail, container.Sealed}
+	for offset := int64(0); ; {
+		f, err := container.Parse(file, offset, size)
+		if err != nil || f.Ends {
+			return err != nil || f.End >= size
+		}
+		if f.Begins && offset > 0 {
+			return false
+		}
+		offset = f.End
+	}
+}
+
+// sealedTail reads a pending tail as if it were sealed.
+type sealedTail struct {
+	tail io.ReaderAt
+	seal [4]byte
+}
+
+func (s sealedTail) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := s.tail.ReadAt(p, offset)
+	if offset == 0 {
+		copy(p, s.seal[:])
+	}
+	return n, err
+}
