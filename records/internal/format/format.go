@@ -20,6 +20,8 @@ type Format struct {
 	Recognise func(head []byte, size int64) bool
 	// Open indexes a file, under a guard. It takes the file over, and closes it if it fails.
 	Open func(file *disk.Contents, options Options) (Index, error)
+	// Writing is nil for LIME and DIME, whose many records and volumes package qio/write handles.
+	Writing *Writing
 }
 
 // Options say how to index a file.
