@@ -1,6 +1,9 @@
 package scidac
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Format is what an ildg-format, etmc-*-format or grid-format record says of
 // the binary data that follows it.
@@ -17,8 +20,13 @@ var ildgAxes = [...]string{"lx", "ly", "lz", "lt"}
 // ParseFormat reads a format record of any of the three kinds.
 func ParseFormat(text []byte) (Format, error) {
 	p := parser{text: text}
-	if floatingPoint, isGrid := Lookup(text, "floating_point"); isGrid {
+	floatingPoint, isGrid := Lookup(text, "floating_point")
+	if _, isGridRoot := Lookup(text, "FieldMetaData"); isGrid || isGridRoot {
 		f := p.gridFormat(floatingPoint)
+		// GPT writes the record and leaves it blank.
+		if !slices.ContainsFunc(f.Dims, func(n int) bool { return n != 0 }) {
+			f.Dims = nil
+		}
 		return f, p.err
 	}
 	f := Format{Field: p.word("field"), Rows: p.number("rows")}
@@ -38,7 +46,8 @@ func (p *parser) gridFormat(floatingPoint string) (f Format) {
 	_, dimension, _ := strings.Cut(string(p.text), "<dimension>")
 	dimension, _, _ = strings.Cut(dimension, "</dimension>")
 	for value := range values([]byte(dimension), "elem") {
-		if f.Dims = append(f.Dims, p.whole("elem", value)); len(f.Dims) > maxDimensions {
+		f.Dims = append(f.Dims, p.whole("elem", value))
+		if len(f.Dims) > maxDimensions {
 			break
 		}
 	}

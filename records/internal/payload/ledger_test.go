@@ -1,0 +1,218 @@
+package payload
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+)
+
+const (
+	sections = 6
+	size     = sections * sectionSize
+)
+
+// A fixture is a file that is nothing but one record, with a checksum that the test holds.
+type fixture struct {
+	format.Record
+	*testing.T
+	data    []byte
+	path    string
+	file    *disk.Contents
+	watch   *disk.Watch
+	want    *format.Share
+	summed  atomic.Int64
+	touches int64
+}
+
+func newFixture(t *testing.T, checked bool, spoiled ...int64) *fixture {
+	f := &fixture{T: t, data: make([]byte, size), path: filepath.Join(t.TempDir(), "file")}
+	_, _ = rand.NewChaCha8([32]byte{}).Read(f.data)
+	if checked {
+		f.want = new(format.Share)
+		for section := range slices.Chunk(f.data, sectionSize) {
+			*f.want = f.want.Xor(format.Unchecked{}.Sum(0, 0, section))
+		}
+	}
+	f.check(os.WriteFile(f.path, f.data, 0o644))
+	for _, at := range spoiled {
+		f.flip(at)
+	}
+	var err error
+	f.file, err = disk.OpenContents(f.path)
+	f.check(err)
+	f.watch = disk.NewWatch("file", func() bool { return true })
+	f.watch.Add(f.file)
+	t.Cleanup(f.watch.Release)
+	return f
+}
+
+func (f *fixture) check(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) flip(at int64) {
+	data, err := os.ReadFile(f.path)
+	f.check(err)
+	file, err := os.OpenFile(f.path, os.O_WRONLY, 0)
+	f.check(err)
+	_, err = file.WriteAt([]byte{^data[at]}, at)
+	f.check(errors.Join(err, file.Close()))
+	f.touch()
+}
+
+// touch gives a new version however coarse the clock is.
+func (f *fixture) touch() {
+	f.touches++
+	f.check(os.Chtimes(f.path, time.Time{}, time.Unix(f.touches, 0)))
+}
+
+func (f *fixture) Stored() (format.Stored, error) {
+	return format.Stored{
+		Parts: []disk.Span{disk.SpanOf(f.file, "", 0, size)}, SiteSize: 8, Digest: f,
+		Source: func(parts []lattice.Storage) field.Source {
+			return field.Source{Description: field.Description{Extents: lattice.Extents{size / 8}, Element: dtype.Float64}, Storage: parts[0], BigEndian: true}
+		},
+	}, nil
+}
+
+func (f *fixture) Sum(part int, offset int64, data []byte) format.Share {
+	f.summed.Add(1)
+	return format.Unchecked{}.Sum(part, offset, data)
+}
+
+func (f *fixture) Add(a, b format.Share) format.Share { return a.Xor(b) }
+
+func (f *fixture) Check(total format.Share) error {
+	switch {
+	case f.want == nil:
+		return format.ErrUnchecked
+	case total != *f.want:
+		return errs.ErrChecksum
+	default:
+		return nil
+	}
+}
+
+func (f *fixture) payload() *Payload {
+	f.check(f.watch.Check())
+	l, err := NewLedger(f.watch, f, Options{Label: "record 0"})
+	f.check(err)
+	p, err := New(l, field.StoredView)
+	f.check(err)
+	return p
+}
+
+// read fails the test if it gets wrong bytes with no error.
+func (f *fixture) read(p *Payload, offset, length int64) error {
+	f.Helper()
+	got := make([]byte, length)
+	_, err := p.ReadAt(got, offset)
+	if err == nil && !bytes.Equal(got, f.data[offset:][:length]) {
+		f.Fatalf("wrong bytes at %d, and no error", offset)
+	}
+	return err
+}
+
+func TestEachSectionIsSummedOnceAndOnlyWhenNeeded(t *testing.T) {
+	f := newFixture(t, true)
+	p := f.payload()
+	f.check(f.read(p, 2*sectionSize+5, 100))
+	if n := f.summed.Load(); n != 1 {
+		t.Errorf("a small read summed %d sections", n)
+	}
+	for range 2 {
+		f.check(f.read(p, 0, size))
+	}
+	if n := f.summed.Load(); n != sections {
+		t.Errorf("two whole reads summed %d sections", n)
+	}
+}
+
+func TestTheLastByteWaitsForTheVerdict(t *testing.T) {
+	f := newFixture(t, true, sectionSize)
+	p := f.payload()
+	f.check(f.read(p, size-9, 8))
+	for _, offset := range []int64{size - 1, 0} {
+		if err := f.read(p, offset, 1); !errors.Is(err, errs.ErrChecksum) {
+			t.Errorf("at %d: %v", offset, err)
+		}
+	}
+	if _, err := p.ReadAt(make([]byte, 1), size); errors.Is(err, io.EOF) {
+		t.Error("the end of a damaged payload looks clean")
+	}
+}
+
+func TestAWaitCanBeCancelledAndTakenUpAgain(t *testing.T) {
+	p := newFixture(t, true).payload()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := p.Await(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if err := p.Await(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestANewVersionGivesTheOldBytesOrAnError(t *testing.T) {
+	for _, readBefore := range []int64{0, sectionSize, size} {
+		f := newFixture(t, true)
+		p := f.payload()
+		f.check(f.read(p, 0, readBefore))
+		f.flip(4 * sectionSize)
+		if err := f.read(p, 4*sectionSize, 8); err == nil {
+			t.Errorf("after reading %d bytes: no error", readBefore)
+		}
+
+		f = newFixture(t, true)
+		p = f.payload()
+		f.check(f.read(p, 0, readBefore))
+		f.touch()
+		f.check(f.read(p, 0, size))
+	}
+}
+
+func TestMendingDoesNotVouchForWhatWasReadBefore(t *testing.T) {
+	f := newFixture(t, true, 3)
+	early := f.payload()
+	_, err := early.ReadAt(make([]byte, 8), 0)
+	f.check(err)
+	f.flip(3)
+	if err := f.read(early, 8, size-8); err == nil {
+		t.Error("a reader got a damaged start and a sound end")
+	}
+	if early.ledger.Current() {
+		t.Error("new readers would share the old verdict")
+	}
+	f.check(f.read(f.payload(), 0, size))
+}
+
+func TestWithNoChecksumAWriteFailsReadsButARenameDoesNot(t *testing.T) {
+	f := newFixture(t, false)
+	p := f.payload()
+	f.check(os.Rename(f.path, f.path+".moved"))
+	f.path += ".moved"
+	f.check(f.read(p, 0, sectionSize))
+	f.flip(size - 1)
+	if err := f.read(p, size-8, 8); !errors.Is(err, errs.ErrChanged) {
+		t.Errorf("got %v", err)
+	}
+}
