@@ -39,6 +39,7 @@ type Ensemble struct {
 	single   bool // the root is one file's tree
 	capacity int
 	numbers  numbering
+	openings atomic.Uint64
 	// removals counts the files that were found gone, so that listings are made again.
 	removals atomic.Int64
 

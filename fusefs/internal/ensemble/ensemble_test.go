@@ -138,7 +138,7 @@ func TestASingleFileIsFollowedAndOutlivesItsName(t *testing.T) {
 	}
 }
 
-func TestAFileThatWasClosedKeepsItsInodes(t *testing.T) {
+func TestAFileThatWasClosedKeepsItsNumbers(t *testing.T) {
 	dir := t.TempDir()
 	for n := range int32(5) {
 		replace(t, fmt.Sprint(dir, "/", n), n)
@@ -150,8 +150,9 @@ func TestAFileThatWasClosedKeepsItsInodes(t *testing.T) {
 	for n := range 5 {
 		files = append(files, fileAt(t, e, fmt.Sprint(n, "/records/0000/payload")))
 	}
-	for n, f := range files {
-		if valueOf(t, f.Open) != int32(n) || e.openCount() > 2 {
+	for n, old := range files {
+		f := fileAt(t, e, fmt.Sprint(n, "/records/0000/payload"))
+		if f.attributes.Ino != old.attributes.Ino || valueOf(t, f.Open) != int32(n) || e.openCount() > 2 {
 			t.Errorf("file %d is wrong, or %d files are open", n, e.openCount())
 		}
 	}

@@ -33,6 +33,7 @@ type version struct {
 	tree    *tree.Tree // nil if it could not be opened
 	failure error
 	stamp   stamp
+	serial  uint64 // of this opening, since cached pages may not outlive the sums that vouch for them
 	base    uint64 // of the inode numbers of its regular files
 }
 
@@ -124,15 +125,13 @@ func (e *Ensemble) open(path string) *version {
 	if err != nil {
 		return &version{root: broken{err, time.Now()}, failure: err, base: e.numbers.ofTree(path)}
 	}
-	v := &version{root: t.Root(), tree: t, stamp: stampOf(t.File().Paths())}
-	if v.isOutdated() {
-		v.stamp = v.stamp.unique() // the stamp may be of a later version than the tree
-	}
-	v.base = e.numbers.ofVersion(path, v.stamp)
-	return v
+	stamp := stampOf(t.File().Paths())
+	return &version{root: t.Root(), tree: t, stamp: stamp, serial: e.openings.Add(1), base: e.numbers.ofVersion(path, stamp)}
 }
 
-func (v *version) isOutdated() bool { return v.tree == nil || stampOf(v.tree.File().Paths()) != v.stamp }
+func (v *version) isOutdated() bool {
+	return v.tree == nil || stampOf(v.tree.File().Paths()) != v.stamp
+}
 
 func (v *version) weight() int {
 	if v.tree == nil {

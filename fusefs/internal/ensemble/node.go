@@ -83,10 +83,10 @@ func (d memberDir) Lookup(name string, _ tree.Caller) (found tree.Node, err erro
 	return found, err
 }
 
-// identify gives a regular file an identity that no file of another version or member has.
+// identify gives a regular file an identity that no file of another opening has.
 func (v *version) identify(a tree.Attributes, at location) tree.Attributes {
 	a.Ino |= v.base
-	a.Gen = mix(a.Gen, maphash.Comparable(seed, v.stamp), maphash.Comparable(seed, at))
+	a.Gen = mix(a.Gen, v.serial, maphash.Comparable(seed, at))
 	return a
 }
 
@@ -110,7 +110,7 @@ func (f *File) Stat() (tree.Attributes, error) {
 	return a, nil
 }
 
-// Open fails with ESTALE if the file has another version by now.
+// Open fails with ESTALE if the file has changed, or was closed and opened again.
 func (f *File) Open() (tree.Reader, error) {
 	return f.open(func(now tree.Attributes) bool {
 		return now.Volatile || now.Ino == f.attributes.Ino && now.Gen == f.attributes.Gen

@@ -2,7 +2,6 @@ package ensemble
 
 import (
 	"hash/maphash"
-	"math/rand/v2"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -13,7 +12,7 @@ import (
 var seed = maphash.MakeSeed()
 
 // A stamp sums up a version in a few bytes that outlast the open file. A file
-// that is closed and opened again then keeps its inodes, and their cached pages.
+// that is closed and opened again then keeps its inode numbers.
 type stamp struct {
 	identity uint64 // of all volumes
 	times    uint64
@@ -31,12 +30,6 @@ func stampOf(volumes []string) (s stamp) {
 		s.times = mix(s.times, uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano()))
 		s.size += stat.Size
 	}
-	return s
-}
-
-// unique returns a stamp of the same file that no other version has.
-func (s stamp) unique() stamp {
-	s.times = rand.Uint64()
 	return s
 }
 
