@@ -34,9 +34,10 @@ var self = sync.OnceValue(func() process {
 var locksTaken atomic.Int64
 
 // thisProcess returns a new holder on each call, so that two writers in one process shut each other out too.
-func thisProcess() holder {
-	p := self()
-	return holder(fmt.Sprintf("process,%s,%d,%s,%s,%s,%d", url.PathEscape(p.host), p.pid, p.started, p.space, p.boot, locksTaken.Add(1)))
+func thisProcess() holder { return self().holder(locksTaken.Add(1)) }
+
+func (p process) holder(serial int64) holder {
+	return holder(fmt.Sprintf("process,%s,%d,%s,%s,%s,%d", url.PathEscape(p.host), p.pid, p.started, p.space, p.boot, serial))
 }
 
 func parseProcess(h holder) (p process, known bool) {

@@ -1,0 +1,108 @@
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+func writing(text string, offset int64) func(File) error {
+	return func(f File) error {
+		_, err := f.WriteAt([]byte(text), offset)
+		return err
+	}
+}
+
+func wantText(t *testing.T, path, want string) {
+	t.Helper()
+	if data, err := os.ReadFile(path); err != nil || string(data) != want {
+		t.Fatalf("%s holds %q, want %q: %v", path, data, want, err)
+	}
+}
+
+func wantNoError(t *testing.T, steps ...error) {
+	t.Helper()
+	if err := errors.Join(steps...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCreateLeavesAFileThatAppearsMeanwhile(t *testing.T) {
+	for taken := range 2 {
+		dir := t.TempDir()
+		paths := []string{filepath.Join(dir, strings.Repeat("m", 255)), filepath.Join(dir, "other")}
+		err := Create(paths...).Run(func() error { return os.WriteFile(paths[taken], []byte("theirs"), 0o644) })
+		if !errors.Is(err, fs.ErrExist) {
+			t.Errorf("got %v", err)
+		}
+		wantText(t, paths[taken], "theirs")
+		wantAlone(t, paths[taken])
+	}
+}
+
+func TestOverwriteKeepsTheMode(t *testing.T) {
+	path := fileToLock(t, "f")
+	wantNoError(t, os.Chmod(path, 0o640), Overwrite(path, writing("new", 0)))
+	wantText(t, path, "new")
+	if info, _ := os.Stat(path); info.Mode() != 0o640 {
+		t.Errorf("the mode is %v", info.Mode())
+	}
+}
+
+func TestCopyAtNoticesAShortSource(t *testing.T) {
+	from := fileToLock(t, "from")
+	wantNoError(t, os.WriteFile(from, []byte("0123456789"), 0o644))
+	source, err := os.Open(from)
+	wantNoError(t, err)
+	defer source.Close()
+	wantNoError(t, Publish(from+"2", func(f File) error { return f.CopyAt(source, 3, 4, 1) }))
+	wantText(t, from+"2", "\x003456")
+	if err := Publish(from+"3", func(f File) error { return f.CopyAt(source, 3, 8, 0) }); err == nil || Exists(from+"3") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func reservedTail(t *testing.T) (path string, first *Transaction) {
+	path = fileToLock(t, "f\xff")
+	first = AppendUpTo([]string{path}, []Tail{{3, 4}}, 24, Mark{'S', 'E', 'A', 'L'})
+	wantNoError(t, os.WriteFile(path, []byte("old"), 0o644), first.Reserve())
+	return path, first
+}
+
+func TestAnotherProcessJoinsByName(t *testing.T) {
+	path, first := reservedTail(t)
+	// Another host has the directory under another name.
+	elsewhere := filepath.Join(t.TempDir(), "link")
+	wantNoError(t, os.Symlink(filepath.Dir(path), elsewhere))
+	second, err := Join(elsewhere, first.Name())
+	wantNoError(t, err)
+	wantNoError(t, second.Fill(0, writing("5678", 12)), first.Fill(0, writing("SEAL1234", 4)))
+	if data, _ := os.ReadFile(path); !IsReserved(data[4:8], 4, int64(len(data))) || IsReserved(data[4:8], 4, int64(len(data))+8) {
+		t.Errorf("the pending file is %q", data)
+	}
+	second.EndAt(16)
+	wantNoError(t, second.Seal(), second.Seal())
+	wantText(t, path, "old\x00SEAL12345678")
+	if sealed, err := first.Sealed(); !sealed || err != nil {
+		t.Errorf("Sealed gives %v, %v", sealed, err)
+	}
+	if _, err := Join(elsewhere, first.Name()[:40]); err == nil {
+		t.Error("half a name was accepted")
+	}
+}
+
+func TestATailThatWasAddedToIsNeitherSealedNorCut(t *testing.T) {
+	path, transaction := reservedTail(t)
+	wantNoError(t, transaction.Fill(0, writing("theirs", 24)))
+	before, _ := os.ReadFile(path)
+	transaction.EndAt(24)
+	if sealErr, cutErr := transaction.Seal(), transaction.Abandon(); !errors.Is(sealErr, errs.ErrChanged) || !errors.Is(cutErr, errs.ErrChanged) {
+		t.Errorf("got %v and %v", sealErr, cutErr)
+	}
+	wantText(t, path, string(before))
+}
