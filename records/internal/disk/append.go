@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -34,7 +33,7 @@ type appending struct {
 	Limit int64
 
 	end   int64         // of what the master keeps, at most Limit
-	files []fs.FileInfo // which files are meant; a process that joins cannot tell
+	files []Version // which files are meant; a process that joins cannot tell
 }
 
 // Append returns a transaction that adds one message, that is one group of frames,
@@ -51,7 +50,7 @@ func AppendUpTo(paths []string, tails []Tail, limit int64, sealed Mark) *Transac
 }
 
 // Expect makes an append fail if a path no longer leads to the file that was read.
-func (t *Transaction) Expect(files []fs.FileInfo) { t.appending.files = files }
+func (t *Transaction) Expect(files []Version) { t.appending.files = files }
 
 // EndAt says, before Seal, where the master ends after [AppendUpTo].
 func (t *Transaction) EndAt(end int64) { t.appending.end = end }
@@ -115,7 +114,7 @@ func (a *appending) openVolume(paths []string, volume int) (File, error) {
 	if err != nil || a.files == nil {
 		return file, err
 	}
-	if info, err := file.Stat(); err != nil || !os.SameFile(info, a.files[volume]) {
+	if now, err := VersionAt(paths[volume]); err != nil || !now.SameFile(a.files[volume]) {
 		return nil, errors.Join(fmt.Errorf("%s: %w: another program replaced it", paths[volume], errs.ErrChanged), err, file.Close())
 	}
 	return file, nil

@@ -1,0 +1,138 @@
+package write
+
+import (
+	"context"
+	"strings"
+
+	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+)
+
+// A batch is the records of one append.
+type batch struct {
+	entries []*entry
+	// needsHeader is for other programs' files that have none. It then goes before the new records.
+	needsHeader bool
+	after       census
+	warnings    []string
+}
+
+// newBatch checks that the records can be appended, and changes nothing.
+func (s *state) newBatch(records []Record) (*batch, error) {
+	if err := s.checkExtentsKnown(); err != nil {
+		return nil, err
+	}
+	var fileXML []byte
+	if err := s.file.Watch().Access(func() error { fileXML = s.file.XML(); return nil }); err != nil {
+		return nil, err
+	}
+	b, marks := &batch{needsHeader: !s.headed, after: s.census}, marksOf(fileXML)
+	for _, r := range records {
+		e, err := s.entryOf(r)
+		if err != nil {
+			return nil, err
+		}
+		if err := marks.check(s.name, e); err != nil {
+			return nil, err
+		}
+		b.entries, b.after = append(b.entries, e), b.after.with(e)
+	}
+	b.warnings = b.after.warningsSince(s.census, s.packaging)
+	return b, b.after.checkLimit(s.name)
+}
+
+// checkExtentsKnown refuses a new record where it would need a file header that cannot be added.
+func (s *state) checkExtentsKnown() error {
+	if s.headed {
+		return nil
+	}
+	for n := range s.file.NumRecords() {
+		if h := s.file.At(n).Heading(); h.Kind == field.Opaque {
+			return errs.Invalidf("%s: a new record needs a file header, and that would spoil record %d by lending it extents that it may not have; "+
+				"it is opaque, as %s", s.name, n, h.Reason)
+		}
+	}
+	if s.extents == nil {
+		return errs.Invalidf("%s: a new record needs the lattice's extents, and the file does not give them: add --dims", s.name)
+	}
+	return nil
+}
+
+// fileMarks are what a file's XML says of all its records, a new one included.
+type fileMarks struct{ packed, parity bool }
+
+func marksOf(fileXML []byte) fileMarks {
+	packing, _ := scidac.Lookup(fileXML, "format")
+	subset, _ := scidac.Lookup(fileXML, "subset")
+	return fileMarks{packing == "Packed", subset == "parity"}
+}
+
+// check refuses a record that would be read back as something else.
+func (m fileMarks) check(name string, e *entry) error {
+	switch {
+	case m.packed && e.Kind == field.Hypercube:
+		return errs.Invalidf("%s: its XML says that it holds MILC's packed eigenvectors, so a new hypercube would be taken for one: "+
+			"put it in another file", name)
+	case m.parity && e.Kind == field.Field && strings.HasPrefix(e.Datatype, "QUDA_"):
+		return errs.Invalidf("%s: its XML says that it holds one parity, so a whole QUDA field would be taken for half of one: "+
+			"put it in another file", name)
+	}
+	return nil
+}
+
+func (b *batch) begin(o *output) error {
+	if !b.needsHeader {
+		return nil
+	}
+	return o.plainHeader([]byte(MissingXML))
+}
+
+func (b *batch) write(ctx context.Context, o *output) error {
+	if err := b.begin(o); err != nil {
+		return err
+	}
+	for _, e := range b.entries {
+		if err := o.group(ctx, e); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// limit returns the most that the master can grow to, by a dry run.
+func (b *batch) limit(s *state) (int64, error) {
+	o := s.outputTo(nil, s.tails)
+	if err := b.begin(o); err != nil {
+		return 0, err
+	}
+	for _, e := range b.entries {
+		if _, err := o.hollowGroup(e); err != nil {
+			return 0, err
+		}
+		if err := o.master().text(longestChecksum, true); err != nil {
+			return 0, err
+		}
+	}
+	return o.master().offset, nil
+}
+
+// transactionFor returns the append of a batch, or with nil one that only serves to cut the tail.
+// One message can do without a limit, which spares two syncs.
+func (s *state) transactionFor(b *batch) (*disk.Transaction, error) {
+	t := disk.Append(s.paths, s.tails, s.format().Pending, s.format().Sealed)
+	if b != nil && (len(b.entries) > 1 || b.needsHeader) {
+		limit, err := b.limit(s)
+		if err != nil {
+			return nil, err
+		}
+		t = disk.AppendUpTo(s.paths, s.tails, limit, s.format().Sealed)
+	}
+	var files []disk.Version
+	for _, v := range s.file.Volumes() {
+		files = append(files, v.Opened())
+	}
+	t.Expect(files)
+	return t, nil
+}

@@ -1,0 +1,229 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// Options say how to write a file.
+type Options struct {
+	// Extents are those of a new file. For one that exists they may be nil, and must otherwise match.
+	Extents lattice.Extents
+	// XML is the user's metadata for a new file, as it is to be stored; nil means MissingXML.
+	XML []byte
+	Packaging
+	// Truncate lets a new file take the place of one that has its name.
+	Truncate bool
+	// Reading applies to a file that exists.
+	Reading format.Options
+	// Warn, if not nil, is told when a change succeeds but may not be what the user or the file's readers expect.
+	Warn func(warning string)
+}
+
+// A File is a new file or set. It has no name until Publish, and so needs no lock and only one sync.
+type File struct {
+	options     Options
+	transaction *disk.Transaction
+	out         *output
+	oldLock     *disk.Lock // of the file that is being truncated
+	census      census
+}
+
+// Create publishes a file or set that has no records.
+func Create(path string, options Options) error {
+	f, err := NewFile(path, options)
+	if err != nil {
+		return err
+	}
+	return f.Publish()
+}
+
+// NewFile begins a file or set. End it with Publish or Abandon. If the name is taken, the error wraps fs.ErrExist.
+func NewFile(path string, options Options) (*File, error) {
+	if linked, err := filepath.EvalSymlinks(path); err == nil && options.Truncate {
+		path = linked
+	}
+	t, err := newTarget(path, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	f := &File{options: options}
+	paths := t.newPaths()
+	if err := f.takeNames(path, paths); err != nil {
+		return nil, err
+	}
+	f.out = t.outputTo(f.transaction, make([]disk.Tail, len(paths)))
+	err = f.transaction.Reserve()
+	if err == nil {
+		err = f.writeHeader()
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Abandon())
+	}
+	return f, nil
+}
+
+func newTarget(path string, options Options) (*target, error) {
+	p := options.Packaging
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	if err := options.Extents.Validate(); err != nil {
+		return nil, errs.Invalidf("%w", err)
+	}
+	arrangement := lattice.Arrangement{Grid: p.Grid, Nodes: p.NodeOrder, Order: p.Order}
+	if p.Volumes == Partfile {
+		arrangement.Order = lattice.Lex
+	}
+	layout, err := arrangement.Layout(options.Extents, options.Extents.Box())
+	if err != nil {
+		return nil, errs.Invalidf("%w", err)
+	}
+	t := &target{name: path, packaging: p, extents: options.Extents, layout: layout}
+	if p.Volumes != SingleFile {
+		for node := range layout.Nodes() {
+			t.lists = append(t.lists, layout.NodeRanks(node))
+		}
+	} else if p.Native {
+		t.lists = append(t.lists, layout.Ranks())
+	}
+	return t, nil
+}
+
+func (t *target) newPaths() []string {
+	if t.packaging.Volumes == SingleFile {
+		return []string{t.name}
+	}
+	paths := make([]string, len(t.lists))
+	for node := range paths {
+		paths[node] = qio.Set{Plain: t.name}.Path(node)
+	}
+	return paths
+}
+
+// takeNames chooses the transaction, and refuses a name that is taken unless it is to be truncated.
+func (f *File) takeNames(plain string, paths []string) error {
+	old, setExists := qio.FindSet(plain)
+	wantSet := f.options.Volumes != SingleFile
+	if !f.options.Truncate {
+		if disk.Exists(plain) || setExists {
+			return disk.Taken(plain)
+		}
+		f.transaction = disk.Create(paths...)
+		return nil
+	}
+	// A single file and a set of one name would hide each other, so neither truncates the other.
+	if wantSet && (disk.Exists(plain) || old.Directories) || !wantSet && setExists {
+		return disk.Taken(plain)
+	}
+	if info, err := os.Stat(paths[0]); err == nil && info.Mode().IsRegular() {
+		if f.oldLock, err = disk.LockFile(paths[0]); err != nil {
+			return err
+		}
+	}
+	var stale []string
+	if setExists {
+		for _, node := range old.Nodes() {
+			if node >= len(paths) {
+				stale = append(stale, old.Path(node))
+			}
+		}
+	}
+	f.transaction = disk.Replace(paths, stale)
+	return nil
+}
+
+func (f *File) writeHeader() error {
+	o, xml := f.out, f.options.XML
+	if xml == nil {
+		xml = []byte(MissingXML)
+	}
+	if err := o.master().texts(o.privateFile()); err != nil {
+		return err
+	}
+	for v, ranks := range o.lists {
+		if err := writeSiteList(o.cursors[v], ranks, o.layout.Sites()/int64(len(o.lists)), o.layout.Sites()); err != nil {
+			return err
+		}
+	}
+	return o.master().text(text{qio.TypeFileXML, xml}, true)
+}
+
+// writeSiteList writes count ranks of a lattice that has so many sites.
+func writeSiteList(c *cursor, ranks iter.Seq[int64], count, sites int64) error {
+	width := qio.RankWidth(ranks, sites)
+	h := c.header(qio.TypeSiteList, count*width, c.volume > 0)
+	if err := c.frame(h, func(data io.WriteCloser) error { return qio.WriteRanks(data, ranks, width) }); err != nil {
+		return err
+	}
+	return c.rest()
+}
+
+// Add writes a record after the others. If it fails, the file is as it was before.
+func (f *File) Add(ctx context.Context, r Record) error {
+	e, err := f.out.entryOf(r)
+	if err != nil {
+		return err
+	}
+	after := f.census.with(e)
+	if err := after.checkLimit(f.out.name); err != nil {
+		return err
+	}
+	starts := make([]int64, len(e.lengths))
+	for v := range starts {
+		starts[v] = f.out.cursors[v].offset
+	}
+	if err := f.out.group(ctx, e); err != nil {
+		for v, start := range starts {
+			f.out.cursors[v].rewind(start)
+		}
+		return err
+	}
+	f.census = after
+	return nil
+}
+
+// Publish syncs the file and gives it its name. If it fails, the file is abandoned.
+func (f *File) Publish() error {
+	if f.transaction == nil {
+		return os.ErrClosed
+	}
+	err := f.out.finish(nil)
+	if err == nil {
+		err = f.transaction.Seal()
+	}
+	if err != nil {
+		return errors.Join(err, f.Abandon())
+	}
+	f.end()
+	f.options.warn(f.census.warningsSince(census{}, f.options.Packaging)...)
+	return nil
+}
+
+// Abandon gives the file up. After Publish it does nothing.
+func (f *File) Abandon() error {
+	if f.transaction == nil {
+		return nil
+	}
+	defer f.end()
+	_ = f.out.volumes.close() // what they hold is about to be removed
+	return f.transaction.Abandon()
+}
+
+func (f *File) end() {
+	f.transaction = nil
+	if f.oldLock != nil {
+		f.oldLock.Close()
+	}
+}

@@ -1,0 +1,132 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/qiofs/qiofs/codec/frame"
+	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// An output lays out groups of frames in the volumes of a transaction.
+type output struct {
+	*target
+	volumes *openVolumes
+	cursors []*cursor
+}
+
+// outputTo begins each volume at its tail's end. With no transaction, it is a dry run.
+func (t *target) outputTo(transaction *disk.Transaction, tails []disk.Tail) *output {
+	o := &output{target: t}
+	if transaction != nil {
+		o.volumes = &openVolumes{transaction: transaction}
+	}
+	for v, tail := range tails {
+		o.cursors = append(o.cursors, &cursor{
+			volumes: o.volumes, volume: v, offset: tail.End, container: t.packaging.Container, chunkSize: t.packaging.ChunkSize,
+		})
+	}
+	return o
+}
+
+func (o *output) master() *cursor { return o.cursors[0] }
+
+func (o *output) flush() error {
+	for _, c := range o.cursors {
+		if err := c.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish flushes unless there is already an error, and closes the volumes.
+func (o *output) finish(err error) error {
+	if err == nil {
+		err = o.flush()
+	}
+	return errors.Join(err, o.volumes.close())
+}
+
+func (o *output) privateFile() text {
+	return text{qio.TypePrivateFile, scidac.File{Dims: o.extents, VolumeFormat: int(o.packaging.Volumes)}.Marshal()}
+}
+
+// plainHeader writes the header of a single file in rank order.
+func (o *output) plainHeader(xml []byte) error {
+	if err := o.master().texts(o.privateFile()); err != nil {
+		return err
+	}
+	return o.master().text(text{qio.TypeFileXML, xml}, true)
+}
+
+// group writes all the frames of a record.
+func (o *output) group(ctx context.Context, e *entry) error {
+	if err := o.metadata(e); err != nil {
+		return err
+	}
+	sum, err := o.binary(ctx, e, o.binaryHeader(e, 0))
+	if err != nil {
+		return err
+	}
+	return o.master().text(checksumText(sum), true)
+}
+
+// metadata writes the frames that come before the binary data.
+func (o *output) metadata(e *entry) error {
+	if err := o.master().texts(e.head...); err != nil {
+		return err
+	}
+	for _, f := range e.Frames {
+		if err := o.master().kept(f); err != nil {
+			return err
+		}
+	}
+	return o.master().texts(e.formats...)
+}
+
+// binaryHeader returns the header of a volume's binary frame. Outside the master, that is a whole message.
+func (o *output) binaryHeader(e *entry, volume int) frame.Header {
+	return o.cursors[volume].header(e.binaryType, e.lengths[volume], volume > 0)
+}
+
+// eachBinary calls write for each volume that has a part of the record, given the master's header.
+func (o *output) eachBinary(e *entry, master frame.Header, write func(*cursor, frame.Header) error) error {
+	if err := write(o.master(), master); err != nil {
+		return err
+	}
+	for v := 1; v < len(e.lengths); v++ {
+		if err := write(o.cursors[v], o.binaryHeader(e, v)); err != nil {
+			return err
+		}
+		if err := o.cursors[v].rest(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hollowBinary writes the binary frames without their data.
+func (o *output) hollowBinary(e *entry, master frame.Header) (places []Place, err error) {
+	err = o.eachBinary(e, master, func(c *cursor, h frame.Header) error {
+		place, err := c.hollow(h)
+		places = append(places, place)
+		return err
+	})
+	return places, err
+}
+
+// hollowGroup writes a group up to its checksum, without the data.
+func (o *output) hollowGroup(e *entry) ([]Place, error) {
+	if err := o.metadata(e); err != nil {
+		return nil, err
+	}
+	return o.hollowBinary(e, o.binaryHeader(e, 0))
+}
+
+// longestChecksum takes the most room, since the sums are written without leading zeros.
+var longestChecksum = checksumText(lattice.Checksum{A: math.MaxUint32, B: math.MaxUint32})

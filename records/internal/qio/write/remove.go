@@ -1,0 +1,118 @@
+package write
+
+import (
+	"context"
+	"slices"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// Remove takes records out of the file, in one pass. Later records move up.
+func (w *Writer) Remove(ctx context.Context, numbers []int) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	return w.edit(ctx, func(e *edit) error {
+		gone := make([]bool, w.file.NumRecords())
+		for _, n := range numbers {
+			if err := w.checkNumber(n); err != nil {
+				return err
+			}
+			gone[n] = true
+		}
+		var kept []int
+		for n := range gone {
+			if !gone[n] {
+				kept = append(kept, n)
+			}
+		}
+		w.planRemoval(ctx, e, gone, kept)
+		e.check = func(edited *qio.File) error { return w.checkKept(edited, kept, qio.Absent) }
+		return nil
+	})
+}
+
+func (s *state) planRemoval(ctx context.Context, e *edit, gone []bool, kept []int) {
+	heirs := s.heirsAmong(kept)
+	for n := range gone {
+		if !gone[n] {
+			continue
+		}
+		g := s.file.At(n).Group()
+		for _, frame := range append(s.enclosedBy(g), g.Private, g.XML, g.LFN, g.BinX, g.Binary, g.Checksum) {
+			e.drop(frame)
+		}
+		// A format that later records rely on stays. It must not come before a record that did without.
+		heir, needed := heirs[g.Format]
+		if next, _ := slices.BinarySearch(kept, n); needed && kept[next] == heir {
+			continue
+		}
+		e.drop(g.Format)
+		if needed {
+			s.handOn(ctx, e, g.Format, heir)
+		}
+	}
+}
+
+// heirsAmong returns, for each format frame, the first of the records that goes by it though it is an earlier record's.
+func (s *state) heirsAmong(records []int) map[int32]int {
+	heirs := map[int32]int{}
+	for _, n := range slices.Backward(records) {
+		if g := s.file.At(n).Group(); g.Governing != g.Format {
+			heirs[g.Governing] = n
+		}
+	}
+	return heirs
+}
+
+// handOn copies a format frame to just before the data of a record that relies on it.
+func (s *state) handOn(ctx context.Context, e *edit, format int32, heir int) {
+	e.insertBefore(s.file.At(heir).Group().Binary, func(o *output) error { return s.copyFrames(ctx, o, int(format), int(format)+1) })
+}
+
+// enclosedBy returns the frames that qiofs does not interpret and that lie within a group, and so are about its record.
+// Those before it, as tmLQCD's xlf-info, may be about the whole file.
+func (s *state) enclosedBy(g qio.Group) (frames []int32) {
+	first := g.Binary
+	for _, n := range []int32{g.Private, g.XML} {
+		if n != qio.Absent {
+			first = min(first, n)
+		}
+	}
+	for n := first; n < max(g.Binary, g.Checksum); n++ {
+		if role := s.file.Master().Role(int(n)); role == qio.RoleOther || role == qio.RoleFormat && n != g.Format && n < g.Binary {
+			frames = append(frames, n)
+		}
+	}
+	return frames
+}
+
+// checkKept refuses an edited file unless its records are the old ones with these numbers, and mean what they did.
+// The record numbered changed, if there is one, may differ.
+func (s *state) checkKept(edited *qio.File, kept []int, changed int) error {
+	if edited.NumRecords() != len(kept) {
+		return errs.Invalidf("the change is refused, as it would leave %d records in place of %d", edited.NumRecords(), len(kept))
+	}
+	for now, n := range kept {
+		before, after := s.file.At(n).Heading(), edited.At(now).Heading()
+		if n != changed && (!sameLayout(before.Description, after.Description) || before.Checksum != after.Checksum) {
+			return errs.Invalidf("the change is refused, as record %d would then be read as something else; "+
+				"`qiofs convert` makes a file whose records stand alone", n)
+		}
+	}
+	return nil
+}
+
+// sameLayout reports whether the same bytes would mean the same numbers at the same sites.
+func sameLayout(a, b field.Description) bool {
+	if a.Kind != b.Kind || a.Element != b.Element || !slices.Equal(a.Shape, b.Shape) {
+		return false
+	}
+	if !field.HasSites(a) {
+		return true
+	}
+	boxA, boxB := field.BoxOf(a), field.BoxOf(b)
+	return slices.Equal(a.Extents, b.Extents) && slices.Equal(boxA.Lower, boxB.Lower) && slices.Equal(boxA.Upper, boxB.Upper)
+}

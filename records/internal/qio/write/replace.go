@@ -1,0 +1,201 @@
+package write
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// Replace puts a record in the place of record n. If it has the old one's shape,
+// only the frames that must change do, so another program's file stays in that
+// program's layout. That also serves for half and opaque records. Otherwise the
+// old group gives way to one in QIO's layout.
+func (w *Writer) Replace(ctx context.Context, n int, r Record) error {
+	return w.edit(ctx, func(e *edit) error {
+		if err := w.checkNumber(n); err != nil {
+			return err
+		}
+		p := &replacement{state: w.state, edit: e, ctx: ctx, number: n, old: w.file.At(n)}
+		return p.plan(r)
+	})
+}
+
+// A replacement plans the edit that replaces one record.
+type replacement struct {
+	*state
+	*edit
+	ctx    context.Context
+	number int
+	old    *qio.Record
+	entry  *entry
+	sum    lattice.Checksum // of the new data, once that is written
+}
+
+func (p *replacement) plan(r Record) (err error) {
+	confirm := r.Confirm
+	r.Confirm = func(sum lattice.Checksum) error {
+		p.sum = sum
+		return (&Record{Confirm: confirm}).confirm(sum)
+	}
+	if r.Kind == field.Opaque {
+		p.entry, err = p.opaqueEntry(r)
+	} else {
+		p.entry, err = p.describedEntry(r)
+	}
+	if err != nil {
+		return err
+	}
+	p.check = p.checkResult
+	if p.fitsInPlace() {
+		return p.planInPlace()
+	}
+	if r.Kind == field.Half || r.Kind == field.Opaque {
+		return errs.Invalidf("%s records can only replace one of the same shape; use `qiofs convert` on the file they come from", r.Kind)
+	}
+	return p.planGroup()
+}
+
+func (p *replacement) opaqueEntry(r Record) (*entry, error) {
+	if p.old.Heading().Kind == field.Opaque && p.old.Group().Checksum != qio.Absent {
+		return nil, errs.Invalidf("%s: record %d is opaque, so its checksum cannot be made anew: %s", p.name, p.number, p.old.Heading().Reason)
+	}
+	r.Source.Description = r.Description
+	return &entry{Record: r, lengths: []int64{r.Size()}}, nil
+}
+
+func (p *replacement) describedEntry(r Record) (*entry, error) {
+	old, g := p.old.Heading(), p.old.Group()
+	// A gauge field keeps its ILDG records.
+	if r.ILDG == nil && p.isILDG() && slices.Equal(r.Shape, old.Shape) {
+		format, _ := scidac.ParseFormat(p.old.Frame(g.Governing).Text()) // it was sound when it was indexed
+		r.ILDG = &ILDG{format.Field, string(p.old.LFN())}
+	}
+	t := *p.target
+	if field.HasSites(old.Description) { // other programs' files may hold several lattices
+		t.extents = old.Extents
+	}
+	if t.extents == nil {
+		return nil, p.checkExtentsKnown()
+	}
+	return t.entryOf(r)
+}
+
+func (p *replacement) isILDG() bool {
+	format := p.old.Group().Governing
+	return format != qio.Absent && p.file.Master().Role(int(format)) == qio.RoleILDGFormat
+}
+
+// fitsInPlace reports whether the old frames that describe the data describe the new data too.
+func (p *replacement) fitsInPlace() bool {
+	e, g := p.entry, p.old.Group()
+	switch {
+	case !sameLayout(p.old.Heading().Description, e.Description) || len(e.Frames) > 0:
+		return false
+	case e.isILDG() && !p.isILDG() || e.isILDG() && p.packaging.wantsILDG() && p.ildgFor(e.Record).LFN != string(p.old.LFN()):
+		return false
+	}
+	return p.keepsPrivate() || p.isILDG() || g.BinX == qio.Absent && !field.NeedsBinX(e.Description)
+}
+
+// keepsPrivate reports whether the private XML can stay. A date changes only if a new one is given.
+func (p *replacement) keepsPrivate() bool {
+	before, after := field.Private(p.old.Heading().Description), field.Private(p.entry.Description)
+	after.Date = cmp.Or(after.Date, before.Date)
+	kind := p.entry.Kind
+	return p.old.Group().Private == qio.Absent || kind == field.Half || kind == field.Opaque || reflect.DeepEqual(before, after)
+}
+
+func (p *replacement) planInPlace() error {
+	e, g := p.entry, p.old.Group()
+	if !p.keepsPrivate() {
+		p.putText(p.edit, g.Private, qio.Absent, e.head[0])
+	}
+	stands := len(e.XML) == 0 || string(e.XML) == MissingXML // in for none
+	if g.XML == qio.Absent && !stands || g.XML != qio.Absent && e.XML != nil && !bytes.Equal(e.XML, p.old.XML()) {
+		p.putRecordXML(p.edit, g, e.XML)
+	}
+	if p.old.Heading().Packed {
+		if err := p.pack(); err != nil {
+			return err
+		}
+	}
+	binary, checksum := p.old.Frame(g.Binary).Header, p.old.Frame(g.Checksum).Header
+	p.replace(g.Binary, func(o *output) error {
+		_, err := o.binary(p.ctx, e, binary)
+		return err
+	})
+	p.replace(g.Checksum, func(o *output) error { return o.master().bytes(checksum, checksumText(p.sum).Data, nul) })
+	return nil
+}
+
+func (p *replacement) planGroup() error {
+	e, g := p.entry, p.old.Group()
+	needsHeader := !p.headed && !e.isILDG()
+	if needsHeader {
+		if err := p.checkExtentsKnown(); err != nil {
+			return err
+		}
+	}
+	e.Frames = slices.Clip(e.Frames)
+	for _, n := range p.enclosedBy(g) {
+		if kept := p.old.Frame(n); p.file.Master().Role(int(n)) == qio.RoleOther {
+			e.Frames = append(e.Frames, Frame{kept.Type, io.NewSectionReader(kept.Open(kept.File), 0, kept.Length)})
+		}
+		p.drop(n)
+	}
+	for _, n := range []int32{g.Private, g.XML, g.Format, g.LFN, g.BinX, g.Checksum} {
+		p.drop(n)
+	}
+	p.replace(g.Binary, func(o *output) error {
+		if err := (&batch{needsHeader: needsHeader}).begin(o); err != nil {
+			return err
+		}
+		return o.group(p.ctx, e)
+	})
+	// The next record that goes by the old format needs it before it, now that the new record may have another.
+	if heir, needed := p.heirsAmong(p.numbers()[p.number+1:])[g.Governing]; needed && (g.Format != qio.Absent || e.isILDG()) {
+		p.handOn(p.ctx, p.edit, g.Governing, heir)
+	}
+	if format := p.old.Frame(g.Governing); format.Exists() && (!p.isILDG() || !e.isILDG()) {
+		p.warnings = append(p.warnings, fmt.Sprintf("record %d no longer has its %q, which described the old data: a program that needs that cannot read it",
+			p.number, format.Type))
+	}
+	return nil
+}
+
+func (p *replacement) numbers() []int {
+	numbers := make([]int, p.file.NumRecords())
+	for n := range numbers {
+		numbers[n] = n
+	}
+	return numbers
+}
+
+func (p *replacement) checkResult(edited *qio.File) error {
+	if err := p.checkKept(edited, p.numbers(), p.number); err != nil {
+		return err
+	}
+	if now := edited.At(p.number).Heading(); !sameLayout(now.Description, p.entry.Description) {
+		return errs.Invalidf("the change is refused, as the file's other metadata would have the new record read as %s %s %v",
+			now.Kind, now.Element, now.Shape)
+	}
+	if old := p.old.Heading(); !old.HasChecksum || old.Checksum != p.sum {
+		p.warnings = append(p.warnings, p.staleClaims()...)
+	}
+	if p.packaging.wantsILDG() && !p.entry.isILDG() {
+		p.warnings = append(p.warnings, warnNoILDG)
+	} else if p.entry.isILDG() && !p.isILDG() && edited.NumRecords() > 1 {
+		p.warnings = append(p.warnings, warnSecondRecord)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package write
+
+import (
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// A census counts what a file holds, for its limit and for warnings.
+type census struct {
+	frames, records int
+	ildg            int // records that have an ILDG format
+}
+
+func (c census) with(e *entry) census {
+	const binaryAndChecksum = 2
+	c.frames += len(e.head) + len(e.Frames) + len(e.formats) + binaryAndChecksum
+	c.records++
+	if e.isILDG() {
+		c.ildg++
+	}
+	return c
+}
+
+// checkLimit refuses a file that qiofs itself would not open.
+func (c census) checkLimit(name string) error {
+	const header = 3
+	if c.frames+header > qio.MaxFrames {
+		return errs.Invalidf("%s: it would pass the limit of %d physical records", name, qio.MaxFrames)
+	}
+	return nil
+}
+
+const (
+	warnSecondRecord = "an ILDG file should hold one record only: Grid and tmLQCD cannot read this one, which now holds more"
+	warnNoILDG       = "--ildg and --lfn had no effect: no new record is a gauge field in four dimensions"
+)
+
+// warningsSince returns what the user should know about the records that were added.
+func (c census) warningsSince(before census, p Packaging) (warnings []string) {
+	if c.records == before.records {
+		return nil
+	}
+	if c.ildg > 0 && c.records > 1 {
+		warnings = append(warnings, warnSecondRecord)
+	}
+	if p.wantsILDG() && c.ildg == before.ildg {
+		warnings = append(warnings, warnNoILDG)
+	}
+	return warnings
+}
+
+func (o Options) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if o.Warn != nil {
+			o.Warn(warning)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// A Writer changes a file that exists, and holds its lock. When a method returns
+// nil the change is on disk. When it fails, or power does, the file holds the old
+// state or the new one. Goroutines may share a Writer.
+type Writer struct {
+	options Options
+	index   atomic.Pointer[qio.File]
+
+	mu sync.Mutex
+	*state
+	lock *disk.Lock
+	// settled means that the file and its name are known to be on disk. The last writer may have been killed before it synced.
+	settled bool
+	broken  error
+}
+
+// Open locks a file or set. It cuts off an append that was never sealed, and refuses a damaged file.
+func Open(name string, options Options) (*Writer, error) {
+	path, err := MasterOf(name)
+	if err != nil {
+		return nil, err
+	}
+	if options.Reading.Name == "" {
+		options.Reading.Name = name
+	}
+	lock, err := disk.LockFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := openState(path, options)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	w := &Writer{options: options, state: s, lock: lock}
+	w.index.Store(s.file)
+	_ = disk.ClearRewrite(path) // if it stays, the next edit says why
+	if s.file.Master().Pending() {
+		if err := w.cutTails(); err != nil {
+			return nil, errors.Join(err, w.Close())
+		}
+	}
+	lock.Leave()
+	return w, nil
+}
+
+// File returns the index of the file as it is now, and never waits. An edit puts a
+// new index in its place and releases the old one. Appends to a set do not extend it.
+func (w *Writer) File() *qio.File { return w.index.Load() }
+
+// Close gives up the lock. There is nothing left to write.
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.lock == nil {
+		return os.ErrClosed
+	}
+	lock := w.lock
+	w.lock, w.broken = nil, os.ErrClosed
+	w.close()
+	return lock.Close()
+}
+
+// commit runs one change, once the file is known to be as the last one left it.
+// The warnings that the change returns are given only if it succeeds.
+func (w *Writer) commit(change func() (warnings []string, err error)) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.broken != nil {
+		return w.broken
+	}
+	if err := w.lock.Enter(); err != nil {
+		return err
+	}
+	defer w.lock.Leave()
+	if err := w.prepare(); err != nil {
+		return err
+	}
+	warnings, err := change()
+	if err == nil {
+		w.options.warn(warnings...)
+	}
+	return err
+}
+
+func (w *Writer) prepare() error {
+	if err := w.checkUnchanged(); err != nil {
+		return err
+	}
+	if w.size == unknownSize {
+		if err := w.cutTails(); err != nil {
+			return err
+		}
+	}
+	if w.settled {
+		return nil
+	}
+	err := disk.Settle(w.paths[0])
+	w.settled = err == nil
+	return err
+}
+
+// Append adds records after the others, all of them or none.
+func (w *Writer) Append(ctx context.Context, records ...Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	return w.commit(func() ([]string, error) {
+		b, err := w.newBatch(records)
+		if err != nil {
+			return nil, err
+		}
+		return b.warnings, w.appendBatch(ctx, b)
+	})
+}
+
+func (w *Writer) appendBatch(ctx context.Context, b *batch) error {
+	t, err := w.transactionFor(b)
+	if err != nil {
+		return err
+	}
+	defer w.file.Watch().Own()()
+	out := w.outputTo(t, w.tails)
+	err = t.Reserve()
+	if err == nil {
+		err = out.finish(b.write(ctx, out))
+	}
+	if err == nil {
+		t.EndAt(out.master().offset)
+		err = t.Seal()
+	}
+	if err != nil {
+		return errors.Join(err, w.abandon(t))
+	}
+	for v, c := range out.cursors {
+		w.tails[v] = disk.Tail{DataEnd: c.offset, End: c.offset}
+	}
+	w.census, w.headed = b.after, true
+	return w.follow()
+}
+
+// cutTails makes each volume end with its last sealed frame.
+func (w *Writer) cutTails() error {
+	t, err := w.transactionFor(nil)
+	if err != nil {
+		return err
+	}
+	defer w.file.Watch().Own()()
+	return w.abandon(t)
+}
+
+func (w *Writer) abandon(t *disk.Transaction) error {
+	err := t.Abandon()
+	if errors.Is(err, errs.ErrChanged) { // what is there now is not ours to cut, now or later
+		w.broken = err
+	}
+	if err != nil {
+		w.size = unknownSize
+		return err
+	}
+	return w.follow()
+}
+
+// follow brings the index up to date with the tails.
+func (w *Writer) follow() error {
+	w.size = w.tails[0].End
+	indexed := w.size
+	if w.file.IsSet() {
+		indexed = w.file.Master().End()
+	}
+	if err := w.file.Extend(indexed); err != nil {
+		w.broken = fmt.Errorf("%s: it was written but cannot be read back, so open it again: %w", w.name, err)
+	}
+	return w.broken
+}
