@@ -1,170 +1,42 @@
 package records
 
 import (
-	"slices"
-
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/field"
 )
 
-// maxPayload leaves room to add offsets to sizes.
-const maxPayload = 1 << 62
+// Description says what a record's payload is: its Kind, the lattice's Extents,
+// the Box of a hypercube or half, the Element and Shape of a site, and what the
+// private record XML holds. Treat its slices as read-only.
+type Description = field.Description
 
 // Kind says which sites a record holds.
-type Kind uint8
+type Kind = field.Kind
 
 // The kinds of record.
 const (
 	// Field has every site of the lattice.
-	Field Kind = iota
+	Field = field.Field
 	// Global is a scalar or an array of scalars, and has no sites.
-	Global
+	Global = field.Global
 	// Hypercube has the sites of a box.
-	Hypercube
+	Hypercube = field.Hypercube
 	// Half has the sites of one parity.
-	Half
+	Half = field.Half
 	// Opaque is bytes whose meaning the file does not give.
-	Opaque
+	Opaque = field.Opaque
 )
 
-var kindNames = []string{"field", "global", "hypercube", "half", "opaque"}
-
-// String returns the kind's name in lower case.
-func (k Kind) String() string { return kindNames[k] }
-
-// Description says what a record's payload is. Treat its slices as read-only.
-type Description struct {
-	Kind    Kind
-	Extents lattice.Extents // of the whole lattice; for writing, nil means the file's
-	Box     lattice.Box     // the sites of a Hypercube or Half
-	Element dtype.Type
-	Shape   []int // of one site, or of all of Global data; slowest axis first
-
-	// The rest is the private record XML. A writer works out what is left zero.
-	Datatype, Precision, Date          string
-	Colors, Spins, Typesize, Datacount int
+// ParseBinX reads the description of a payload that is meant for a file of the
+// given extents, and the view that the payload is in. Errors wrap ErrInvalid.
+func ParseBinX(text []byte, extents lattice.Extents) (Description, View, error) {
+	return field.ParseBinX(text, extents)
 }
 
-// SiteSize returns the bytes in one site. Global and Opaque data count as one site.
-func (d Description) SiteSize() int { return product(d.Shape) * d.Element.Size() }
-
-// Size returns the bytes in the payload.
-func (d Description) Size() int64 { return d.sites() * int64(d.SiteSize()) }
-
-func (d Description) hasSites() bool { return d.Kind != Global && d.Kind != Opaque }
-
-func (d Description) sites() int64 {
-	switch d.Kind {
-	case Field:
-		return d.Extents.Volume()
-	case Hypercube, Half:
-		return d.Box.Extents().Volume()
-	default:
-		return 1
-	}
-}
-
-func (d Description) box() lattice.Box {
-	if d.Kind == Field {
-		return d.Extents.Box()
-	}
-	return d.Box
-}
-
-// layout returns the order of the payload's sites in a view.
-func (d Description) layout(view View) (*lattice.Layout, error) {
-	switch d.Kind {
-	case Field:
-		return lattice.NewLayout(d.Extents, view.Grid, view.Order)
-	case Hypercube, Half:
-		return lattice.NewBoxLayout(d.Extents, d.Box)
-	default:
-		return lattice.NewLayout(lattice.Extents{1}, nil, lattice.Lex)
-	}
-}
-
-func (d Description) encoding(bigEndian bool) lattice.Encoding {
-	return lattice.Encoding{SiteSize: max(1, d.SiteSize()), WordSize: d.Element.Word().Size(), BigEndian: bigEndian}
-}
-
-func (d Description) private() scidac.Record {
-	r := scidac.Record{
-		Date: d.Date, Datatype: d.Datatype, Precision: d.Precision,
-		Colors: d.Colors, Spins: d.Spins, Typesize: d.Typesize, Datacount: d.Datacount,
-	}
-	switch d.Kind {
-	case Global:
-		r.Type = scidac.Global
-	case Hypercube:
-		r.Type, r.Lower, r.Upper = scidac.Hypercube, d.Box.Lower, d.Box.Upper
-	}
-	return r
-}
-
-// completed checks a description for a file of the given extents, and fills in what it leaves out.
-func (d Description) completed(extents lattice.Extents) (Description, error) {
-	if d.hasSites() && d.Extents != nil && !slices.Equal(d.Extents, extents) {
-		return d, invalidf("expected the file's extents %s, found %s", extents, d.Extents)
-	}
-	d.Extents = extents
-	if _, err := d.layout(View{}); err != nil {
-		return d, invalidf("%w", err)
-	}
-	room := maxPayload / d.sites() / int64(d.Element.Size())
-	for _, n := range d.Shape {
-		if n < 1 || int64(n) > room {
-			return d, invalidf("shape %v: expected axes of at least 1, and a payload of at most 2^62 bytes", d.Shape)
-		}
-		room /= int64(n)
-	}
-	if d.Precision == "" {
-		d.Precision = precisionOf(d.Element)
-	}
-	if word, known := wordOf(d.Precision, "", 1); known && word.Size() != d.Element.Word().Size() {
-		return d, invalidf("precision %q means words of %d bytes, but the data is %s", d.Precision, word.Size(), d.Element)
-	}
-	if d.Datatype == "" {
-		d.nameDatatype()
-	}
-	return d, d.completeSizes()
-}
-
-func (d *Description) completeSizes() error {
-	size := d.SiteSize()
-	switch {
-	case d.Typesize == 0 && d.Datacount == 0:
-		if d.Typesize, d.Datacount = size, 1; len(d.Shape) > 0 && d.needsBinX() {
-			d.Typesize, d.Datacount = size/d.Shape[0], d.Shape[0]
-		}
-	case d.Typesize == 0:
-		d.Typesize = size / d.Datacount
-	case d.Datacount == 0:
-		d.Datacount = size / d.Typesize
-	}
-	if !factors(d.Typesize, d.Datacount, size) {
-		return invalidf("expected typesize × datacount to be the %d bytes of a site, found %d × %d", size, d.Typesize, d.Datacount)
-	}
-	return nil
-}
-
-// needsBinX reports whether the private XML alone would lose the element type or the shape.
-func (d Description) needsBinX() bool {
-	word, known := wordOf(d.Precision, d.Datatype, d.Typesize)
-	if !known || d.Typesize%word.Size() != 0 {
-		return true
-	}
-	element, shape, named := siteShape(d.private(), word)
-	return element != d.Element || !slices.Equal(shape, d.Shape) || contradictsName(d.private(), word, named)
-}
-
-// factors reports whether a × b is n, without overflow.
-func factors(a, b, n int) bool { return a > 0 && n%a == 0 && n/a == b }
-
-func product(numbers []int) int {
-	p := 1
-	for _, n := range numbers {
-		p *= n
-	}
-	return p
+// DescribeArray is the inverse of ArrayShape. An array whose leading axes are
+// those of a field in the view is a Field. Any other is Global if it has at
+// most one axis, and otherwise an error.
+func DescribeArray(extents lattice.Extents, view View, element dtype.Type, shape []int) (Description, error) {
+	return field.DescribeArray(extents, view, element, shape)
 }

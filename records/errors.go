@@ -1,36 +1,19 @@
 package records
 
-import (
-	"errors"
-	"fmt"
-)
+import "github.com/qiofs/qiofs/records/internal/errs"
 
 // Errors to test for with errors.Is. The message of the error at hand has the details.
 var (
-	// ErrNotQIO means that a file is neither LIME nor DIME.
-	ErrNotQIO = errors.New("not a QIO file")
+	// ErrNotQIO means that a file is in none of the known formats.
+	ErrNotQIO = errs.ErrNotQIO
 	// ErrDamaged means that stored data is wrong or missing.
-	ErrDamaged = errors.New("damaged")
+	ErrDamaged = errs.ErrDamaged
 	// ErrChecksum means that data does not match the checksum that came with it.
-	ErrChecksum = errors.New("wrong checksum")
+	ErrChecksum = errs.ErrChecksum
 	// ErrChanged means that another program altered a file while it was open.
-	ErrChanged = errors.New("the file changed while it was open")
+	ErrChanged = errs.ErrChanged
 	// ErrInvalid means that an argument does not fit the file or the record.
-	ErrInvalid = errors.New("invalid")
+	ErrInvalid = errs.ErrInvalid
 	// ErrLocked means that another writer has the file.
-	ErrLocked = errors.New("another writer holds the lock")
+	ErrLocked = errs.ErrLocked
 )
-
-// A classedError belongs to a sentinel without repeating its words.
-type classedError struct{ class, cause error }
-
-func (e classedError) Error() string   { return e.cause.Error() }
-func (e classedError) Unwrap() []error { return []error{e.class, e.cause} }
-
-func invalidf(format string, args ...any) error {
-	return classedError{ErrInvalid, fmt.Errorf(format, args...)}
-}
-
-func damagedf(format string, args ...any) error {
-	return classedError{ErrDamaged, fmt.Errorf(format, args...)}
-}

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,203 +9,155 @@ import (
 	"sync/atomic"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
-// Options say how to read a file. The zero Options suit nearly all files.
-type Options struct {
-	// Extents and WordSize (4 or 8) give Opaque records their shape.
-	Extents  lattice.Extents
-	WordSize int
-	// CacheDir keeps the tables of files with site lists, for later processes to attach to.
-	CacheDir string
-	// NoVerify turns off the checksum test in reads of a Payload.
-	NoVerify bool
-}
+// MaxText is the limit on one metadata record, in bytes.
+const MaxText = qio.MaxText
 
-// File is a QIO file or volume set, open for reading. Goroutines may share one.
+// File is a lattice file or volume set, open for reading. Goroutines may share one.
 type File struct {
-	name    string
+	index   format.Index
 	options Options
-	handle  *os.File  // of the master; other volumes hold no descriptor
-	volumes []*volume // the master first
-	set     setName
-	sites   *siteIndex
-	holders atomic.Int64
 	closed  atomic.Bool
-	watch   watch
+	ledgers ledgers
 
-	mu sync.RWMutex // a Writer extends the master and the index
-	index
+	mu      sync.Mutex
+	records []*Record // those that Records has made
 }
 
-// Open opens a file, or a volume set by its plain name or any of its volumes.
-// A file that is damaged further on still opens: see [File.Damage].
-func Open(path string, options Options) (*File, error) {
-	if err := options.validate(); err != nil {
-		return nil, err
-	}
-	f := &File{name: path, options: options}
-	f.holders.Store(1)
-	err := f.openVolumes()
-	if err == nil {
-		err = guard(f.buildIndex)
-	}
-	if err != nil {
-		f.release()
-		return nil, err
-	}
-	return f, nil
-}
+func newFile(index format.Index, options Options) *File { return &File{index: index, options: options} }
 
-func (o Options) validate() error {
-	if o.WordSize != 0 && o.WordSize != 4 && o.WordSize != 8 {
-		return invalidf("expected a word size of 4 or 8 bytes, found %d", o.WordSize)
-	}
-	if o.Extents != nil {
-		return o.Extents.Validate()
-	}
-	return nil
-}
+func (f *File) watch() *disk.Watch { return f.index.Watch() }
+
+func (f *File) name() string { return f.watch().Name() }
 
 // Close gives up the file. Reads in progress finish, and later ones fail.
 func (f *File) Close() error {
 	if f.closed.Swap(true) {
 		return os.ErrClosed
 	}
-	f.release()
+	f.watch().Release()
 	return nil
 }
 
 // Hold keeps the file readable until release is called, even past Close or an
 // edit by its Writer. It fails if the file is already gone.
 func (f *File) Hold() (release func(), err error) {
-	if err := f.hold(); err != nil {
+	if err := f.watch().Hold(); err != nil {
 		return nil, err
 	}
-	return sync.OnceFunc(f.release), nil
+	return sync.OnceFunc(f.watch().Release), nil
 }
-
-func (f *File) hold() error {
-	for n := f.holders.Load(); n > 0; n = f.holders.Load() {
-		if f.holders.CompareAndSwap(n, n+1) {
-			return nil
-		}
-	}
-	return fmt.Errorf("%s: %w", f.name, os.ErrClosed)
-}
-
-func (f *File) release() {
-	if f.holders.Add(-1) > 0 {
-		return
-	}
-	for _, v := range f.volumes {
-		v.close()
-	}
-	if f.sites != nil {
-		f.sites.close()
-	}
-	if f.handle != nil {
-		f.handle.Close()
-	}
-}
-
-// access runs read, which uses the mappings, and then checks that the file is still what was indexed.
-func (f *File) access(read func() error) error {
-	if err := f.hold(); err != nil {
-		return err
-	}
-	defer f.release()
-	err := guard(read)
-	if changed := f.checkUnchanged(); changed != nil {
-		return changed
-	}
-	if errors.Is(err, ErrChanged) {
-		return fmt.Errorf("%s: %w", f.name, err)
-	}
-	return err
-}
-
-func (f *File) master() *volume { return f.volumes[0] }
 
 // Extents returns the lattice's extents, or nil if the file does not give them.
-func (f *File) Extents() lattice.Extents { return slices.Clone(f.extents) }
+func (f *File) Extents() lattice.Extents { return slices.Clone(f.index.Summary().Extents) }
 
-// Container returns the packaging of the file.
+// Format returns the name of the file's format: lime, dime, nersc, milc or openqcd.
+func (f *File) Format() string { return f.index.Summary().Format }
+
+// Container returns the packaging of a QIO file. For the other formats it is LIME: see [File.Format].
 func (f *File) Container() Container {
-	return Container(slices.Index(containerNames, f.master().format.Name))
+	if f.Format() == DIME.String() {
+		return DIME
+	}
+	return LIME
 }
 
 // Volumes returns how the sites are spread over files. Both kinds of partfile are Partfile.
-func (f *File) Volumes() Volumes { return f.volumeFormat }
+func (f *File) Volumes() Volumes { return min(Volumes(f.index.Summary().VolumeFormat), Partfile) }
 
 // Paths returns the files on disk that make up f, the master first.
-func (f *File) Paths() []string {
-	paths := make([]string, len(f.volumes))
-	for i, v := range f.volumes {
-		paths[i] = v.path
+func (f *File) Paths() []string { return f.watch().Paths() }
+
+// NumRecords returns the number of logical records.
+func (f *File) NumRecords() int { return f.index.NumRecords() }
+
+// Record returns record n, which must be less than NumRecords. Unlike Records,
+// it keeps no memory, so it suits files with very many.
+func (f *File) Record(n int) *Record {
+	indexed := f.index.Record(n)
+	h := indexed.Heading()
+	return &Record{
+		Description: h.Description, Number: n, Reason: h.Reason,
+		file: f, indexed: indexed, checksum: h.Checksum, hasChecksum: h.HasChecksum, checkable: h.Checkable,
 	}
-	return paths
 }
 
 // Records returns the logical records in file order. Do not change the slice.
 func (f *File) Records() []*Record {
-	f.mu.RLock()
-	defer f.mu.RUnlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for n := len(f.records); n < f.NumRecords(); n++ {
+		f.records = append(f.records, f.Record(n))
+	}
 	return slices.Clip(f.records)
 }
 
 // XML returns the user's file metadata, or nil if there is none.
-func (f *File) XML() ([]byte, error) { return f.text(f.fileXML) }
+func (f *File) XML() ([]byte, error) { return f.text(f.index.XML) }
 
-func (f *File) text(s span) (text []byte, err error) {
-	err = f.access(func() error { text = s.text(); return nil })
-	return text, err
+func (f *File) text(read func() []byte) (text []byte, err error) {
+	if err := f.watch().Access(func() error { text = read(); return nil }); err != nil {
+		return nil, err
+	}
+	return text, nil
 }
 
 // Damage returns what is wrong with the file's structure, each wrapping
 // ErrDamaged. It reads no payloads: see [Record.Verify].
-func (f *File) Damage() []error {
-	f.mu.RLock()
-	defer f.mu.RUnlock()
-	return slices.Clone(f.damage)
+func (f *File) Damage() []error { return slices.Clone(f.index.Summary().Damage) }
+
+// Notes returns what a user should know of the file though it is no damage, such as Options that had no effect.
+func (f *File) Notes() []string {
+	s := f.index.Summary()
+	notes := slices.Clone(s.Notes)
+	if f.options.Extents != nil && !s.UsedExtents {
+		notes = append(notes, fmt.Sprintf("%s: --dims has no effect, as it is only for records whose own metadata is absent or contradictory", f.name()))
+	}
+	if f.options.WordSize != 0 && !s.UsedWordSize {
+		notes = append(notes, fmt.Sprintf("%s: --precision has no effect, as it is only for records whose own metadata is absent or contradictory; "+
+			"--float changes the precision of numbers", f.name()))
+	}
+	return notes
 }
 
 // Pending reports whether the file ends in an append that was never sealed, and is ignored.
-func (f *File) Pending() bool {
-	f.mu.RLock()
-	defer f.mu.RUnlock()
-	return f.master().pending
+func (f *File) Pending() bool { return f.index.Summary().Pending }
+
+// Outdated reports whether the file's name now leads to another version of it, or to nothing.
+// The File still gives the records that it opened, or fails.
+func (f *File) Outdated() bool { return f.watch().Outdated() }
+
+// Changes looks at the file, and counts the times that other programs were found
+// to have changed it. What was read at one count may differ from the file at the next.
+func (f *File) Changes() int64 {
+	_ = f.watch().Check() // a change that fails reads is counted too
+	return f.watch().State().Changes
 }
 
+// Verified returns how many records have been found to match their checksums, since the file last changed.
+func (f *File) Verified() int { return f.ledgers.verifiedAt(f.Changes()) }
+
 // RawCount returns the number of physical records in all volumes.
-func (f *File) RawCount() int {
-	f.mu.RLock()
-	defer f.mu.RUnlock()
-	return len(f.master().frames) + f.rawEnds[len(f.rawEnds)-1]
-}
+func (f *File) RawCount() int { return f.index.RawCount() }
 
 // Raw returns the type and the unchecked data of physical record n, which must
 // be less than RawCount. The master's records come first.
 func (f *File) Raw(n int) (frameType string, data *io.SectionReader) {
-	f.mu.RLock()
-	defer f.mu.RUnlock()
-	v := f.master()
-	if n >= len(v.frames) {
-		n -= len(v.frames)
-		i, _ := slices.BinarySearch(f.rawEnds, n+1)
-		v, n = f.volumes[i], n-f.rawEnds[i-1]
-	}
-	s := v.span(n)
-	return s.Type, io.NewSectionReader(rawData{f, s}, 0, s.Length)
+	s := f.index.Raw(n)
+	return s.Type, io.NewSectionReader(&rawData{f.watch(), s}, 0, s.Length)
 }
 
 type rawData struct {
-	file *File
-	span span
+	watch *disk.Watch
+	span  disk.Span
 }
 
-func (r rawData) ReadAt(p []byte, offset int64) (int, error) {
-	if err := r.file.access(func() error { r.span.read(p, offset); return nil }); err != nil {
+func (r *rawData) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.watch.Access(func() error { r.span.Read(p, offset); return nil }); err != nil {
 		return 0, err
 	}
 	return len(p), nil

@@ -7,89 +7,109 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
-// List returns the names of the QIO files in a directory, known by their first
-// bytes, and of its subdirectories. A volume set appears once, by its plain name,
-// or by its master volume's if another file has that name.
-// A file that cannot be read is listed too, so that opening it tells why.
+// Directory is the names in a directory, sorted by what they are.
+type Directory struct {
+	// Files are the lattice files, known by their contents. A volume set appears once,
+	// by its plain name, or by its master volume's if another file has that name.
+	// A file that cannot be read is here too, so that opening it tells why.
+	Files []string
+	// Others are the remaining files, and links that lead nowhere.
+	Others         []string
+	Subdirectories []string
+}
+
+// List returns the Files and Subdirectories of a [Survey].
 func List(dir string) (files, subdirectories []string, err error) {
+	found, err := Survey(dir)
+	return found.Files, found.Subdirectories, err
+}
+
+// Survey looks at the start of each file in a directory. It leaves out what qiofs itself keeps there while it writes.
+func Survey(dir string) (Directory, error) {
+	var found Directory
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, nil, err
-	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		switch {
-		case isScratch(entry):
+		case err != nil || isScratch(entry):
 		case !entry.IsDir():
-			if name, isQIO := listedName(path); isQIO && filepath.Dir(name) == filepath.Dir(path) {
-				files = append(files, filepath.Base(name))
-			}
-		case volumeDirectory.MatchString(entry.Name()):
-			sets, onlyVolumes := setsIn(path)
-			if files = append(files, sets...); !onlyVolumes {
-				subdirectories = append(subdirectories, entry.Name())
-			}
+			err = found.addFile(path)
+		case qio.IsVolumeDirectory(entry.Name()):
+			err = found.addVolumeDirectory(path)
 		default:
-			subdirectories = append(subdirectories, entry.Name())
+			found.Subdirectories = append(found.Subdirectories, entry.Name())
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files), subdirectories, nil
+	if err != nil {
+		return Directory{}, err
+	}
+	slices.Sort(found.Files)
+	found.Files = slices.Compact(found.Files)
+	return found, nil
 }
 
-// isScratch recognises what qiofs itself keeps beside a file while it writes.
 func isScratch(entry fs.DirEntry) bool {
 	name := entry.Name()
 	return strings.HasPrefix(name, ".qiofs-") || name[0] == '.' && strings.HasSuffix(name, ".rewrite") ||
 		entry.IsDir() && strings.HasSuffix(name, ".staged")
 }
 
-// setsIn returns the sets that have a volume in a directory named volNNNN.
-func setsIn(dir string) (sets []string, onlyVolumes bool) {
-	entries, _ := os.ReadDir(dir) // the caller lists a directory that shows no volumes
+func (d *Directory) addFile(path string) error {
+	name, known, err := listedName(path)
+	if !known {
+		d.Others = append(d.Others, filepath.Base(path))
+	} else if filepath.Dir(name) == filepath.Dir(path) {
+		d.Files = append(d.Files, filepath.Base(name))
+	}
+	return err
+}
+
+// addVolumeDirectory adds the sets that have a volume in a directory named volNNNN, and the directory if it holds more.
+func (d *Directory) addVolumeDirectory(dir string) error {
+	entries, _ := os.ReadDir(dir) // one that cannot be listed is a subdirectory, whose own survey says why
+	volumes := 0
 	for _, entry := range entries {
-		if name, _ := listedName(filepath.Join(dir, entry.Name())); filepath.Dir(name) != dir {
-			sets = append(sets, entry.Name())
+		name, _, err := listedName(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return err
+		}
+		if filepath.Dir(name) != dir {
+			d.Files = append(d.Files, entry.Name())
+			volumes++
 		}
 	}
-	return sets, len(sets) > 0 && len(sets) == len(entries)
-}
-
-// listedName returns one name for all volumes of a set, and any other file's own path.
-func listedName(path string) (name string, isQIO bool) {
-	switch set, isQIO := identify(path); {
-	case set == nil:
-		return path, isQIO
-	case exists(set.plain):
-		return set.path(0), true
-	default:
-		return set.plain, true
+	if volumes == 0 || volumes < len(entries) {
+		d.Subdirectories = append(d.Subdirectories, filepath.Base(dir))
 	}
+	return nil
 }
 
-// identify returns the set that a file is a volume of, or nil.
-func identify(path string) (volumeOf *setName, isQIO bool) {
+// listedName returns one name for all volumes of a set, and any other file's own
+// path. It fails only for want of descriptors, which says nothing of the file.
+func listedName(path string) (name string, known bool, err error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, false
+		return path, false, nil //nolint:nilerr // a link that leads nowhere
 	}
-	file, info, err := openRegular(path)
-	if err != nil {
-		return nil, true
+	file, err := disk.OpenContents(path)
+	if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+		return path, true, err
+	} else if err != nil {
+		return path, true, nil //nolint:nilerr // opening it gives the error again
 	}
 	defer file.Close()
-	format, err := sniff(file)
-	if err != nil {
-		return nil, !errors.Is(err, ErrNotQIO)
+	set, isVolume := qio.SetOf(file)
+	if !isVolume {
+		_, err := recognise(file)
+		return path, !errors.Is(err, ErrNotQIO), nil
 	}
-	set, isSet := setOf(path)
-	for n, offset := 0, int64(0); isSet && n < 2; n++ {
-		f, err := format.Parse(file, offset, info.Size())
-		if err != nil || isSiteList(f) {
-			return &set, true
-		}
-		offset = f.End
+	if disk.Exists(set.Plain) {
+		return set.Path(0), true, nil
 	}
-	return nil, true
+	return set.Plain, true, nil
 }

@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // Access says how the nodes of a layout take their turns. The result is the same.
@@ -19,25 +21,17 @@ const (
 	Parallel
 )
 
-// eachNode combines the partial checksums of all nodes.
-func eachNode(nodes int, access Access, visit func(node int) (lattice.Checksum, error)) (lattice.Checksum, error) {
-	var (
-		workers errgroup.Group
-		total   tally
-	)
+func eachNode(nodes int, access Access, visit func(node int) error) error {
+	var workers errgroup.Group
 	// Each visit has a buffer, so a grid of thousands must not run all at once.
-	if workers.SetLimit(1); access == Parallel {
+	workers.SetLimit(1)
+	if access == Parallel {
 		workers.SetLimit(max(64, runtime.GOMAXPROCS(0)))
 	}
 	for node := range nodes {
-		workers.Go(func() error {
-			share, err := visit(node)
-			total.add(share)
-			return err
-		})
+		workers.Go(func() error { return visit(node) })
 	}
-	err := workers.Wait()
-	return total.sum, err
+	return workers.Wait()
 }
 
 // A siteStream is what reading and writing one node's sites have in common.
@@ -52,9 +46,9 @@ type siteStream[T Number] struct {
 
 func newSiteStream[T Number](layout *lattice.Layout, node, length int) (siteStream[T], error) {
 	if node < 0 || node >= layout.Nodes() {
-		return siteStream[T]{}, invalidf("there is no node %d in a layout of %d", node, layout.Nodes())
+		return siteStream[T]{}, errs.Invalidf("there is no node %d in a layout of %d", node, layout.Nodes())
 	}
-	sites := min(layout.NodeSites(), int64(max(1, blockSize/4/max(1, length*elementOf[T]().Size()))))
+	sites := min(layout.NodeSites(), int64(max(1, parallel.BlockSize/4/max(1, length*elementOf[T]().Size()))))
 	return siteStream[T]{
 		layout: layout, node: node, length: length,
 		buffer: make([]T, 0, int(sites)*length), coords: make([]int, len(layout.Extents())),
@@ -80,17 +74,17 @@ func (s *siteStream[T]) offset(index int64) int64 {
 
 func (s *siteStream[T]) checkSite(site []T) error {
 	if s.done == s.layout.NodeSites() {
-		return invalidf("node %d has only %d sites", s.node, s.done)
+		return errs.Invalidf("node %d has only %d sites", s.node, s.done)
 	}
 	if len(site) != s.length {
-		return invalidf("expected a site of %d numbers, found %d", s.length, len(site))
+		return errs.Invalidf("expected a site of %d numbers, found %d", s.length, len(site))
 	}
 	return nil
 }
 
 func (s *siteStream[T]) checkFinished() error {
 	if left := s.layout.NodeSites() - s.done; left > 0 {
-		return invalidf("node %d: %d of its %d sites remain", s.node, left, s.layout.NodeSites())
+		return errs.Invalidf("node %d: %d of its %d sites remain", s.node, left, s.layout.NodeSites())
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package records
 
-import "io"
+import (
+	"io"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
 
 // Reader steps through a file's records, as the QIO library's readers do.
 // It is for one goroutine.
@@ -14,8 +18,8 @@ func (f *File) NewReader() *Reader { return &Reader{file: f} }
 
 // Peek returns the next record without moving on, or io.EOF. None of its data is read.
 func (r *Reader) Peek() (*Record, error) {
-	if all := r.file.Records(); r.next < len(all) {
-		return all[r.next], nil
+	if r.next < r.file.NumRecords() {
+		return r.file.Records()[r.next], nil
 	}
 	return nil, io.EOF
 }
@@ -34,8 +38,8 @@ func (r *Reader) Skip(n int) error { return r.SeekRecord(r.next + n) }
 
 // SeekRecord makes record n the next. The number of records means the end.
 func (r *Reader) SeekRecord(n int) error {
-	if count := len(r.file.Records()); n < 0 || n > count {
-		return invalidf("%s: cannot seek to record %d of %d", r.file.name, n, count)
+	if count := r.file.NumRecords(); n < 0 || n > count {
+		return errs.Invalidf("%s: cannot seek to record %d of %d", r.file.name(), n, count)
 	}
 	r.next = n
 	return nil

@@ -1,30 +1,52 @@
 package records
 
-import "github.com/qiofs/qiofs/lattice"
+import (
+	"context"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/payload"
+)
 
 // SiteReader is one node's sites of a record, as a stream.
 type SiteReader[T Number] struct {
 	siteStream[T]
-	payload *Payload
-	unread  []T
-	sum     lattice.Checksum
+	ledger      *payload.Ledger
+	translation lattice.Translation
+	unread      []T
+	sum         lattice.Checksum
 }
 
-// ReadNode opens the sites that a node has in a view. Records other than fields have one node.
+// ReadNode opens the sites that a node has in a view. Records other than fields
+// have one node. The last site of the last node waits for the record's verdict.
 func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) {
+	l, err := r.ledger()
+	if err != nil {
+		return nil, err
+	}
+	return readNode[T](r, l, view, node)
+}
+
+func readNode[T Number](r *Record, l *payload.Ledger, view View, node int) (*SiteReader[T], error) {
 	length, err := siteLength[T](r)
 	if err != nil {
 		return nil, err
 	}
-	p, err := r.Payload(hostView(view))
+	layout, err := field.LayoutOf(r.Description, hostView(view))
 	if err != nil {
-		return nil, err
+		return nil, r.wrap(errs.Invalidf("%w", err))
 	}
-	stream, err := newSiteStream[T](p.layout, node, length)
+	translation, err := field.Stored(l.Source())
 	if err != nil {
 		return nil, r.wrap(err)
 	}
-	return &SiteReader[T]{siteStream: stream, payload: p}, nil
+	translation.Sites, translation.BigEndian = layout, HostEndian.IsBig()
+	stream, err := newSiteStream[T](layout, node, length)
+	if err != nil {
+		return nil, r.wrap(err)
+	}
+	return &SiteReader[T]{siteStream: stream, ledger: l, translation: translation}, nil
 }
 
 // Get copies the next site into site.
@@ -33,50 +55,59 @@ func (s *SiteReader[T]) Get(site []T) error {
 		return err
 	}
 	if len(s.unread) == 0 && s.length > 0 {
-		sites := min(int64(cap(s.buffer)/s.length), s.layout.NodeSites()-s.moved)
-		batch := s.buffer[:int(sites)*s.length]
-		var share lattice.Checksum
-		if err := s.payload.record.file.access(func() error {
-			share = s.payload.translation.ReadSum(bytesOf(batch), s.offset(s.moved))
-			return nil
-		}); err != nil {
+		if err := s.refill(); err != nil {
 			return err
 		}
-		s.unread, s.moved, s.sum = batch, s.moved+sites, s.sum.Combine(share)
+	}
+	if s.node == s.layout.Nodes()-1 && s.done == s.layout.NodeSites()-1 {
+		if err := s.ledger.Await(context.Background(), nil); err != nil {
+			return err
+		}
 	}
 	s.unread = s.unread[copy(site, s.unread):]
 	s.done++
 	return nil
 }
 
+func (s *SiteReader[T]) refill() error {
+	sites := min(int64(cap(s.buffer)/s.length), s.layout.NodeSites()-s.moved)
+	batch := s.buffer[:int(sites)*s.length]
+	var share lattice.Checksum
+	if err := s.ledger.Fill(bytesOf(batch), func() { share = s.translation.ReadSum(bytesOf(batch), s.offset(s.moved)) }); err != nil {
+		return err
+	}
+	s.unread, s.moved, s.sum = batch, s.moved+sites, s.sum.Combine(share)
+	return nil
+}
+
 // Close returns the node's share of the checksum, and fails if sites remain.
-// The shares of all nodes combine to what should be the record's Checksum.
+// The shares of all nodes combine to what [Record.ChecksumIn] gives.
 func (s *SiteReader[T]) Close() (lattice.Checksum, error) { return s.sum, s.checkFinished() }
 
-// ReadSites passes each site to put, with its coordinates, and then verifies
-// the checksum. Both slices are reused. With Parallel, put is called from a
+// ReadSites passes each site to put, with its coordinates, and verifies the
+// checksum. Both slices are reused. With Parallel, put is called from a
 // goroutine for each node.
 func ReadSites[T Number](r *Record, view View, access Access, put func(coords []int, site []T)) error {
-	p, err := r.Payload(hostView(view))
+	l, err := r.ledger()
 	if err != nil {
 		return err
 	}
-	sum, err := eachNode(p.layout.Nodes(), access, func(node int) (lattice.Checksum, error) {
-		sites, err := ReadNode[T](r, view, node)
+	first, err := readNode[T](r, l, view, 0)
+	if err != nil {
+		return err
+	}
+	return eachNode(first.layout.Nodes(), access, func(node int) error {
+		sites, err := readNode[T](r, l, view, node)
 		if err != nil {
-			return lattice.Checksum{}, err
+			return err
 		}
 		site := make([]T, sites.length)
 		for coords, ok := sites.Next(); ok; coords, ok = sites.Next() {
 			if err := sites.Get(site); err != nil {
-				return lattice.Checksum{}, err
+				return err
 			}
 			put(coords, site)
 		}
-		return sites.Close()
+		return nil
 	})
-	if err != nil || r.file.options.NoVerify {
-		return err
-	}
-	return r.compare(sum)
 }

@@ -3,9 +3,9 @@ package records
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/format"
 )
 
 // Record is one logical record of a File. Its fields are read-only.
@@ -14,106 +14,78 @@ type Record struct {
 	Number int    // its place in the file, from 0
 	Reason string // why an Opaque record is not understood
 
-	file        *File
-	group       *group
-	parts       []span // the binary frame in each volume
-	checksum    lattice.Checksum
-	hasChecksum bool
-
-	mu       sync.Mutex
-	payloads map[string]*Payload // by view
-	verdict  verdict
+	file                   *File
+	indexed                format.Record
+	checksum               lattice.Checksum
+	hasChecksum, checkable bool
 }
 
-// A verdict is the checksum that the stored bytes were found to have.
-type verdict struct {
-	sum        lattice.Checksum
-	known      bool
-	generation int64 // of the file at the time
-}
+func (r *Record) label() string { return fmt.Sprintf("%s: record %d", r.file.name(), r.Number) }
 
 // wrap names the file and the record in an error.
-func (r *Record) wrap(err error) error {
-	return fmt.Errorf("%s: record %d: %w", r.file.name, r.Number, err)
-}
+func (r *Record) wrap(err error) error { return fmt.Errorf("%s: %w", r.label(), err) }
 
 // File returns the file that holds the record.
 func (r *Record) File() *File { return r.file }
 
 // XML returns the user's record metadata, or nil if there is none.
-func (r *Record) XML() ([]byte, error) { return r.file.text(r.group.xml) }
+func (r *Record) XML() ([]byte, error) { return r.file.text(r.indexed.XML) }
 
 // LFN returns the ILDG logical file name, or "" if there is none.
 func (r *Record) LFN() (string, error) {
-	text, err := r.file.text(r.group.lfn)
+	text, err := r.file.text(r.indexed.LFN)
 	return string(text), err
 }
 
-// ChecksumXML returns the stored checksum record, or nil if there is none.
-func (r *Record) ChecksumXML() ([]byte, error) {
-	if !r.hasChecksum {
-		return nil, nil
-	}
-	return r.file.text(r.group.checksum)
-}
+// ChecksumXML returns the stored SciDAC checksum record, or nil if there is none.
+func (r *Record) ChecksumXML() ([]byte, error) { return r.file.text(r.indexed.ChecksumXML) }
 
-// Checksum returns the stored checksum, and whether there is one.
+// Checksum returns the stored SciDAC checksum, and whether there is one.
 func (r *Record) Checksum() (sum lattice.Checksum, stored bool) { return r.checksum, r.hasChecksum }
 
-// Checkable reports whether there is a stored checksum, and enough is known of the sites to test it.
-func (r *Record) Checkable() bool { return r.hasChecksum && r.Kind != Opaque }
+// Checkable reports whether there is a stored checksum, SciDAC's or the format's
+// own, and enough is known of the sites to test it.
+func (r *Record) Checkable() bool { return r.checkable }
 
-// Verify reads the whole payload and returns its checksum. If the record is
-// Checkable and the stored one differs, the error wraps ErrChecksum and
-// ErrDamaged. Progress may be nil; it is told of bytes as they are done.
+// Check reads all the stored bytes afresh. If the record is Checkable and its
+// checksum is wrong, the error wraps ErrChecksum and ErrDamaged. Progress may be
+// nil; it is told of stored bytes as they are done.
+func (r *Record) Check(ctx context.Context, progress func(bytes int64)) error {
+	l, err := r.newLedger(false)
+	if err == nil {
+		_, err = l.Total(ctx, progress)
+	}
+	return err
+}
+
+// Verify is Check that also returns the SciDAC checksum that the data has.
 func (r *Record) Verify(ctx context.Context, progress func(bytes int64)) (lattice.Checksum, error) {
-	p, err := r.Payload(storedView)
+	l, err := r.newLedger(false)
 	if err != nil {
 		return lattice.Checksum{}, err
 	}
-	generation := r.file.watch.generation.Load()
-	sum, err := p.sumBlocks(ctx, func(int64) bool { return true }, progress)
+	total, err := l.Total(ctx, progress)
+	if err != nil || l.Stored().SciDAC {
+		return total.Checksum(), err
+	}
+	return l.SumOf(ctx, l.Source())
+}
+
+// ChecksumIn returns the SciDAC checksum of the payload that a view shows. That
+// is the stored one where it applies; otherwise the whole record is read.
+func (r *Record) ChecksumIn(ctx context.Context, view View) (lattice.Checksum, error) {
+	if sum, stored := r.StoredChecksumIn(view); stored {
+		return sum, nil
+	}
+	l, err := r.ledger()
 	if err != nil {
-		return sum, err
+		return lattice.Checksum{}, err
 	}
-	return sum, r.judge(sum, generation)
+	return l.SumOf(ctx, l.Source())
 }
 
-// judge records the checksum that the stored bytes have.
-func (r *Record) judge(sum lattice.Checksum, generation int64) error {
-	r.mu.Lock()
-	r.verdict = verdict{sum, true, generation}
-	r.mu.Unlock()
-	return r.compare(sum)
-}
-
-func (r *Record) compare(sum lattice.Checksum) error {
-	if !r.Checkable() || sum == r.checksum {
-		return nil
-	}
-	return r.wrap(damagedf("%w: the file says %s, but the data (from byte %d) gives %s", ErrChecksum, r.checksum, r.group.binary.Offset, sum))
-}
-
-// judged reports whether reads need no more checking, and the error if they must fail.
-func (r *Record) judged() (bool, error) {
-	if !r.Checkable() || r.file.options.NoVerify {
-		return true, nil
-	}
-	r.mu.Lock()
-	v := r.verdict
-	r.mu.Unlock()
-	if !v.known || v.generation != r.file.watch.generation.Load() {
-		return false, nil
-	}
-	return true, r.compare(v.sum)
-}
-
-// translation presents the stored sites in a sequence. It needs a guard.
-func (r *Record) translation() (lattice.Translation, error) {
-	stored, err := r.layout(storedView)
-	if err != nil {
-		return lattice.Translation{}, err
-	}
-	storage, err := r.storage()
-	return lattice.Translation{Storage: storage, Stored: stored, Encoding: r.encoding(true)}, err
+// StoredChecksumIn returns the stored SciDAC checksum, and whether it is that of the payload
+// that a view shows. It is not if the view changes the numbers, or the file packs its sites.
+func (r *Record) StoredChecksumIn(view View) (sum lattice.Checksum, applies bool) {
+	return r.checksum, r.hasChecksum && !r.indexed.Heading().Packed
 }

@@ -6,6 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // Number is the Go types of a payload's elements.
@@ -31,7 +34,7 @@ func hostView(view View) View { return View{Order: view.Order, Grid: view.Grid} 
 func siteLength[T Number](r *Record) (int, error) {
 	element := elementOf[T]()
 	if element != r.Element && element != r.Element.Word() {
-		return 0, r.wrap(invalidf("it holds %s, not %s", r.Element, element))
+		return 0, r.wrap(errs.Invalidf("it holds %s, not %s", r.Element, element))
 	}
 	return r.SiteSize() / element.Size(), nil
 }
@@ -39,17 +42,16 @@ func siteLength[T Number](r *Record) (int, error) {
 // Read returns a whole record, verified: a field in the view's site order, or
 // the scalars of a Global record. The view's byte order is ignored.
 func Read[T Number](r *Record, view View) ([]T, error) {
-	length, err := siteLength[T](r)
-	if err != nil {
+	if _, err := siteLength[T](r); err != nil {
 		return nil, err
 	}
 	p, err := r.Payload(hostView(view))
 	if err != nil {
 		return nil, err
 	}
-	values := make([]T, r.sites()*int64(length))
+	values := make([]T, p.Size()/int64(elementOf[T]().Size()))
 	data := bytesOf(values)
-	if err := eachBlock(context.Background(), p.size, func(block []byte, offset int64) error {
+	if err := parallel.EachBlock(context.Background(), p.Size(), func(block []byte, offset int64) error {
 		_, err := p.ReadAt(data[offset:][:len(block)], offset)
 		return err
 	}); err != nil {
@@ -66,11 +68,11 @@ func ReadFields[T Number](r *Record, view View) ([][]T, error) {
 		return nil, err
 	}
 	if r.Datacount == 0 || length%r.Datacount != 0 {
-		return nil, r.wrap(invalidf("its sites of %d numbers do not split into %d fields", length, r.Datacount))
+		return nil, r.wrap(errs.Invalidf("its sites of %d numbers do not split into %d fields", length, r.Datacount))
 	}
 	fields, item := make([][]T, r.Datacount), length/r.Datacount
 	for i := range fields {
-		fields[i] = make([]T, 0, r.sites()*int64(item))
+		fields[i] = make([]T, 0, field.Sites(r.Description)*int64(item))
 	}
 	if err := ReadSites(r, view, Serial, func(_ []int, site []T) {
 		for i := range fields {
@@ -80,39 +82,4 @@ func ReadFields[T Number](r *Record, view View) ([][]T, error) {
 		return nil, err
 	}
 	return fields, nil
-}
-
-// Write appends a record whose payload is data, in the site order of g.View.
-// It sets g.Element and g.Data. For Global data with no Shape, data is a scalar
-// if it has one element, and otherwise an array of scalars.
-func Write[T Number](w *Writer, g Group, data []T) error {
-	if g.Kind == Global && g.Shape == nil {
-		g.Shape = flat(len(data))
-	}
-	g.Element, g.View, g.Data = elementOf[T](), hostView(g.View), bytesOf(data)
-	return w.Append(g)
-}
-
-// WriteFields is Write for an array of fields, which it interleaves site by
-// site. g.Shape is that of one field's site.
-func WriteFields[T Number](w *Writer, g Group, fields [][]T) error {
-	item := product(g.Shape)
-	g.Shape = append([]int{len(fields)}, g.Shape...)
-	record, err := BeginRecord[T](w, g)
-	if err != nil {
-		return err
-	}
-	defer record.Discard()
-	for i, field := range fields {
-		if want := record.group.sites() * int64(item); int64(len(field)) != want {
-			return invalidf("field %d: expected %d numbers, found %d", i, want, len(field))
-		}
-	}
-	at := 0
-	return record.fill(Serial, func(_ []int, site []T) {
-		for i, field := range fields {
-			copy(site[i*item:], field[at:at+item])
-		}
-		at += item
-	})
 }
