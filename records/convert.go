@@ -8,6 +8,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/internal/qio/write"
 )
 
 // ConvertOptions say how to convert a file.
@@ -27,20 +35,20 @@ func Convert(ctx context.Context, in *File, path string, options ConvertOptions)
 	if err := c.checkInput(); err != nil {
 		return nil, err
 	}
-	xml, err := c.userText(in.fileXML)
+	index, isQIO := in.index.(*qio.File)
+	if !isQIO {
+		return nil, errs.Invalidf("%s: it is not a LIME or DIME file", in.name())
+	}
+	c.index = index
+	xml, err := c.userText(index.FileXML())
 	if err != nil {
 		return nil, err
 	}
-	writeOptions := WriteOptions{Extents: in.extents, Packaging: options.Packaging}
-	d, err := newDraft(path, writeOptions, xml)
+	c.out, err = write.NewFile(path, write.Options{Extents: in.Extents(), XML: xml, Packaging: options.Packaging})
 	if err != nil {
 		return nil, err
 	}
-	defer d.discard()
-	if c.out, err = openWriter(d.path, writeOptions, draftDisk{}); err != nil {
-		return nil, err
-	}
-	defer c.out.Close()
+	defer c.out.Abandon() //nolint:errcheck // the first error says more
 	if err := c.copyRecords(); err != nil {
 		return nil, err
 	}
@@ -48,13 +56,14 @@ func Convert(ctx context.Context, in *File, path string, options ConvertOptions)
 		return nil, err
 	}
 	c.noteLosses()
-	return c.notes, d.publish()
+	return c.notes, c.out.Publish()
 }
 
 type converter struct {
 	ctx     context.Context
 	in      *File
-	out     *Writer
+	index   *qio.File
+	out     *write.File
 	options ConvertOptions
 	notes   []string
 
@@ -72,7 +81,7 @@ func (c *converter) checkInput() error {
 		}
 		c.notef("%v", damage)
 	}
-	if c.in.extents == nil {
+	if c.in.Extents() == nil {
 		return c.whyNoExtents()
 	}
 	for _, r := range c.in.Records() {
@@ -90,26 +99,25 @@ func (c *converter) whyNoExtents() error {
 			return c.checkRecord(r)
 		}
 	}
-	return invalidf("%s: it has no field that gives the lattice's extents", c.in.name)
+	return errs.Invalidf("%s: it has no field that gives the lattice's extents", c.in.name())
 }
 
 func (c *converter) checkRecord(r *Record) error {
 	if r.Kind == Opaque {
-		return r.wrap(invalidf("it is opaque: %s", r.Reason))
+		return r.wrap(errs.Invalidf("it is opaque: %s", r.Reason))
 	}
-	if _, err := r.completed(c.in.extents); err != nil {
+	if _, err := field.Completed(r.Description, c.in.Extents()); err != nil {
 		return r.wrap(err)
 	}
 	return nil
 }
 
 // userText keeps what follows an inner NUL too.
-func (c *converter) userText(s span) (text []byte, err error) {
-	if !s.exists() {
+func (c *converter) userText(s disk.Span) (text []byte, err error) {
+	if !s.Exists() {
 		return []byte(MissingXML), nil
 	}
-	text = make([]byte, s.Length)
-	err = c.in.access(func() error { s.read(text, 0); return nil })
+	text, err = c.in.text(s.All)
 	return bytes.TrimSuffix(text, []byte{0}), err
 }
 
@@ -132,26 +140,33 @@ func (c *converter) copyRecords() error {
 }
 
 func (c *converter) copyRecord(r *Record) error {
-	p, err := r.Payload(storedView)
+	l, err := r.ledger()
 	if err != nil {
 		return err
 	}
-	e := &entry{Description: r.Description, source: p.translation, access: c.in.access, confirm: r.compare, ctx: c.ctx, progress: c.options.Progress}
-	if e.xml, err = c.userText(r.group.xml); err != nil {
+	stored := c.index.At(r.Number)
+	g, source := stored.Group(), l.Packed()
+	out := write.Record{Description: source.Description, Source: source, Progress: c.options.Progress}
+	out.Confirm = func(lattice.Checksum) error { return l.Await(c.ctx, nil) }
+	if out.XML, err = c.userText(stored.Frame(g.XML)); err != nil {
 		return err
 	}
-	if e.ildg, err = r.ildgOf(); err != nil {
-		return err
+	wasILDG := stored.Frame(g.Format).Type == qio.TypeILDGFormat
+	if wasILDG {
+		text, _ := c.in.text(stored.Frame(g.Format).Text)
+		format, _ := scidac.ParseFormat(text)
+		lfn, _ := r.LFN()
+		out.ILDG = &write.ILDG{Field: format.Field, LFN: lfn}
 	}
-	if err := c.out.commit(func() error { return c.out.appendEntry(e) }); err != nil {
+	if err := c.out.Add(c.ctx, out); err != nil {
 		return err
 	}
 	if !r.hasChecksum {
 		c.unchecked++
 	}
-	if c.out.ildgFor(e) != nil {
+	if p := c.options.Packaging; p.Container == LIME && field.IsGaugeField(r.Description) && (wasILDG || p.ILDG || p.LFN != "") {
 		c.gauge++
-	} else if r.group.lfn.exists() || r.group.format.exists() && r.group.format.Type == typeILDGFormat {
+	} else if wasILDG || g.LFN != qio.Absent {
 		c.lostILDG++
 	}
 	return nil
@@ -159,8 +174,8 @@ func (c *converter) copyRecord(r *Record) error {
 
 func (c *converter) noteLosses() {
 	dropped := map[string]bool{}
-	for n, f := range c.in.master().frames {
-		if r := c.in.role(n); (r == roleOther || r == roleFormat) && f.Length > 0 {
+	for n := range c.index.Master().NumFrames() {
+		if r, f := c.index.Master().Role(n), c.index.Master().Frame(n); (r == qio.RoleOther || r == qio.RoleFormat) && f.Length > 0 {
 			dropped[fmt.Sprintf("%.130q", f.Type)] = true
 		}
 	}

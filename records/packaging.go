@@ -1,96 +1,36 @@
 package records
 
-import (
-	"bytes"
-	"math"
-
-	"github.com/qiofs/qiofs/codec/dime"
-	"github.com/qiofs/qiofs/codec/frame"
-	"github.com/qiofs/qiofs/codec/lime"
-	"github.com/qiofs/qiofs/lattice"
-)
+import "github.com/qiofs/qiofs/records/internal/qio/write"
 
 // Container is the packaging of physical records.
-type Container uint8
+type Container = write.Container
 
 // The containers.
 const (
-	LIME Container = iota
-	DIME
+	LIME = write.LIME
+	DIME = write.DIME
 )
 
-var containerNames = []string{"lime", "dime"}
-
-// String returns "lime" or "dime".
-func (c Container) String() string { return containerNames[c] }
-
 // Volumes says how sites are spread over files. The values are QIO's volfmt.
-type Volumes uint8
+type Volumes = write.Volumes
 
 // The volume formats.
 const (
 	// SingleFile keeps everything in one file.
-	SingleFile Volumes = iota
+	SingleFile = write.SingleFile
 	// Multifile, the 2003 draft's multidump, has a file for each node, in the node's order.
-	Multifile
+	Multifile = write.Multifile
 	// Partfile has a file for each node, in rank order.
-	Partfile
+	Partfile = write.Partfile
 )
 
-// Packaging says how to lay out a new file. The zero Packaging is a single LIME
-// file in rank order, which every program reads. In a file that exists, only
-// ChunkSize, ILDG and LFN apply.
-type Packaging struct {
-	Container Container
-	ChunkSize int64 // of DIME's binary data; 0 means as large as can be
-	Volumes   Volumes
-	// Native stores a single DIME file in the order of Order and Grid, with a site list.
-	Native bool
-	Order  lattice.Order
-	Grid   lattice.Extents
-	// ILDG adds ILDG's records to each gauge field. LFN is their logical file
-	// name, which implies ILDG; by default it is made from the file's name.
-	ILDG bool
-	LFN  string
-}
+// Packaging says how to lay out a new file: its Container, DIME's ChunkSize, its
+// Volumes, and the Order, Grid and NodeOrder of those or of a Native DIME file.
+// ILDG adds ILDG's records to each gauge field, with the logical file name LFN.
+//
+// The zero Packaging is a single LIME file in rank order, which every program
+// reads. In a file that exists, only ChunkSize, ILDG and LFN apply.
+type Packaging = write.Packaging
 
 // MissingXML stands in for user metadata that was never given.
-const MissingXML = `<?xml version="1.0" encoding="UTF-8"?><info>No user metadata is stored.</info>`
-
-// Validate refuses choices that do not go together.
-func (p Packaging) Validate() error {
-	switch {
-	case p.Container > DIME || p.Volumes > Partfile:
-		return invalidf("unknown container %d or volume format %d", p.Container, p.Volumes)
-	case p.ChunkSize < 0 || p.ChunkSize > math.MaxUint32:
-		return invalidf("expected a chunk size from 1 byte to just under 4 GiB, found %d", p.ChunkSize)
-	case p.ChunkSize > 0 && p.Container != DIME:
-		return invalidf("only DIME has chunks: add --container dime, or leave out --chunk")
-	case p.Native && p.Container == LIME && p.Volumes == SingleFile:
-		return invalidf("other readers would take a single LIME file in native order for a lexicographic one: " +
-			"add --container dime or --volumes multifile")
-	case (p.ILDG || p.LFN != "") && p.Container == DIME:
-		return invalidf("ILDG files are LIME: leave out --ildg and --lfn, or use --container lime")
-	}
-	_, err := checkText([]byte(p.LFN))
-	return err
-}
-
-func (p Packaging) format() frame.Format {
-	if p.Container == DIME {
-		return dime.Format(p.ChunkSize)
-	}
-	return lime.Format()
-}
-
-// checkText returns user text without the NUL that may end it. Text that could not be read back whole is refused.
-func checkText(text []byte) ([]byte, error) {
-	text = bytes.TrimRight(text, "\x00")
-	if len(text) >= MaxText {
-		return nil, invalidf("the text has %d bytes, but the limit is 64 MiB", len(text))
-	}
-	if at := bytes.IndexByte(text, 0); at >= 0 {
-		return nil, invalidf("the text has a NUL at byte %d, where readers would cut it: save it as UTF-8", at)
-	}
-	return text, nil
-}
+const MissingXML = write.MissingXML

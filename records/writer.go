@@ -1,16 +1,18 @@
 package records
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/internal/qio/write"
 )
 
 // Mode says what OpenWriter does about a file that exists.
@@ -36,172 +38,214 @@ type WriteOptions struct {
 	Packaging
 	// Reading applies to the Writer's File.
 	Reading Options
+	// Warn, if not nil, is called after a change that succeeded, but that may not be what
+	// the user or the file's readers expect. It must not call the Writer's changing methods.
+	Warn func(warning string)
+}
+
+// forWrite checks all the options, so that no file is truncated for a Writer that cannot then be opened.
+func (o WriteOptions) forWrite(path string) (write.Options, error) {
+	xml, err := write.CheckText(o.XML)
+	if err == nil {
+		err = o.Reading.validate()
+	}
+	if err == nil && o.Mode > Truncate {
+		err = errs.Invalidf("unknown mode %d", o.Mode)
+	}
+	if err == nil && o.Mode != Append && o.Reading.CacheDir != "" && (o.Volumes != SingleFile || o.Native) {
+		err = os.MkdirAll(o.Reading.CacheDir, 0o777)
+	}
+	if err != nil {
+		return write.Options{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return write.Options{
+		Extents: o.Extents, XML: xml, Packaging: o.Packaging, Truncate: o.Mode == Truncate, Reading: o.Reading.forIndex(path), Warn: o.Warn,
+	}, nil
 }
 
 // Writer commits records to a file, of which it holds the lock. When a method
 // returns nil the change is on disk. When it fails, or power does, the file holds
 // the old state or the new one. Goroutines may share a Writer.
+//
+// Every change but an append is an edit. That writes a new file beside the old one
+// and renames it into place, with all other physical records copied byte for byte.
 type Writer struct {
-	packaging Packaging
-	disk      disk
+	writer  *write.Writer
+	reading Options
+	extents lattice.Extents // for a file that gives none
+	file    atomic.Pointer[File]
 
-	mu          sync.Mutex
-	file        *File
-	lock        *os.File
-	tails       []tail // one for each volume
-	dirty       bool   // an append or a cut failed, and the tails are still to be cut
-	inherited   bool   // the last writer may have been killed before it synced
-	dirUnsynced bool   // an edit's rename may not be on disk yet
-	broken      error
+	mu sync.Mutex // orders the changes; readers never take it
 }
 
-// OpenWriter opens a file or volume set in QIO's own layout for writing. It
-// cuts off an append that was never sealed, and refuses a damaged file.
+// OpenWriter opens a LIME or DIME file or volume set for writing. It cuts off an
+// append that was never sealed, and refuses a damaged file.
 func OpenWriter(path string, options WriteOptions) (*Writer, error) {
-	if options.Mode != Append {
-		text, err := checkText(options.XML)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		d, err := newDraft(path, options, text)
-		if err != nil {
-			return nil, err
-		}
-		defer d.discard()
-		if err := d.publish(); err != nil {
-			return nil, err
-		}
-	}
-	return openWriter(path, options, realDisk{})
-}
-
-func openWriter(path string, options WriteOptions, disk disk) (*Writer, error) {
-	// An edit must replace the target of a symbolic link, not the link.
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, err
-		}
-	}
-	w := &Writer{packaging: options.Packaging, disk: disk, inherited: true}
-	err := w.open(path, options)
+	inner, err := options.forWrite(path)
 	if err != nil {
-		w.Close()
 		return nil, err
 	}
+	if options.Mode != Append {
+		if err := write.Create(path, inner); err != nil {
+			return nil, err
+		}
+	}
+	writer, err := write.Open(path, inner)
+	if errors.Is(err, ErrNotQIO) {
+		return nil, whyNotWritable(path)
+	} else if err != nil {
+		return nil, err
+	}
+	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents}
+	w.followEdit()
 	return w, nil
 }
 
-func (w *Writer) open(path string, options WriteOptions) (err error) {
-	masterPath := path
-	if set, _ := identify(path); set != nil {
-		masterPath = set.path(0)
-	} else if !exists(path) {
-		if set, found := findSet(path); found {
-			masterPath = set.path(0)
-		}
-	}
-	if w.lock, err = lock(masterPath); err != nil {
+// whyNotWritable tells a gauge field in another format from a file that is no lattice file at all.
+func whyNotWritable(path string) error {
+	f, err := Open(path, Options{})
+	if err != nil {
 		return err
 	}
-	if w.file, err = Open(path, options.Reading); err != nil {
-		return err
-	}
-	if err := w.file.checkWritable(); err != nil {
-		return err
-	}
-	if options.Extents != nil && !slices.Equal(options.Extents, w.file.extents) {
-		return invalidf("%s: expected the extents %s, found %s", path, options.Extents, w.file.extents)
-	}
-	w.packaging.Container, w.packaging.Native = w.file.Container(), false
-	if err := w.packaging.Validate(); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	os.Remove(w.rewritePath()) // left by an edit that was killed
-	w.findTails()
-	if w.file.master().pending {
-		return w.cutTails()
-	}
-	return nil
+	defer f.Close()
+	return errs.Invalidf("%s: only LIME and DIME files can be changed, and this is in the format %s: make one with `qiofs convert`", path, f.Format())
 }
 
-// grammar is QIO's own layout, in the letters of role.
-var grammar = regexp.MustCompile(`^FL?f(Rr(IN?|X?)BC)*$`)
-
-func (f *File) checkWritable() error {
-	if len(f.damage) > 0 {
-		return fmt.Errorf("%w; a damaged file cannot be written: save its records with `qiofs convert --salvage`", f.damage[0])
+// followEdit gives readers the new File, if there is one.
+func (w *Writer) followEdit() {
+	index, old := w.writer.File(), w.file.Load()
+	if old != nil && old.watch() == index.Watch() || index.Watch().Hold() != nil {
+		return
 	}
-	sequence := make([]byte, len(f.master().frames))
-	for n, fr := range f.master().frames {
-		sequence[n] = byte(roleOf(fr.Type))
+	w.file.Store(newFile(index, w.reading))
+	if old != nil {
+		old.Close()
 	}
-	if f.header == nil || f.unchecked || !grammar.Match(sequence) {
-		return invalidf("%s: only files in QIO's own layout can be written: make one with `qiofs convert`", f.name)
-	}
-	return nil
 }
 
-// File returns the file as it is now, for reading; do not close it. An edit puts
-// a new File in its place and closes the old one: see [File.Hold]. For a volume
-// set, it has only the records that were there when the Writer was opened.
-func (w *Writer) File() *File {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.file
-}
+// File returns the file as it is now, for reading; do not close it. It never waits
+// for a change. An edit puts a new File in its place and closes the old one: see
+// [File.Hold]. For a volume set, it has only the records that were there at the start.
+func (w *Writer) File() *File { return w.file.Load() }
 
 // Close gives up the lock. There is nothing left to write.
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if errors.Is(w.broken, os.ErrClosed) {
-		return w.broken
-	}
-	w.broken = os.ErrClosed
-	if w.file != nil {
-		w.file.Close()
-	}
-	if w.lock != nil {
-		return w.lock.Close()
-	}
-	return nil
+	w.File().Close()
+	return w.writer.Close()
 }
 
-// commit runs one change, once the file is known to be as the last one left it.
-func (w *Writer) commit(change func() error) error {
+func (w *Writer) change(change func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.broken != nil {
-		return w.broken
-	}
-	if err := w.checkUnchanged(); err != nil {
-		return err
-	}
-	if w.dirty {
-		if err := w.cutTails(); err != nil {
-			return err
-		}
-	}
-	if w.inherited {
-		if err := w.withVolume(0, diskFile.Sync); err != nil {
-			return err
-		}
-		w.inherited, w.dirUnsynced = false, true
-	}
-	if err := w.syncRename(); err != nil {
-		return err
-	}
+	defer w.followEdit() // also after a failure at the very last step
 	return change()
 }
 
-func (w *Writer) checkUnchanged() error {
-	master := w.file.master()
-	held, err := w.file.handle.Stat()
+func (w *Writer) describe(d Description) (Description, error) {
+	extents := w.File().Extents()
+	if extents == nil {
+		extents = w.extents
+	}
+	return describeFor(d, extents)
+}
+
+// Append adds a record after the others.
+func (w *Writer) Append(g Group) error { return w.AppendAll(context.Background(), g) }
+
+// AppendAll adds records after the others, all of them or none. It waits for the
+// disk as often for ten thousand as for two.
+func (w *Writer) AppendAll(ctx context.Context, groups ...Group) (err error) {
+	all := make([]write.Record, len(groups))
+	for i, g := range groups {
+		if g.Description, err = w.describe(g.Description); err != nil {
+			return err
+		}
+		if all[i], err = recordOf(g); err != nil {
+			return err
+		}
+	}
+	return w.change(func() error { return w.writer.Append(ctx, all...) })
+}
+
+// Replace puts a new record in the place of record n. If it has the old one's shape, the
+// file's own metadata stays. Only then may it be a Half or an Opaque record.
+func (w *Writer) Replace(n int, g Group) error {
+	return w.change(func() (err error) {
+		if g.Description, err = w.describeInPlaceOf(n, g.Description); err != nil {
+			return err
+		}
+		r, err := recordOf(g)
+		if err != nil {
+			return err
+		}
+		return w.writer.Replace(context.Background(), n, r)
+	})
+}
+
+func (w *Writer) describeInPlaceOf(n int, d Description) (Description, error) {
+	file := w.File()
+	if n < 0 || n >= file.NumRecords() {
+		return d, fmt.Errorf("%s: %w", file.name(), errs.NoRecord(n, file.NumRecords()))
+	}
+	switch old := file.Record(n); {
+	case d.Kind == Opaque && old.Kind == Opaque:
+		return d, nil
+	case d.Kind == old.Kind && field.HasSites(d):
+		return field.Completed(d, old.Extents)
+	}
+	return w.describe(d)
+}
+
+// Remove takes record n out of the file. Later records move up.
+func (w *Writer) Remove(n int) error {
+	return w.change(func() error { return w.writer.Remove(context.Background(), []int{n}) })
+}
+
+// RemoveAll takes the chosen records out of the file in one pass, and returns how many they were.
+// The zero Selection is all of them.
+func (w *Writer) RemoveAll(ctx context.Context, chosen Selection) (removed int, err error) {
+	err = w.change(func() error {
+		numbers, err := chosen.Numbers(w.File().NumRecords())
+		if err != nil {
+			return fmt.Errorf("%s: %w", w.File().name(), err)
+		}
+		if err := w.writer.Remove(ctx, numbers); err != nil {
+			return err
+		}
+		removed = len(numbers)
+		return nil
+	})
+	return removed, err
+}
+
+// SetRecordXML replaces the user's metadata of record n.
+func (w *Writer) SetRecordXML(n int, text []byte) error {
+	text, err := write.CheckText(text)
 	if err != nil {
 		return err
 	}
-	if now, err := os.Stat(master.path); err != nil || !os.SameFile(now, held) || !w.dirty && now.Size() != w.tails[0].size {
-		return fmt.Errorf("%s: %w: another program moved, replaced or resized it", master.path, ErrChanged)
+	return w.change(func() error { return w.writer.SetRecordXML(context.Background(), n, text) })
+}
+
+// SetFileXML replaces the user's file metadata.
+func (w *Writer) SetFileXML(text []byte) error {
+	text, err := write.CheckText(text)
+	if err != nil {
+		return err
 	}
-	return w.file.checkUnchanged()
+	return w.change(func() error { return w.writer.SetFileXML(context.Background(), text) })
+}
+
+// SetRaw replaces the data of physical record n with exactly these bytes. It must be [File.RawEditable].
+func (w *Writer) SetRaw(n int, data []byte) error {
+	return w.change(func() error { return w.writer.SetRaw(context.Background(), n, data) })
+}
+
+// RawEditable reports whether physical record n, which must be less than RawCount, is a text of a
+// single LIME or DIME file that qiofs does not interpret, such as tmLQCD's xlf-info.
+func (f *File) RawEditable(n int) bool {
+	index, isQIO := f.index.(*qio.File)
+	return isQIO && write.RawEditable(index, n)
 }

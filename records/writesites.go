@@ -6,45 +6,43 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/edsrzf/mmap-go"
+
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
 )
 
 // OpenRecord is a record that nodes are writing. Its sites wait in a nameless
 // file beside the Writer's, so memory does not limit its size.
 type OpenRecord[T Number] struct {
-	writer      *Writer
-	group       Group
-	staging     *os.File
-	mapping     mapping
-	translation lattice.Translation
+	writer  *Writer
+	group   Group
+	layout  *lattice.Layout
+	staging *os.File
 
 	mu     sync.Mutex
-	shares map[int]lattice.Checksum // of the nodes that have closed
+	shares map[int]lattice.Checksum // of the nodes that have closed; nil at the end
 }
 
-// BeginRecord starts a record in the layout of g.View. It sets g.Element, and
-// ignores g.Data. End it with Commit or Discard.
+// BeginRecord starts a record whose nodes and sites come in the order of g.View.
+// Each site is whole, whatever the view's layout. It sets g.Element, and ignores
+// g.Data. End it with Commit or Discard.
 func BeginRecord[T Number](w *Writer, g Group) (_ *OpenRecord[T], err error) {
-	g.Element, g.View = elementOf[T](), hostView(g.View)
-	file := w.File()
-	if g.Description, err = describeFor(g.Description, file.extents); err != nil {
+	g.Element, g.View, g.Data = elementOf[T](), hostView(g.View), nil
+	if g.Description, err = w.describe(g.Description); err != nil {
 		return nil, err
 	}
-	r := &OpenRecord[T]{writer: w, group: g, shares: map[int]lattice.Checksum{}}
-	if r.staging, err = os.CreateTemp(filepath.Dir(file.master().path), ".qiofs-record-"); err != nil {
-		return nil, err
-	}
-	if err = errors.Join(os.Remove(r.staging.Name()), r.staging.Truncate(g.Size())); err == nil {
-		err = r.mapping.extend(r.staging, g.Size())
-	}
-	if err == nil {
-		r.translation, err = g.translationOf(r.mapping.data, g.View)
-	}
+	layout, err := field.LayoutOf(g.Description, g.View)
 	if err != nil {
-		r.Discard()
+		return nil, errs.Invalidf("%w", err)
+	}
+	staging, err := disk.Scratch(filepath.Dir(w.File().Paths()[0]))
+	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	return &OpenRecord[T]{writer: w, group: g, layout: layout, staging: staging, shares: map[int]lattice.Checksum{}}, nil
 }
 
 // Commit appends the record, once the stream of every node has been closed.
@@ -63,16 +61,22 @@ func (r *OpenRecord[T]) Commit() error {
 
 func (r *OpenRecord[T]) commit() error {
 	var sum lattice.Checksum
-	for node := range r.translation.Stored.Nodes() {
+	for node := range r.layout.Nodes() {
 		share, closed := r.shares[node]
 		if !closed {
-			return invalidf("node %d has not written and closed its sites", node)
+			return errs.Invalidf("node %d has not written and closed its sites", node)
 		}
 		sum = sum.Combine(share)
 	}
 	g := r.group
-	if g.Data = r.mapping.data; g.Checksum == nil {
+	if g.Checksum == nil {
 		g.Checksum = &sum
+	}
+	// Where the file cannot be mapped, it is read.
+	g.From = r.staging
+	if mapped, err := mmap.Map(r.staging, mmap.RDONLY, 0); err == nil {
+		defer mapped.Unmap() //nolint:errcheck // it fails only for a range that is not mapped
+		g.Data = mapped
 	}
 	return r.writer.Append(g)
 }
@@ -82,7 +86,6 @@ func (r *OpenRecord[T]) Discard() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.shares = nil
-	r.mapping.close()
 	r.staging.Close()
 }
 
@@ -90,15 +93,16 @@ func (r *OpenRecord[T]) Discard() {
 type SiteWriter[T Number] struct {
 	siteStream[T]
 	record *OpenRecord[T]
+	share  lattice.Checksum
 }
 
 // Node opens a node's sites.
 func (r *OpenRecord[T]) Node(node int) (*SiteWriter[T], error) {
-	stream, err := newSiteStream[T](r.translation.Stored, node, product(r.group.Shape))
+	stream, err := newSiteStream[T](r.layout, node, field.Product(r.group.Shape))
 	if err != nil {
 		return nil, err
 	}
-	return &SiteWriter[T]{stream, r}, nil
+	return &SiteWriter[T]{siteStream: stream, record: r}, nil
 }
 
 // Put writes the next site.
@@ -117,9 +121,14 @@ func (s *SiteWriter[T]) Put(site []T) error {
 }
 
 func (s *SiteWriter[T]) flush() error {
-	if _, err := s.record.staging.WriteAt(bytesOf(s.buffer), s.offset(s.moved)); err != nil {
+	data, offset := bytesOf(s.buffer), s.offset(s.moved)
+	if _, err := s.record.staging.WriteAt(data, offset); err != nil {
 		return err
 	}
+	if !HostEndian.IsBig() { // the checksum is of the stored byte order
+		lattice.SwapWords(data, elementOf[T]().Word().Size())
+	}
+	s.share = s.share.Combine(lattice.Sum(s.layout, int(s.siteSize()), data, offset))
 	s.buffer, s.moved = s.buffer[:0], s.done
 	return nil
 }
@@ -135,10 +144,8 @@ func (s *SiteWriter[T]) Close() (share lattice.Checksum, err error) {
 	if r.shares == nil {
 		return share, os.ErrClosed
 	}
-	if share, err = sumRange(&r.translation, s.offset(0), s.done*s.siteSize()); err == nil {
-		r.shares[s.node] = share
-	}
-	return share, err
+	r.shares[s.node] = s.share
+	return s.share, nil
 }
 
 // WriteSites appends a record whose sites get fills in, given their
@@ -154,19 +161,20 @@ func WriteSites[T Number](w *Writer, g Group, access Access, get func(coords []i
 }
 
 func (r *OpenRecord[T]) fill(access Access, get func(coords []int, site []T)) error {
-	if _, err := eachNode(r.translation.Stored.Nodes(), access, func(node int) (lattice.Checksum, error) {
+	if err := eachNode(r.layout.Nodes(), access, func(node int) error {
 		sites, err := r.Node(node)
 		if err != nil {
-			return lattice.Checksum{}, err
+			return err
 		}
 		site := make([]T, sites.length)
 		for coords, ok := sites.Next(); ok; coords, ok = sites.Next() {
 			get(coords, site)
 			if err := sites.Put(site); err != nil {
-				return lattice.Checksum{}, err
+				return err
 			}
 		}
-		return sites.Close()
+		_, err = sites.Close()
+		return err
 	}); err != nil {
 		return err
 	}

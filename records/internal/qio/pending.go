@@ -8,15 +8,15 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
-// IsPending reports whether a tail is no more than what an interrupted append leaves.
+// IsPending reports whether a tail, which ends where its file does, is no more than what an interrupted append leaves.
 func IsPending(container frame.Format, tail *io.SectionReader) bool {
-	_, offset, _ := tail.Outer()
 	mark, size := container.Pending[:], tail.Size()
 	start := make([]byte, min(size, int64(container.HeaderSize)))
 	if _, err := io.ReadFull(tail, start); err != nil {
 		return false
 	}
-	if disk.IsReserved(start[:min(size, 4)], offset, offset+size) {
+	// An append of several messages says by its mark how long the file is.
+	if _, offset, _ := tail.Outer(); disk.IsReserved(start, offset, offset+size) {
 		return true
 	}
 	if size <= int64(container.HeaderSize) {
@@ -25,7 +25,7 @@ func IsPending(container frame.Format, tail *io.SectionReader) bool {
 	if !bytes.HasPrefix(start, mark) {
 		return false
 	}
-	// An append writes one message. If more follows, another program added it, and it must not be cut.
+	// Any other append writes one message. If more follows, another program added it, and it must not be cut.
 	file := sealedTail{tail, container.Sealed}
 	for offset := int64(0); ; {
 		f, err := container.Parse(file, offset, size)

@@ -110,7 +110,7 @@ func (t *target) binxOf(e *entry) ([]byte, error) {
 // ildgFor returns nil if the record is to have no ILDG records.
 func (t *target) ildgFor(r Record) *ILDG {
 	p := t.packaging
-	if p.Container == DIME || !field.FitsILDG(r.Description) {
+	if p.Container == DIME || !field.IsGaugeField(r.Description) {
 		return nil
 	}
 	if !p.wantsILDG() {
@@ -123,7 +123,7 @@ func (t *target) ildgFor(r Record) *ILDG {
 
 func (i *ILDG) texts(d field.Description) []text {
 	rows, colors := d.Shape[1], d.Shape[2]
-	name := cmp.Or(i.Field, fmt.Sprintf("%s%dgauge", cmp.Or(d.Gauge, "su"), colors))
+	name := cmp.Or(i.Field, fmt.Sprintf("su%dgauge", colors))
 	format := scidac.Format{Dims: d.Extents, WordSize: d.Element.Word().Size(), Field: name}
 	if rows != colors {
 		format.Rows = rows
