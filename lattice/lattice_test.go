@@ -139,7 +139,11 @@ func TestBlocksKeepTheOrderOfTheirNodes(t *testing.T) {
 	for range 100 {
 		l := randomLayout(t, rng, randomExtents(rng))
 		node, coords := rng.IntN(l.Nodes()), make([]int, len(l.extents))
-		box, block := l.Block(node)
+		box := l.NodeBox(node)
+		block, err := l.Block(box)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for index, rank := range slices.Collect(l.NodeRanks(node)) {
 			l.extents.Coords(rank, coords)
 			for d := range coords {

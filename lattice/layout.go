@@ -130,21 +130,30 @@ func (l *Layout) NodeSites() int64 { return l.nodeSites }
 // Sites returns the number of sites on all nodes together.
 func (l *Layout) Sites() int64 { return l.nodeSites * l.grid.Volume() }
 
-// Block returns the box of sites that a node holds, and their order as the
-// layout of a lattice that is just that box. Each site keeps its global parity.
-func (l *Layout) Block(node int) (Box, *Layout) {
-	rank, parity := l.corner(int64(node))
+// NodeBox returns the block of sites that a node holds.
+func (l *Layout) NodeBox(node int) Box {
+	rank, _ := l.corner(int64(node))
 	box := l.local.Box()
 	l.extents.Coords(rank, box.Lower)
 	for d, x := range box.Lower {
 		box.Upper[d] += x
 	}
-	block := &Layout{
-		extents: l.local, grid: oneNode(len(l.local)), local: l.local,
-		order: l.order, shift: parity, siteAxes: l.siteAxes, nodeAxes: l.nodeAxes,
+	return box
+}
+
+// Block returns the order that a box's sites would have on a node of their own,
+// as the layout of a lattice that is just that box. Each site keeps its global parity.
+func (l *Layout) Block(box Box) (*Layout, error) {
+	if !box.liesIn(l.extents) {
+		return nil, fmt.Errorf("hypercube %s does not lie in the lattice %s", box, l.extents)
+	}
+	local := box.Extents()
+	block := &Layout{extents: local, grid: oneNode(len(local)), local: local, order: l.order, shift: l.shift, siteAxes: l.siteAxes, nodeAxes: l.nodeAxes}
+	for _, x := range box.Lower {
+		block.shift ^= int64(x & 1)
 	}
 	block.measure()
-	return box, block
+	return block, nil
 }
 
 // Locate returns the node that holds the site at coords, and its index there.

@@ -91,8 +91,11 @@ func SiteShape(r scidac.Record, word dtype.Type) (element dtype.Type, shape []in
 	words := r.Typesize / word.Size()
 	if strings.HasPrefix(r.Datatype, "GRID_") {
 		element, shape, named = gridShape(r.Datatype, word, words*r.Datacount)
-	} else if element, shape, named = itemShape(r, word, words); r.Datacount > 1 {
-		shape = append([]int{r.Datacount}, shape...)
+	} else {
+		element, shape, named = itemShape(r, word, words)
+		if r.Datacount > 1 {
+			shape = append([]int{r.Datacount}, shape...)
+		}
 	}
 	if !named {
 		return word, Flat(words * r.Datacount), false
@@ -151,7 +154,8 @@ func gridShape(datatype string, word dtype.Type, words int) (dtype.Type, []int, 
 	var shape []int
 	for _, axis := range gridAxis.FindAllStringSubmatch(datatype, 8) {
 		n, _ := strconv.Atoi(axis[2])
-		if shape = append(shape, n); axis[1] == "Matrix" {
+		shape = append(shape, n)
+		if axis[1] == "Matrix" {
 			shape = append(shape, n)
 		}
 	}
@@ -183,9 +187,11 @@ func (d *Description) nameDatatype() {
 	switch {
 	case d.Element != d.Element.Word():
 		d.Datatype = "USQCD_" + letter + "_Complex"
+		// Where the datacount is the first axis, the name is of the rest: three vectors are not a matrix.
+		isArray := d.Datacount > 1 && len(d.Shape) > 0 && d.Shape[0] == d.Datacount
 		for _, i := range items[:len(items)-1] {
 			shape := i.withColors(3)
-			if extra := len(d.Shape) - len(shape); (extra == 0 || extra == 1) && slices.Equal(d.Shape[extra:], shape) {
+			if extra := len(d.Shape) - len(shape); (extra == 0 && !isArray || extra == 1) && slices.Equal(d.Shape[extra:], shape) {
 				d.Datatype, size, colors = fmt.Sprintf("USQCD_%s3_%s", letter, i.suffix), size*Product(shape), 3
 				if strings.HasPrefix(i.suffix, "Dirac") {
 					spins = 4

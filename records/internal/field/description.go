@@ -42,6 +42,10 @@ type Description struct {
 	Element dtype.Type
 	Shape   []int // of one site, or of all of Global data; slowest axis first
 
+	// Gauge is the group of a gauge field, if its file names one: "su", "sp",
+	// "so" or "u". Only then can the missing rows of its links be rebuilt.
+	Gauge string
+
 	// The rest is the private record XML. A writer works out what is left zero.
 	Datatype, Precision, Date          string
 	Colors, Spins, Typesize, Datacount int
@@ -76,18 +80,6 @@ func BoxOf(d Description) lattice.Box {
 	return d.Box
 }
 
-// LayoutOf returns the order of the payload's sites in a view.
-func LayoutOf(d Description, view View) (*lattice.Layout, error) {
-	switch d.Kind {
-	case Field:
-		return lattice.NewLayout(d.Extents, view.Grid, view.Order)
-	case Hypercube, Half:
-		return lattice.NewBoxLayout(d.Extents, d.Box)
-	default:
-		return lattice.NewLayout(lattice.Extents{1}, nil, lattice.Lex)
-	}
-}
-
 func (d Description) encoding(bigEndian bool) lattice.Encoding {
 	return lattice.Encoding{SiteSize: max(1, d.SiteSize()), WordSize: d.Element.Word().Size(), BigEndian: bigEndian}
 }
@@ -116,12 +108,8 @@ func Completed(d Description, extents lattice.Extents) (Description, error) {
 	if _, err := LayoutOf(d, View{}); err != nil {
 		return d, errs.Invalidf("%w", err)
 	}
-	room := maxPayload / Sites(d) / int64(d.Element.Size())
-	for _, n := range d.Shape {
-		if n < 1 || int64(n) > room {
-			return d, errs.Invalidf("shape %v: expected axes of at least 1, and a payload of at most 2^62 bytes", d.Shape)
-		}
-		room /= int64(n)
+	if err := d.checkSize(); err != nil {
+		return d, err
 	}
 	if d.Precision == "" {
 		d.Precision = precisionOf(d.Element)
@@ -132,14 +120,27 @@ func Completed(d Description, extents lattice.Extents) (Description, error) {
 	if d.Datatype == "" {
 		d.nameDatatype()
 	}
-	return d, d.completeSizes()
+	err := d.completeSizes()
+	return d, err
+}
+
+func (d Description) checkSize() error {
+	room := maxPayload / Sites(d) / int64(d.Element.Size())
+	for _, n := range d.Shape {
+		if n < 1 || int64(n) > room {
+			return errs.Invalidf("shape %v: expected axes of at least 1, and a payload of at most 2^62 bytes", d.Shape)
+		}
+		room /= int64(n)
+	}
+	return nil
 }
 
 func (d *Description) completeSizes() error {
 	size := d.SiteSize()
 	switch {
 	case d.Typesize == 0 && d.Datacount == 0:
-		if d.Typesize, d.Datacount = size, 1; len(d.Shape) > 0 && NeedsBinX(*d) {
+		d.Typesize, d.Datacount = size, 1
+		if len(d.Shape) > 0 && NeedsBinX(*d) {
 			d.Typesize, d.Datacount = size/d.Shape[0], d.Shape[0]
 		}
 	case d.Typesize == 0:

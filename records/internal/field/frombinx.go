@@ -11,7 +11,10 @@ import (
 	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
-var knownParams = []string{"recordtype", "datatype", "precision", "colors", "spins", "typesize", "datacount", "order", "grid", "dims"}
+var knownParams = []string{
+	"recordtype", "datatype", "precision", "colors", "spins", "typesize", "datacount", "dims", "site-shape", "gauge",
+	"order", "grid", "layout", "node-order",
+}
 
 // ParseBinX reads the description of a payload that is meant for a file of the
 // given extents, and the view that the payload is in. Errors wrap ErrInvalid.
@@ -33,11 +36,17 @@ func ParseBinX(text []byte, extents lattice.Extents) (Description, View, error) 
 			return d, view, errs.Invalidf("BinX parameter %s: %w", p.Name, err)
 		}
 	}
-	if err := d.setAxes(document, view); err != nil {
+	if err := checkParams(document, d.Kind, view); err != nil {
 		return d, view, err
 	}
-	d, err = Completed(d, extents)
-	return d, Normalized(view, d), err
+	axes, err := d.findAxes(document, view)
+	if err != nil {
+		return d, view, err
+	}
+	if d, err = d.withAxes(extents, view, axes); err != nil {
+		return d, view, err
+	}
+	return d, Normalized(view, d), nil
 }
 
 func (d *Description) setParam(p binx.Param, view *View) (err error) {
@@ -54,11 +63,24 @@ func (d *Description) setParam(p binx.Param, view *View) (err error) {
 		view.Order, err = lattice.ParseOrder(p.Value)
 	case name == "grid":
 		view.Grid, err = lattice.ParseExtents(p.Value)
+	case name == "layout":
+		view.Layout = strings.TrimSpace(p.Value)
+		_, err = layoutNamed(view.Layout)
+	case name == "node-order":
+		view.NodeOrder, err = lattice.ParseAxisOrder(p.Value)
+	case name == "site-shape":
+		d.Shape, err = lattice.ParseExtents(p.Value)
+	case name == "gauge":
+		d.Gauge = strings.ToLower(strings.TrimSpace(p.Value))
+		if !slices.Contains([]string{"su", "sp", "so", "u"}, d.Gauge) {
+			return errs.Invalidf("expected su, sp, so or u, found %.40q", p.Value)
+		}
 	case name == "dims":
 		d.Extents, err = lattice.ParseExtents(p.Value)
 	case slices.Contains(knownParams, name):
 		count := map[string]*int{"colors": &d.Colors, "spins": &d.Spins, "typesize": &d.Typesize, "datacount": &d.Datacount}[name]
-		if *count, err = strconv.Atoi(p.Value); err != nil || *count < 0 {
+		*count, err = strconv.Atoi(p.Value)
+		if err != nil || *count < 0 {
 			return errs.Invalidf("expected a whole number, found %.40q", p.Value)
 		}
 	}
@@ -76,45 +98,69 @@ func (d *Description) setKind(name string) error {
 	if kind < 0 {
 		return errs.Invalidf("expected field, global or hypercube, found %.40q", name)
 	}
-	if d.Kind = Kind(kind); d.Kind == Half || d.Kind == Opaque {
+	d.Kind = Kind(kind)
+	if d.Kind == Half || d.Kind == Opaque {
 		return errs.Invalidf("%s records cannot be copied in; use `qiofs convert` on the file they come from", d.Kind)
 	}
 	return nil
 }
 
-// setAxes checks the axes that run over sites, and takes the rest as the site's shape.
-func (d *Description) setAxes(document binx.Document, view View) error {
+// checkParams refuses parameters that contradict each other, or the kind of record.
+func checkParams(document binx.Document, kind Kind, view View) error {
+	resolved, err := view.Resolved()
+	if err != nil {
+		return err
+	}
+	_, statesOrder := document.Param("order")
+	_, statesKind := document.Param("recordtype")
+	arranged := view.Order != lattice.Lex || view.Grid.Volume() > 1
+	switch {
+	case kind == Field && statesOrder && view.Order != resolved.Order:
+		return errs.Invalidf("the layout %s is not in %s order: leave out the BinX parameter order", resolved.Layout, view.Order)
+	case kind == Hypercube && arranged:
+		return errs.Invalidf("a hypercube is always in rank order: leave out the BinX parameters order and grid")
+	case kind == Global && !statesKind && (arranged || view.Layout != ""):
+		return errs.Invalidf("ambiguous BinX: it has an order or a grid, but no axis of the lattice; add the parameter recordtype")
+	}
+	return nil
+}
+
+// findAxes sorts a document's axes into those of nodes, fields, sites and an
+// item. It sets the box of a hypercube, which only the axes give.
+func (d *Description) findAxes(document binx.Document, view View) (payloadAxes, error) {
 	axes := document.Axes
 	if len(axes) > 0 && HasSites(*d) && axes[0].Name == nodeAxis && axes[0].Len() == 1 {
 		axes = axes[1:]
 	}
-	if d.Kind != Field && (view.Order != lattice.Lex || view.Grid.Volume() > 1) {
-		if d.Kind == Hypercube {
-			return errs.Invalidf("a hypercube is always in rank order: leave out the BinX parameters order and grid")
-		}
-		if _, stated := document.Param("recordtype"); !stated {
-			return errs.Invalidf("ambiguous BinX: it has an order or a grid, but no axis of the lattice; add the parameter recordtype")
-		}
-	}
 	if d.Kind == Hypercube {
-		d.Box = lattice.Box{}
-		for _, axis := range slices.Backward(axes[:min(len(axes), len(d.Extents))]) {
+		sites := axes
+		if view.Layout != "" {
+			sites = axes[max(0, slices.IndexFunc(axes, isDirection)):]
+		}
+		for _, axis := range slices.Backward(sites[:min(len(sites), len(d.Extents))]) {
 			d.Box.Lower, d.Box.Upper = append(d.Box.Lower, axis.From), append(d.Box.Upper, axis.To)
 		}
 	}
-	want, err := d.outerAxes(view)
+	g, err := geometryOf(*d, view)
 	if err != nil {
-		return err
+		return payloadAxes{}, err
 	}
-	_, stated := document.Param("recordtype")
-	found := axes[:min(len(axes), len(want))]
-	if !slices.EqualFunc(found, want, func(found, want binx.Axis) bool {
-		return found.Len() == want.Len() && (strings.EqualFold(found.Name, want.Name) || stated && !isOuter(found))
-	}) {
-		return errs.Invalidf("wrong extents: for the lattice %s, expected the outer BinX axes %s, found %s", d.Extents, spell(want), spell(found))
+	// Once the kind is stated, the axes may have any names that do not mislead.
+	_, statesKind := document.Param("recordtype")
+	want := g.axes(*d)
+	readings := g.readings(want, axes, func(found, want binx.Axis) bool {
+		return found.Len() == want.Len() && (strings.EqualFold(found.Name, want.Name) || statesKind && !isOuter(found))
+	})
+	readings = slices.DeleteFunc(readings, func(r payloadAxes) bool { return slices.ContainsFunc(r.fields, isOuter) })
+	switch len(readings) {
+	case 1:
+		return readings[0], nil
+	case 0:
+		return payloadAxes{}, errs.Invalidf("wrong extents: for the lattice %s, expected the outer BinX axes %s, found %s",
+			d.Extents, g.expected(want), spell(axes[:min(len(axes), len(want.all()))]))
+	default:
+		return payloadAxes{}, errs.Invalidf("ambiguous BinX: give the axes of the lattice their names, as in %s", spell(want.sites))
 	}
-	d.Shape = lengths(axes[len(want):])
-	return nil
 }
 
 // AdoptBinX takes the element type and site shape from a stored BinX, if it is

@@ -1,10 +1,78 @@
 package field
 
-// IsGaugeField reports whether ILDG's records can describe d, as they leave no place for a BinX.
-func IsGaugeField(d Description) bool {
-	if word, known := WordOf(d.Precision, d.Datatype, d.Typesize); known && word != d.Element.Word() || d.Typesize%d.Element.Word().Size() != 0 {
+import (
+	"fmt"
+	"strings"
+
+	"github.com/qiofs/qiofs/lattice/gauge"
+)
+
+const (
+	// A site of a gauge field has a link for each direction.
+	directions = 4
+	// Links are rebuilt and moved whole, so this bounds the memory and time of one read.
+	maxColors = 256
+)
+
+var errTooManyColors = fmt.Errorf("its links have more than the limit of %d colours", maxColors)
+
+// Links says what the sites of a gauge field hold: four matrices of Colors
+// columns, of which the first Rows rows are there.
+type Links struct {
+	Group        string // the description's Gauge, so "" if the file does not say
+	Rows, Colors int
+}
+
+// LinksOf reports whether a record is a gauge field. Four square complex
+// matrices a site are taken for one. Fewer rows are only if the file says so.
+func LinksOf(d Description) (Links, bool) {
+	if !hasLinkAxes(d) {
+		return Links{}, false
+	}
+	links := Links{d.Gauge, d.Shape[1], d.Shape[2]}
+	return links, d.Gauge != "" || links.Rows == links.Colors && links.Colors > 1
+}
+
+// hasLinkAxes excludes the arrays of four spinors that happen to have the same shape.
+func hasLinkAxes(d Description) bool {
+	isSpinor := strings.HasSuffix(d.Datatype, "Fermion") || strings.Contains(d.Datatype, "Spin")
+	return d.Kind == Field && len(d.Extents) == directions && d.Element != d.Element.Word() &&
+		len(d.Shape) == 3 && d.Shape[0] == directions && d.Shape[1] <= d.Shape[2] && (d.Gauge != "" || !isSpinor)
+}
+
+// mayLackRows reports whether an array has the shape of links whose last rows were dropped.
+func mayLackRows(d Description) bool {
+	return hasLinkAxes(d) && (d.Shape[1] == d.Shape[2]-1 || 2*d.Shape[1] == d.Shape[2])
+}
+
+// FitsILDG reports whether a record can be written as an ILDG gauge field. To
+// ask for ILDG is to say that N − 1 rows of N are links of SU(N).
+func FitsILDG(d Description) bool {
+	word, known := WordOf(d.Precision, d.Datatype, d.Typesize)
+	if known && word != d.Element.Word() || d.Typesize%d.Element.Word().Size() != 0 || !hasLinkAxes(d) {
 		return false
 	}
-	return d.Kind == Field && len(d.Extents) == 4 && d.Element != d.Element.Word() &&
-		len(d.Shape) == 3 && d.Shape[0] == 4 && d.Shape[1] <= d.Shape[2] && d.Shape[2] < 1000
+	links, isLinks := LinksOf(d)
+	// The name of an ILDG field has at most three digits.
+	return (isLinks || links.Rows == links.Colors-1) && links.Colors < 1000
+}
+
+// IsGaugeField is FitsILDG.
+func IsGaugeField(d Description) bool { return FitsILDG(d) }
+
+// groupWith returns the group, if its matrices follow from so many of their rows.
+func (l Links) groupWith(rows int) (gauge.Group, error) {
+	group := gauge.SU(l.Colors)
+	if l.Group == "sp" {
+		group = gauge.Sp(l.Colors)
+	}
+	switch {
+	case l.Group != "" && l.Group != "su" && l.Group != "sp", group.Symplectic && group.N%2 == 1:
+		return group, fmt.Errorf("no rule gives the missing rows of links of %.8s(%d)", strings.ToUpper(l.Group), l.Colors)
+	case rows != group.Rows() || rows < 1:
+		return group, fmt.Errorf("a link of %s follows from %d of its rows, not from %d", group, group.Rows(), rows)
+	case l.Colors > maxColors:
+		return group, errTooManyColors
+	}
+	return group, nil
 }

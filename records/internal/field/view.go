@@ -1,13 +1,9 @@
 package field
 
 import (
+	"cmp"
 	"encoding/binary"
-	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/qiofs/qiofs/codec/binx"
-	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/errs"
 )
@@ -28,122 +24,81 @@ func (o ByteOrder) IsBig() bool {
 }
 
 // View is the arrangement of a payload outside the file. The zero View is rank
-// order on one node, in the host's byte order. Order and Grid apply only to a
-// Field, and nothing applies to an Opaque record.
+// order on one node, in the stored precision and the host's byte order.
+//
+// Order and Grid apply to a Field. A Half follows the Grid if there is a Layout
+// or a NodeOrder, and its extents allow it. Nothing applies to an Opaque record.
 type View struct {
 	Order     lattice.Order
 	Grid      lattice.Extents // nil means one node
 	ByteOrder ByteOrder
+
+	// Layout names the code whose memory the payload matches: milc, qdp (or
+	// chroma), quda (or pyquda), or tmlqcd. It decides the Order.
+	Layout string
+	// NodeOrder numbers the nodes. If it is zero the Layout does, or else x is fastest.
+	NodeOrder lattice.AxisOrder
+	// Float is the bits in a floating-point word: 32, 64, or 0 for as many as are stored.
+	Float int
+
+	wholeSites bool // overrules a Layout that keeps the fields of an array apart
 }
 
 // StoredView is how a single file without a site list keeps its payloads.
 var StoredView = View{ByteOrder: BigEndian}
 
-// Normalized returns the one spelling of all views that arrange d alike.
-func Normalized(v View, d Description) View {
-	if d.Kind != Field {
-		v.Order, v.Grid = lattice.Lex, nil
-	}
-	if v.Grid.Volume() == 1 && len(v.Grid) == len(d.Extents) {
-		v.Grid = nil
-	}
-	if big := v.ByteOrder.IsBig(); big || d.Kind == Opaque {
-		v.ByteOrder = BigEndian
-	} else {
-		v.ByteOrder = LittleEndian
-	}
+// WholeSites returns a view that has the same sites in the same order, each in
+// one piece. It is for callers that handle a site at a time.
+func WholeSites(v View) View {
+	v.wholeSites = true
 	return v
 }
 
-// The axes that are not directions of the lattice.
-const (
-	nodeAxis   = "node"
-	parityAxis = "parity"
-	siteAxis   = "site"
-)
-
-func axisName(dimension, dimensions int) string {
-	if dimensions == 4 {
-		return "xyzt"[dimension : dimension+1]
-	}
-	return fmt.Sprint("x", dimension)
+// Resolved checks a view, and spells out what its Layout implies: the layout's
+// usual name, the Order and the NodeOrder.
+func (v View) Resolved() (View, error) {
+	v, _, err := v.resolve()
+	return v, err
 }
 
-func isDirection(axis binx.Axis) bool {
-	name := strings.ToLower(axis.Name)
-	return len(name) == 1 && strings.ContainsAny(name, "xyzt") || len(name) == 2 && name[0] == 'x' && name[1]-'0' < 8
-}
-
-func isOuter(axis binx.Axis) bool {
-	return isDirection(axis) || axis.Name == nodeAxis || axis.Name == parityAxis || axis.Name == siteAxis
-}
-
-// outerAxes returns the axes that run over sites, slowest first.
-func (d Description) outerAxes(view View) ([]binx.Axis, error) {
-	layout, err := LayoutOf(d, view)
-	if err != nil {
-		return nil, errs.Invalidf("%w", err)
-	}
-	if !HasSites(d) {
-		return nil, nil
-	}
-	var axes []binx.Axis
-	if layout.Nodes() > 1 {
-		axes = append(axes, binx.Axis{Name: nodeAxis, To: layout.Nodes() - 1})
-	}
-	box := layout.Local().Box()
-	if d.Kind != Field {
-		box = d.Box
-	} else if view.Order == lattice.EvenOdd {
-		if layout.Local()[0]%2 == 1 {
-			return append(axes, binx.Axis{Name: siteAxis, To: int(layout.NodeSites()) - 1}), nil
-		}
-		axes = append(axes, binx.Axis{Name: parityAxis, To: 1})
-		box.Upper[0] /= 2
-	}
-	for dimension := range slices.Backward(box.Lower) {
-		axes = append(axes, binx.Axis{Name: axisName(dimension, len(box.Lower)), From: box.Lower[dimension], To: box.Upper[dimension]})
-	}
-	return axes, nil
-}
-
-func lengths(axes []binx.Axis) (shape []int) {
-	for _, axis := range axes {
-		shape = append(shape, axis.Len())
-	}
-	return shape
-}
-
-// ArrayShape returns the shape of the whole payload in a view, slowest axis first.
-func (d Description) ArrayShape(view View) ([]int, error) {
-	axes, err := d.outerAxes(view)
-	return append(lengths(axes), d.Shape...), err
-}
-
-// DescribeArray is the inverse of ArrayShape. An array whose leading axes are
-// those of a field in the view is a Field. Any other is Global if it has at
-// most one axis, and otherwise an error.
-func DescribeArray(extents lattice.Extents, view View, element dtype.Type, shape []int) (Description, error) {
-	d := Description{Extents: extents, Element: element, Shape: shape}
-	outer, err := d.outerAxes(view)
+func (v View) resolve() (View, codeLayout, error) {
+	code, err := layoutNamed(v.Layout)
 	switch {
 	case err != nil:
-		return d, err
-	case len(shape) >= len(outer) && slices.Equal(shape[:len(outer)], lengths(outer)):
-		d.Shape = shape[len(outer):]
-	case len(shape) <= 1:
-		d.Kind = Global
-	default:
-		return d, errs.Invalidf("wrong extents: expected an array whose leading axes are %s, found the shape %v", spell(outer), shape)
+		return v, code, err
+	case v.Float != 0 && v.Float != 32 && v.Float != 64:
+		return v, code, errs.Invalidf("a floating-point word has 32 or 64 bits, not %d", v.Float)
+	case v.NodeOrder > lattice.ZFastest:
+		return v, code, errs.Invalidf("there is no node order %s", v.NodeOrder)
+	case code.name == "":
+		return v, code, nil
+	case v.Order != lattice.Lex && v.Order != code.order:
+		return v, code, errs.Invalidf("the layout %s is not in %s order", code.name, v.Order)
 	}
-	return Completed(d, extents)
+	v.Layout, v.Order, v.NodeOrder = code.name, code.order, cmp.Or(v.NodeOrder, code.nodes)
+	code.apart = code.apart && !v.wholeSites
+	return v, code, nil
 }
 
-// spell returns the form "t=8, z=2".
-func spell(axes []binx.Axis) string {
-	words := make([]string, len(axes))
-	for i, axis := range axes {
-		words[i] = fmt.Sprintf("%.20s=%d", axis.Name, axis.Len())
+// Normalized returns a view without the choices that make no difference to d.
+// A view that d cannot have comes back as it is, to fail where it is used.
+func Normalized(v View, d Description) View {
+	p, err := planOf(d, v)
+	if err != nil {
+		return v
 	}
-	return strings.Join(words, ", ")
+	normal := View{Order: p.arrangement.Order, Grid: p.arrangement.Grid, NodeOrder: p.arrangement.Nodes, ByteOrder: LittleEndian}
+	if v.ByteOrder.IsBig() || d.Kind == Opaque {
+		normal.ByteOrder = BigEndian
+	}
+	if p.shown.Element != d.Element {
+		normal.Float = v.Float
+	}
+	switch {
+	case p.fields > 1 || p.arrangement.Sites > lattice.XFastest || Product(p.shown.Shape) != Product(d.Shape):
+		normal.Layout, normal.wholeSites = p.code.name, v.wholeSites
+	case d.Kind == Field && normal.NodeOrder == lattice.XFastest:
+		normal.NodeOrder = 0
+	}
+	return normal
 }

@@ -1,0 +1,104 @@
+package field
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/qiofs/qiofs/codec/fault"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/lattice/gauge"
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+// withRows describes a gauge field with all rows of each link, or with only
+// those from which the others follow.
+func withRows(d Description, rows int) (Description, error) {
+	links, isLinks := LinksOf(d)
+	switch {
+	case !isLinks:
+		return d, errors.New("it is not known to be a gauge field")
+	case rows == links.Rows:
+		return d, nil
+	case max(rows, links.Rows) != links.Colors:
+		return d, errors.New("rows can be dropped only from whole links")
+	}
+	if _, err := links.groupWith(min(rows, links.Rows)); err != nil {
+		return d, err
+	}
+	d.Gauge, d.Shape = cmp.Or(d.Gauge, "su"), []int{directions, rows, links.Colors}
+	d.Typesize, d.Datacount = d.SiteSize()/directions, directions
+	if NeedsBinX(d) { // the datatype named the old shape
+		d.Datatype, d.Typesize, d.Datacount = "", 0, 0
+	}
+	return Completed(d, d.Extents)
+}
+
+// WithRows rebuilds the missing rows of a gauge field, or drops those that can
+// be rebuilt. It does not test that the dropped rows are what the others imply.
+func WithRows(source Source, rows int) (Source, error) {
+	d, err := withRows(source.Description, rows)
+	if err != nil {
+		return source, errs.Invalidf("%w", err)
+	}
+	links, _ := LinksOf(source.Description)
+	if rows == links.Rows {
+		return source, nil
+	}
+	row, wordSize := links.Colors*d.Element.Size(), d.Element.Word().Size()
+	from, to := links.Rows*row, rows*row
+	copyRows := func(dst, src []byte) { copyParts(dst, to, src, from, min(from, to)) }
+	if rows < links.Rows {
+		return Source{d, converted{source.Storage, from, to, copyRows}, source.BigEndian}, nil
+	}
+	group, _ := links.groupWith(links.Rows)
+	return Source{d, converted{source.Storage, from, to, func(dst, src []byte) {
+		source.toHostOrder(src)
+		copyRows(dst, src)
+		group.Rebuild(dst, wordSize)
+	}}, HostEndian.IsBig()}, nil
+}
+
+// rebuildable wraps whole links so that a read fails if dropping rows would lose anything.
+func rebuildable(source Source, group gauge.Group) Source {
+	size := source.SiteSize() / directions
+	return Source{source.Description, converted{source.Storage, size, size, func(dst, src []byte) {
+		source.toHostOrder(src)
+		if change := group.RebuildError(src, source.Element.Word().Size()); change > gauge.RebuildTolerance {
+			fault.Raise(errs.Invalidf("a link is not in %s, so its last rows cannot be left out: they would change by %.2g", group, change))
+		}
+		copy(dst, src)
+	}}, HostEndian.IsBig()}
+}
+
+func (s Source) toHostOrder(data []byte) {
+	if s.BigEndian != HostEndian.IsBig() {
+		lattice.SwapWords(data, s.Element.Word().Size())
+	}
+}
+
+// withDirections makes the i-th link of each site the one that was at order[i].
+func withDirections(source Source, order []int) Source {
+	if order == nil {
+		return source
+	}
+	site := source.SiteSize()
+	link := site / len(order)
+	source.Storage = converted{source.Storage, site, site, func(dst, src []byte) {
+		for to, from := range order {
+			copyParts(dst[to*link:], site, src[from*link:], site, link)
+		}
+	}}
+	return source
+}
+
+// inverse returns the order that undoes another.
+func inverse(order []int) []int {
+	if order == nil {
+		return nil
+	}
+	undone := make([]int, len(order))
+	for to, from := range order {
+		undone[from] = to
+	}
+	return undone
+}

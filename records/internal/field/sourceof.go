@@ -1,0 +1,72 @@
+package field
+
+import (
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+// SourceOf is the inverse of Show: data is a record of the description d, as a
+// view shows it. Its length must therefore be the Size of d.In(view).
+func SourceOf(d Description, view View, data []byte) (Source, error) {
+	p, err := planOf(d, view)
+	if err != nil {
+		return Source{}, err
+	}
+	return p.sourceOf(d, p.layout, view.ByteOrder, data)
+}
+
+// SourceOfBox is SourceOf for a part of a Field: data holds the sites of a box,
+// as a node with that block would. The result is a Hypercube.
+func SourceOfBox(d Description, view View, box lattice.Box, data []byte) (Source, error) {
+	if d.Kind != Field {
+		return Source{}, errs.Invalidf("only a field is written in parts, and this is a record of the kind %s", d.Kind)
+	}
+	p, err := planOf(d, view)
+	if err != nil {
+		return Source{}, err
+	}
+	block, err := p.layout.Block(box)
+	if err != nil {
+		return Source{}, errs.Invalidf("%w", err)
+	}
+	source, err := p.sourceOf(d, block, view.ByteOrder, data)
+	source.Kind, source.Box = Hypercube, box
+	return source, err
+}
+
+// NodeBytes says how a view arranges each node's slice of a payload.
+type NodeBytes struct {
+	Layout   *lattice.Layout
+	Order    lattice.Order
+	Axes     []int // the dimensions within a node, fastest first
+	Fields   int   // that a node holds one after another; 1 if its sites are whole
+	SiteSize int   // of all fields together, with the view's rows and precision
+}
+
+// Arrange tells a caller that takes a Field in parts where the parts lie.
+func Arrange(d Description, view View) (NodeBytes, error) {
+	p, err := planOf(d, view)
+	if err != nil {
+		return NodeBytes{}, err
+	}
+	axes, err := p.arrangement.Sites.Axes(len(p.layout.Extents()))
+	return NodeBytes{p.layout, p.arrangement.Order, axes, p.fields, p.shown.SiteSize()}, err
+}
+
+// sourceOf undoes the steps of Show, last first, for the sites of a layout.
+func (p plan) sourceOf(d Description, layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {
+	siteSize := p.shown.SiteSize()
+	if want := layout.Sites() * int64(siteSize); int64(len(data)) < want {
+		return Source{}, errs.Invalidf("expected %d bytes of data, found %d", want, len(data))
+	}
+	var storage lattice.Storage = lattice.Contiguous{Data: data, SiteSize: max(1, siteSize)}
+	if p.fields > 1 {
+		storage = joined{data, layout.NodeSites(), p.fields, siteSize / p.fields}
+	}
+	source := withDirections(Source{p.shown, layout.ByRank(storage), order.IsBig()}, inverse(p.directions))
+	if links, isLinks := LinksOf(d); isLinks && links.Rows < p.shown.Shape[1] {
+		group, _ := links.groupWith(links.Rows) // the plan has checked it
+		source = rebuildable(source, group)
+	}
+	return convertTo(source, d)
+}
