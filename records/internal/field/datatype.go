@@ -171,14 +171,22 @@ func gridShape(datatype string, word dtype.Type, words int) (dtype.Type, []int, 
 	return word, shape, words == 1
 }
 
-// ContradictsName reports whether a datatype names another precision than the
-// words have, while the size does not settle which is right.
+// ContradictsName reports whether a datatype's size is wrong for the words it
+// is said to have, while its name or its size points to the other precision.
 func ContradictsName(r scidac.Record, word dtype.Type, sizeFitsName bool) bool {
-	prefix := datatypePrefix.FindStringSubmatch(r.Datatype)
-	if prefix == nil || (prefix[1] == "D") == (word.Size() == 8) {
+	if sizeFitsName {
 		return false
 	}
-	return !sizeFitsName
+	if prefix := datatypePrefix.FindStringSubmatch(r.Datatype); prefix != nil && (prefix[1] == "D") != (word.Size() == 8) {
+		return true
+	}
+	other, isFloat := map[dtype.Type]dtype.Type{dtype.Float32: dtype.Float64, dtype.Float64: dtype.Float32}[word]
+	if !isFloat || r.Typesize%other.Size() != 0 || r.Datatype == "Lattice" || r.Datatype == "Scalar" {
+		return false
+	}
+	// Only an item with colours tells: a Real or a Complex often stands for a flat run of them.
+	_, shape, fitsOther := itemShape(r, other, r.Typesize/other.Size())
+	return fitsOther && len(shape) > 0
 }
 
 // nameDatatype gives a shape its USQCD name. Any other shape is an array of plain numbers.

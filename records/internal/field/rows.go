@@ -58,6 +58,18 @@ func WithRows(source Source, rows int) (Source, error) {
 	}}, HostEndian.IsBig()}, nil
 }
 
+// DropRows is WithRows, but a read fails if a dropped row is not what the others imply.
+func DropRows(source Source, rows int) (Source, error) {
+	if links, isLinks := LinksOf(source.Description); isLinks && rows < links.Rows {
+		group, err := links.groupWith(rows)
+		if err != nil {
+			return source, errs.Invalidf("%w", err)
+		}
+		source = rebuildable(source, group)
+	}
+	return WithRows(source, rows)
+}
+
 // rebuildable wraps whole links so that a read fails if dropping rows would lose anything.
 func rebuildable(source Source, group gauge.Group) Source {
 	size := source.SiteSize() / directions

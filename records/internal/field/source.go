@@ -28,7 +28,7 @@ func Converted(source Source, view View) (Source, error) {
 // convertTo rebuilds rows first, so that they are the same numbers in either precision.
 func convertTo(source Source, d Description) (_ Source, err error) {
 	if Product(d.Shape) != Product(source.Shape) {
-		if source, err = WithRows(source, d.Shape[1]); err != nil {
+		if source, err = DropRows(source, d.Shape[1]); err != nil {
 			return source, err
 		}
 	}

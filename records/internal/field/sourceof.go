@@ -12,7 +12,17 @@ func SourceOf(d Description, view View, data []byte) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	return p.sourceOf(d, p.layout, view.ByteOrder, data)
+	return p.sourceIn(d, p.layout, view.ByteOrder, data)
+}
+
+// SourceOver is SourceOf for bytes that are not in memory. It calls storage to
+// get them as a row of items of the given size.
+func SourceOver(d Description, view View, storage func(itemSize int) lattice.Storage) (Source, error) {
+	p, err := planOf(d, view)
+	if err != nil {
+		return Source{}, err
+	}
+	return p.sourceOver(d, p.layout, view.ByteOrder, storage)
 }
 
 // SourceOfBox is SourceOf for a part of a Field: data holds the sites of a box,
@@ -29,7 +39,7 @@ func SourceOfBox(d Description, view View, box lattice.Box, data []byte) (Source
 	if err != nil {
 		return Source{}, errs.Invalidf("%w", err)
 	}
-	source, err := p.sourceOf(d, block, view.ByteOrder, data)
+	source, err := p.sourceIn(d, block, view.ByteOrder, data)
 	source.Kind, source.Box = Hypercube, box
 	return source, err
 }
@@ -53,20 +63,19 @@ func Arrange(d Description, view View) (NodeBytes, error) {
 	return NodeBytes{p.layout, p.arrangement.Order, axes, p.fields, p.shown.SiteSize()}, err
 }
 
-// sourceOf undoes the steps of Show, last first, for the sites of a layout.
-func (p plan) sourceOf(d Description, layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {
-	siteSize := p.shown.SiteSize()
-	if want := layout.Sites() * int64(siteSize); int64(len(data)) < want {
+func (p plan) sourceIn(d Description, layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {
+	if want := layout.Sites() * int64(p.shown.SiteSize()); int64(len(data)) < want {
 		return Source{}, errs.Invalidf("expected %d bytes of data, found %d", want, len(data))
 	}
-	var storage lattice.Storage = lattice.Contiguous{Data: data, SiteSize: max(1, siteSize)}
+	return p.sourceOver(d, layout, order, func(itemSize int) lattice.Storage { return lattice.Contiguous{Data: data, SiteSize: itemSize} })
+}
+
+// sourceOver undoes the steps of Show, last first, for the sites of a layout.
+func (p plan) sourceOver(d Description, layout *lattice.Layout, order ByteOrder, open func(itemSize int) lattice.Storage) (Source, error) {
+	item := max(1, p.shown.SiteSize()/p.fields)
+	storage := open(item)
 	if p.fields > 1 {
-		storage = joined{data, layout.NodeSites(), p.fields, siteSize / p.fields}
+		storage = joined{storage, layout.NodeSites(), p.fields, item}
 	}
-	source := withDirections(Source{p.shown, layout.ByRank(storage), order.IsBig()}, inverse(p.directions))
-	if links, isLinks := LinksOf(d); isLinks && links.Rows < p.shown.Shape[1] {
-		group, _ := links.groupWith(links.Rows) // the plan has checked it
-		source = rebuildable(source, group)
-	}
-	return convertTo(source, d)
+	return convertTo(withDirections(Source{p.shown, layout.ByRank(storage), order.IsBig()}, inverse(p.directions)), d)
 }

@@ -69,9 +69,9 @@ func (f oneField) Fetch(dst []byte, m lattice.Move) {
 	f.inner.Fetch(dst, m)
 }
 
-// joined is Storage of whole sites, over bytes in which each node keeps its fields apart.
+// joined is Storage of whole sites, over items in which each node keeps its fields apart.
 type joined struct {
-	data         []byte
+	items        lattice.Storage
 	nodeSites    int64
 	fields, item int // item is the bytes that one field has in a site
 }
@@ -84,7 +84,7 @@ func (j joined) Fetch(dst []byte, m lattice.Move) {
 		for start, end := m.Skip, m.Skip+m.Size; start < end; {
 			field, skip := start/j.item, start%j.item
 			size := min(end-start, j.item-skip)
-			lattice.Contiguous{Data: j.data, SiteSize: j.item}.Fetch(dst[int(done)*m.Pitch+start-m.Skip:], lattice.Move{
+			j.items.Fetch(dst[int(done)*m.Pitch+start-m.Skip:], lattice.Move{
 				Position: (node*int64(j.fields)+int64(field))*j.nodeSites + index, Step: m.Step, Count: n,
 				Skip: skip, Size: size, Pitch: m.Pitch,
 			})
