@@ -29,7 +29,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return t, nil, nil
+		return t, t.File().Notes(), nil
 	case isDirectory(path):
 		return ensemble.OpenDirectory(path, options.tree(dir)), nil, nil
 	default:

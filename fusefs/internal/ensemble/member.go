@@ -32,7 +32,6 @@ type version struct {
 	root    tree.Directory
 	tree    *tree.Tree // nil if it could not be opened
 	failure error
-	stamp   stamp
 	serial  uint64 // of this opening, since cached pages may not outlive the sums that vouch for them
 	base    uint64 // of the inode numbers of its regular files
 }
@@ -126,11 +125,11 @@ func (e *Ensemble) open(path string) *version {
 		return &version{root: broken{err, time.Now()}, failure: err, base: e.numbers.ofTree(path)}
 	}
 	stamp := stampOf(t.File().Paths())
-	return &version{root: t.Root(), tree: t, stamp: stamp, serial: e.openings.Add(1), base: e.numbers.ofVersion(path, stamp)}
+	return &version{root: t.Root(), tree: t, serial: e.openings.Add(1), base: e.numbers.ofVersion(path, stamp)}
 }
 
 func (v *version) isOutdated() bool {
-	return v.tree == nil || stampOf(v.tree.File().Paths()) != v.stamp
+	return v.tree == nil || v.tree.File().Outdated()
 }
 
 func (v *version) weight() int {
@@ -140,7 +139,7 @@ func (v *version) weight() int {
 	return 1 + v.tree.File().RawCount()/1024 + len(v.tree.File().Paths())/16
 }
 
-func (v *version) notes() []string { return nil }
+func (v *version) notes() []string { return v.tree.File().Notes() }
 
 func (v *version) close() {
 	if v != nil && v.tree != nil {
