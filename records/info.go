@@ -104,9 +104,9 @@ func (l Listing) entries() iter.Seq[ListingEntry] {
 		return l.Entries
 	}
 	return func(yield func(ListingEntry) bool) {
-		all := l.File.Records()
-		for n, r := range all {
-			if !yield(ListingEntry{Numbered(n, len(all)), r, l.View}) {
+		count := l.File.NumRecords()
+		for n := range count {
+			if !yield(ListingEntry{Numbered(n, count), l.File.Record(n), l.View}) {
 				return
 			}
 		}

@@ -14,7 +14,7 @@ func (l Listing) WriteJSON(w io.Writer) error {
 	out := bufio.NewWriter(w) // it keeps its first error for Flush
 	fmt.Fprintf(out, "{\n  \"file\": %s", nestedJSON(l.Name, 1))
 	writeMember(out, "extents", l.File.Extents())
-	writeMember(out, "container", l.File.Container().String())
+	writeMember(out, "container", l.File.Format())
 	writeMember(out, "volumes", len(l.File.Paths()))
 	writeMember(out, "view", l.spellView(l.View))
 

@@ -26,9 +26,9 @@ type Summary struct {
 
 // Summary sums up the file.
 func (f *File) Summary() (Summary, error) {
-	all := f.Records()
-	s := Summary{Format: f.Container().String(), Extents: f.Extents(), Precision: []int{}, Records: len(all)}
-	for _, r := range all {
+	s := Summary{Format: f.Format(), Extents: f.Extents(), Precision: []int{}, Records: f.NumRecords()}
+	for n := range s.Records {
+		r := f.Record(n)
 		word := r.Element.Word()
 		if (word == dtype.Float32 || word == dtype.Float64) && !slices.Contains(s.Precision, 8*word.Size()) {
 			s.Precision = append(s.Precision, 8*word.Size())

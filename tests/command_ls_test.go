@@ -104,3 +104,13 @@ func TestCommandLsKeepsAFileNameAsText(t *testing.T) {
 	mustSay(t, commandOutput(t, dir, "ls ."), `a\x1b[2J\nb\t%s  lime`)
 	mustSay(t, commandOutput(t, dir, "ls . --json"), `"a\u001b[2J\nb\t%s"`)
 }
+
+func TestCommandLsSaysWhatItDoesNotShow(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, t.TempDir())
+	readWriteFrames(t, dir+"/pions", readFrame{"notes", "two correlators"}, readFrame{"pion", "12345678"})
+	mustSay(t, commandMustFail(t, dir, 0, "ls pions", "raw").stdout, "0 records")
+	mustSay(t, commandOutput(t, dir, "ls pions --raw"), "2 physical records", "0001.pion")
+	commandMustFail(t, dir, 0, "ls pions f.scidac", "pions", "raw")
+	commandMustFail(t, dir, 0, "ls f.scidac --json --dims 4,4,4,4 --precision 32", "--dims has no effect", "--precision has no effect")
+}

@@ -111,7 +111,7 @@ func (f *goFile) use(object types.Object) {
 	switch object := object.(type) {
 	case *types.Const:
 		// A changed value makes the two keys equal, which does not compile.
-		f.declare(name, nil, "_ = map[bool]int{false: 0, %s == %s: 1}; v := %[1]s; var _ *%[3]s = &v",
+		f.declare(name, nil, "const same = %s == %s; _ = map[bool]int{false: 0, same: 1}; v := %[1]s; var _ *%[3]s = &v",
 			name, object.Val().ExactString(), f.spell(types.Default(object.Type())))
 	case *types.Var:
 		f.declare(name, nil, "var _ *%s = &%s", f.spell(object.Type()), name)

@@ -67,6 +67,9 @@ func runLs(c *cli.Context) error {
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
+	for _, note := range file.Notes() {
+		notef("%s", note)
+	}
 	return reportDamage(file.Damage())
 }
 
@@ -86,7 +89,7 @@ func printListing(out io.Writer, listing records.Listing, raw, json bool) error 
 // printHeading names the file, and counts what the table below lists.
 func printHeading(out io.Writer, listing records.Listing, counted string) {
 	file := listing.File
-	fmt.Fprintf(out, "%s: %s, extents %s, %s", plain.Line(listing.Name), file.Container(), cmp.Or(file.Extents().String(), "unknown"), counted)
+	fmt.Fprintf(out, "%s: %s, extents %s, %s", plain.Line(listing.Name), file.Format(), cmp.Or(file.Extents().String(), "unknown"), counted)
 	if volumes := len(file.Paths()); volumes > 1 {
 		fmt.Fprintf(out, " in %d volumes", volumes)
 	}
@@ -94,7 +97,7 @@ func printHeading(out io.Writer, listing records.Listing, counted string) {
 }
 
 func printRecords(out io.Writer, listing records.Listing) error {
-	printHeading(out, listing, count(len(listing.File.Records()), "record"))
+	printHeading(out, listing, count(listing.File.NumRecords(), "record"))
 	remarks := false
 	err := printColumns(out, func(row func(...string)) error {
 		row("RECORD", "KIND", "DATATYPE", "DTYPE", "SHAPE", "SIZE", "CHECKSUM")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,12 +21,12 @@ type fileRow struct {
 	File string `json:"file"`
 	*records.Summary
 	Errors []string `json:"errors,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
 }
 
 // listFiles prints a row for each file. What is wrong with a file goes to standard error, after the table.
 func listFiles(paths []string, options records.Options, json bool) error {
 	rows := []fileRow{}
-	var notes []string
 	var skipped, damaged, unreadable int
 	for _, entry := range records.Walk(paths...) {
 		if entry.Skipped {
@@ -41,13 +42,15 @@ func listFiles(paths []string, options records.Options, json bool) error {
 		} else if len(faults) > 0 {
 			unreadable++
 		}
-		rows, notes = append(rows, row), append(notes, row.Errors...)
+		rows = append(rows, row)
 	}
 	if err := printFileRows(rows, json); err != nil {
 		return err
 	}
-	for _, note := range notes {
-		notef("%s", note)
+	for _, row := range rows {
+		for _, note := range slices.Concat(row.Notes, row.Errors) {
+			notef("%s", note)
+		}
 	}
 	if skipped > 0 {
 		notef("skipped %s of no lattice format", count(skipped, "file"))
@@ -75,7 +78,7 @@ func summarise(entry records.Entry, options records.Options) (row fileRow, fault
 	if err != nil {
 		return row, []error{err}
 	}
-	row.Summary = &summary
+	row.Summary, row.Notes = &summary, file.Notes()
 	return row, file.Damage()
 }
 
