@@ -1,0 +1,221 @@
+package flat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/qiofs/qiofs/codec/milc"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+)
+
+const (
+	infoSuffix   = ".info"
+	siteListType = "milc-sitelist"
+)
+
+// MILC is the MILC code's own binary format.
+var MILC = format.Format{
+	Name:      "milc",
+	Recognise: func(head []byte, _ int64) bool { return milc.Recognise(head) },
+	Open:      opener("milc", parseMILC),
+	Writing:   &format.Writing{Bits: []int{32}, Colors: []int{3}, Companion: infoSuffix, Write: writeMILC},
+}
+
+func parseMILC(file *disk.Contents, _ format.Options) (*configuration, error) {
+	h, err := milc.ReadHeader(file, file.Size())
+	if err != nil {
+		return nil, refusal("MILC", err, milc.ErrUnsupported)
+	}
+	c := &configuration{
+		heading: format.Heading{Description: describe(h.Dims, 3, h.WordSize, h.TimeStamp), Checkable: true},
+		raw:     partsOfMILC(file, h),
+	}
+	text := newDocument(milcRoot, entriesOfMILC(h)...)
+	lines, err := readInfo(file.Path+infoSuffix, h)
+	if err != nil {
+		c.notef("%s is ignored: %v", file.Path+infoSuffix, err)
+	}
+	if lines != nil {
+		text.Info = new(info)
+		for _, e := range lines {
+			text.Info.Entries = append(text.Info.Entries, entry(e))
+		}
+	}
+	c.xml, c.claims = text.marshal(), claimsOfMILC(lines)
+	var list siteListOnce
+	c.stored = func() (format.Stored, error) {
+		positions, err := list.read(file, h)
+		if err != nil {
+			return format.Stored{}, fmt.Errorf("%s: %w", file.Path, err)
+		}
+		return storedMILC(h, c.heading.Description, c.links(), positions), nil
+	}
+	return c, nil
+}
+
+func partsOfMILC(file *disk.Contents, h milc.Header) []disk.Span {
+	links := disk.SpanOf(file, "milc-links", h.LinksOffset(), h.LinksSize())
+	if !h.Listed {
+		return []disk.Span{disk.SpanOf(file, "milc-header", 0, h.LinksOffset()), links}
+	}
+	listEnd := milc.ListOffset + h.ListSize()
+	return []disk.Span{
+		disk.SpanOf(file, "milc-header", 0, milc.ListOffset), disk.SpanOf(file, siteListType, milc.ListOffset, h.ListSize()),
+		disk.SpanOf(file, "milc-checksums", listEnd, h.LinksOffset()-listEnd), links,
+	}
+}
+
+func entriesOfMILC(h milc.Header) []entry {
+	entries := []entry{{"time_stamp", h.TimeStamp}, {"checksums", h.Checksum.String()}}
+	for d, n := range h.Dims {
+		entries = append(entries, entry{"n" + "xyzt"[d:d+1], strconv.Itoa(n)})
+	}
+	return append(entries,
+		entry{"byte_order", map[bool]string{false: "little-endian", true: "big-endian"}[h.BigEndian]},
+		entry{"order", map[bool]string{false: "natural", true: "site list"}[h.Listed]})
+}
+
+// readInfo returns the lines of a file's .info, or nil if it has none.
+func readInfo(path string, h milc.Header) (milc.Info, error) {
+	file, err := disk.OpenContents(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENAMETOOLONG) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if file.Size() > milc.MaxInfo {
+		return nil, fmt.Errorf("it has %d bytes, but the limit is %d", file.Size(), milc.MaxInfo)
+	}
+	text, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size()))
+	if err != nil {
+		return nil, err
+	}
+	lines := milc.ParseInfo(text)
+	if !lines.Describes(h) {
+		return nil, fmt.Errorf("it belongs to another file, since it does not repeat the checksums %s", h.Checksum)
+	}
+	return lines, nil
+}
+
+func claimsOfMILC(lines milc.Info) format.Claims {
+	claims := format.Claims{Causes: []string{
+		"MILC's .info may describe the field before it was smeared or given its boundary phases.",
+	}}
+	if plaquette, claimed := lines.Plaquette(); claimed {
+		claims.Plaquette = &plaquette
+	}
+	if trace, claimed := lines.LinkTrace(); claimed {
+		claims.LinkTrace = &trace
+	}
+	return claims
+}
+
+// A siteListOnce reads a site list when the links are first wanted, so that listing a file stays cheap.
+type siteListOnce struct {
+	mu        sync.Mutex
+	positions []uint32
+}
+
+// read returns the position of each rank, or nil for a file in rank order.
+func (l *siteListOnce) read(file *disk.Contents, h milc.Header) ([]uint32, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.positions != nil || !h.Listed {
+		return l.positions, nil
+	}
+	positions, err := h.ReadPositions(file)
+	if err != nil {
+		return nil, errs.Damagedf("%w", err)
+	}
+	l.positions = positions
+	return positions, nil
+}
+
+func storedMILC(h milc.Header, d field.Description, links disk.Span, positions []uint32) format.Stored {
+	return format.Stored{
+		Parts: []disk.Span{links}, SiteSize: d.SiteSize(), Digest: milcDigest{h},
+		Source: func(parts []lattice.Storage) field.Source {
+			source := field.Source{Description: d, Storage: parts[0], BigEndian: h.BigEndian}
+			if positions != nil {
+				source.Storage = listedSites{parts[0], positions}
+			}
+			return source
+		},
+	}
+}
+
+// listedSites is Storage in rank order over sites that lie in the order of a list.
+type listedSites struct {
+	stored    lattice.Storage
+	positions []uint32
+}
+
+func (s listedSites) Fetch(dst []byte, m lattice.Move) {
+	var places [batchSize]int64
+	for done := int64(0); done < m.Count; done += batchSize {
+		batch := places[:min(batchSize, m.Count-done)]
+		for i := range batch {
+			batch[i] = int64(s.positions[m.Position+(done+int64(i))*m.Step])
+		}
+		fetchScattered(dst[int(done)*m.Pitch:], s.stored, batch, m)
+	}
+}
+
+// A milcDigest's shares hold the plain sums and then the signed ones.
+type milcDigest struct{ header milc.Header }
+
+func (d milcDigest) Sum(_ int, offset int64, data []byte) format.Share {
+	s := milc.Sum(data, offset, d.header.BigEndian)
+	return format.Share{s.Plain.Sum29, s.Plain.Sum31, s.Signed.Sum29, s.Signed.Sum31}
+}
+
+func (milcDigest) Add(a, b format.Share) format.Share { return a.Xor(b) }
+
+func (d milcDigest) Check(total format.Share) error {
+	plain, signed := milc.Checksum{Sum29: total[0], Sum31: total[1]}, milc.Checksum{Sum29: total[2], Sum31: total[3]}
+	if stored := d.header.Checksum; stored != plain && stored != signed {
+		return errs.Damagedf("%w: the MILC header says %s, but the links give %s", errs.ErrChecksum, stored, plain)
+	}
+	return nil
+}
+
+// writeMILC returns the text of the .info, which is where MILC keeps its claims.
+func writeMILC(ctx context.Context, out io.WriterAt, g format.Gauge) ([]byte, error) {
+	h := milc.Header{Dims: [4]int(g.Links.Extents), WordSize: 4, TimeStamp: timeStamp(g.Links.Date)}
+	var total milc.Share
+	err := writeLinks(ctx, out, h.LinksOffset(), g, field.LittleEndian, func(block []byte, offset int64) {
+		total = total.Combine(milc.Sum(block, offset, false))
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.Checksum = total.Plain
+	var kept milc.Info
+	for _, e := range cmp.Or(parseDocument(g.XML, milcRoot).Info, new(info)).Entries {
+		kept = append(kept, milc.Entry(e))
+	}
+	_, err = out.WriteAt(h.Marshal(), 0)
+	return milc.MarshalInfo(h, milc.Claims{SpatialPlaquette: g.Spatial, TemporalPlaquette: g.Temporal, LinkTrace: g.LinkTrace}, kept), err
+}
+
+// timeStamp keeps a date that begins as C's ctime spells one, as QIO's and NERSC's do. Otherwise it is now.
+func timeStamp(date string) string {
+	when, err := time.Parse(time.ANSIC, date[:min(len(date), len(time.ANSIC))])
+	if err != nil {
+		when = time.Now().UTC()
+	}
+	return when.Format(time.ANSIC)
+}

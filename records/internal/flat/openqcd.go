@@ -1,0 +1,142 @@
+package flat
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/qiofs/qiofs/codec/openqcd"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/parallel"
+)
+
+// OpenQCD is the format that openQCD exports. It has no magic number, so it comes last in a table.
+var OpenQCD = format.Format{
+	Name:      "openqcd",
+	Recognise: openqcd.Recognise,
+	Open:      opener("openqcd", parseOpenQCD),
+	Writing:   &format.Writing{Bits: []int{64}, Colors: []int{3}, EvenExtents: true, Write: writeOpenQCD},
+}
+
+func parseOpenQCD(file *disk.Contents, options format.Options) (*configuration, error) {
+	header := disk.SpanOf(file, "openqcd-header", 0, min(openqcd.HeaderSize, file.Size()))
+	h, err := openqcd.Parse(header.All(), file.Size())
+	if err != nil {
+		return nil, errs.Damagedf("openQCD: %w", err)
+	}
+	c := &configuration{raw: []disk.Span{header, disk.SpanOf(file, "openqcd-links", openqcd.HeaderSize, h.LinksSize())}}
+	// Nothing but the plaquette confirms the extents, so a user may put them in another order.
+	if given := options.Extents; len(given) == 4 && [4]int(given) != h.Dims &&
+		slices.Equal(slices.Sorted(slices.Values(given)), slices.Sorted(slices.Values(h.Dims[:]))) {
+		h.Dims, c.summary.UsedExtents = [4]int(given), true
+	}
+	d, text := describe(h.Dims, 3, 8, ""), newDocument(openqcdRoot)
+	for axis, n := range h.Dims {
+		text.Entries = append(text.Entries, entry{"n" + "xyzt"[axis:axis+1], strconv.Itoa(n)})
+	}
+	text.Entries = append(text.Entries, entry{"plaquette", fmt.Sprint(h.Plaquette)})
+	c.heading, c.claims, c.xml = format.Heading{Description: d}, claimsOfOpenQCD(h), text.marshal()
+	c.stored = func() (format.Stored, error) {
+		return format.Stored{
+			Parts: []disk.Span{c.links()}, SiteSize: openqcd.LinkSize, Digest: format.Unchecked{},
+			Source: func(parts []lattice.Storage) field.Source {
+				return field.Source{Description: d, Storage: &gatheredLinks{parts[0], h}}
+			},
+		}, nil
+	}
+	return c, nil
+}
+
+func claimsOfOpenQCD(h openqcd.Header) format.Claims {
+	claims := format.Claims{Plaquette: &h.Plaquette, Decisive: true, Causes: []string{
+		"With Schrödinger-functional or open-SF boundaries, openQCD's plaquette counts boundary links that are not stored.",
+	}}
+	if x, z := h.Dims[0], h.Dims[2]; x != z {
+		claims.Causes = append(claims.Causes,
+			fmt.Sprintf("PyQUDA exchanges the extents of x and z in the header, so try --dims %s to read such a file.", lattice.Extents{z, h.Dims[1], x, h.Dims[3]}))
+	}
+	return claims
+}
+
+// gatheredLinks is Storage of whole sites in rank order, over links in openQCD's order.
+type gatheredLinks struct {
+	links  lattice.Storage // a position is one link
+	header openqcd.Header
+}
+
+func (s *gatheredLinks) Fetch(dst []byte, m lattice.Move) {
+	var places [4][batchSize]int64
+	var site [4]int
+	for done := int64(0); done < m.Count; done += batchSize {
+		count := min(batchSize, m.Count-done)
+		for i := range count {
+			if site[0] += int(m.Step); i == 0 || site[0] >= s.header.Dims[0] {
+				lattice.Extents(s.header.Dims[:]).Coords(m.Position+(done+i)*m.Step, site[:])
+			}
+			for direction, place := range s.header.Places(site[0], site[1], site[2], site[3]) {
+				places[direction][i] = place
+			}
+		}
+		for direction := range places {
+			// The move may want only some of a site's bytes.
+			start := direction * openqcd.LinkSize
+			from, to := max(m.Skip, start), min(m.Skip+m.Size, start+openqcd.LinkSize)
+			if from < to {
+				part := lattice.Move{Skip: from - start, Size: to - from, Pitch: m.Pitch}
+				fetchScattered(dst[int(done)*m.Pitch+from-m.Skip:], s.links, places[direction][:count], part)
+			}
+		}
+	}
+}
+
+func writeOpenQCD(ctx context.Context, out io.WriterAt, g format.Gauge) ([]byte, error) {
+	h := openqcd.Header{Dims: [4]int(g.Links.Extents), Plaquette: g.Plaquette}
+	if _, err := out.WriteAt(h.Marshal(), 0); err != nil {
+		return nil, err
+	}
+	const blockSites = parallel.BlockSize / oddSiteSize
+	oddSites := h.LinksSize() / oddSiteSize
+	return nil, parallel.Each(ctx, (oddSites+blockSites-1)/blockSites, func(n int64) error {
+		buffer, first := parallel.Buffer(), n*blockSites
+		defer parallel.Recycle(buffer)
+		block := buffer[:min(blockSites, oddSites-first)*oddSiteSize]
+		if err := g.Fill(block, func() { fetchOddSites(block, g.Links, &h, first) }); err != nil {
+			return err
+		}
+		_, err := out.WriteAt(block, openqcd.HeaderSize+first*oddSiteSize)
+		g.Progress(int64(len(block)))
+		return err
+	})
+}
+
+// An odd site holds eight links.
+const oddSiteSize = 8 * openqcd.LinkSize
+
+// fetchOddSites fills dst with the file's bytes for odd sites from the first on. It needs a guard.
+func fetchOddSites(dst []byte, links field.Source, h *openqcd.Header, first int64) {
+	count, zStep := int64(len(dst)/oddSiteSize), int64(h.Dims[0])*int64(h.Dims[1])
+	// Each of the eight links is fetched for a whole line of sites along z.
+	for slot := range int64(8) {
+		for done := int64(0); done < count; {
+			site, direction := h.Link(8*(first+done) + slot)
+			n := min(count-done, int64(h.Dims[2]-site[2]+1)/2, int64(h.Dims[2]/2)-(first+done)%int64(h.Dims[2]/2))
+			links.Storage.Fetch(dst[done*oddSiteSize+slot*openqcd.LinkSize:], lattice.Move{
+				Position: links.Extents.Rank(site[:]), Step: 2 * zStep, Count: n,
+				Skip: direction * openqcd.LinkSize, Size: openqcd.LinkSize, Pitch: oddSiteSize,
+			})
+			done += n
+		}
+	}
+	if links.BigEndian {
+		for ; len(dst) > 0; dst = dst[8:] {
+			binary.LittleEndian.PutUint64(dst, binary.BigEndian.Uint64(dst))
+		}
+	}
+}
