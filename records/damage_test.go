@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
 // A victim is a file of several records, and where they lie.
@@ -32,11 +33,11 @@ func eachVictim(t *testing.T, test func(v *victim)) {
 			}
 			path := create(t, small, packaging, groups...)
 			f := open(t, path, Options{})
-			v := &victim{T: t, data: must(os.ReadFile(path)), headerEnd: int(f.fileXML.End), file: must(os.Create(tempPath(t)))}
+			v := &victim{T: t, data: must(os.ReadFile(path)), headerEnd: int(f.index.(*qio.File).FileXML().End), file: must(os.Create(tempPath(t)))}
 			defer v.file.Close()
 			for n, r := range f.Records() {
 				v.payloads = append(v.payloads, swapped(groups[n].Data, r.Element.Word().Size()))
-				v.ends = append(v.ends, int(r.group.checksum.End))
+				v.ends = append(v.ends, int(frameOf(r, checksumFrame).End))
 			}
 			must(v.file.Write(v.data))
 			test(v)
@@ -120,13 +121,13 @@ func TestFlipEveryByte(t *testing.T) {
 func TestAWrongLengthIsNotServed(t *testing.T) {
 	data := noise(1, 8*576)
 	for name, pieces := range map[string][]piece{
-		"ILDG":   {ildgPiece("su3gauge", "", 64), {typeILDGBinary, data}},
-		"tmLQCD": {etmcPiece("propagator", 64, 1, lattice.Extents{2, 2, 2, 3}), {typeBinary, data}},
-		"Grid":   {headerPiece(small, 0), privatePiece("GRID_D_LorentzVector4_ColourMatrix3", "D", 576, 1), {typeILDGBinary, data}},
+		"ILDG":   {ildgPiece("su3gauge", "", 64), {qio.TypeILDGBinary, data}},
+		"tmLQCD": {etmcPiece("propagator", 64, 1, lattice.Extents{2, 2, 2, 3}), {qio.TypeBinary, data}},
+		"Grid":   {headerPiece(small, 0), privatePiece("GRID_D_LorentzVector4_ColourMatrix3", "D", 576, 1), {qio.TypeILDGBinary, data}},
 	} {
 		path := limeFile(t, append(pieces, sumPiece(data, 576))...)
 		file := must(os.ReadFile(path))
-		file[open(t, path, Options{}).Records()[0].group.binary.Offset+14] /= 2
+		file[frameOf(open(t, path, Options{}).Record(0), binaryFrame).Offset+14] /= 2
 		if r := open(t, save(t, tempPath(t), file), Options{}).Records()[0]; r.Kind != Opaque {
 			t.Errorf("%s: half of the data is served as %+v", name, r.Description)
 		}

@@ -7,11 +7,13 @@ import (
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
-func ildgPiece(field, rows string, bits int) piece {
-	return textPiece(typeILDGFormat, "\n<?xml version=\"1.0?><ildgFormat><field> %s </field>%s<precision>%d</precision>"+
-		"<lx>2</lx><ly>2</ly><lz>1</lz><lt>\n2\n</lt></ildgFormat>", field, rows, bits)
+func ildgPiece(group, rows string, bits int) piece {
+	return textPiece(qio.TypeILDGFormat, "\n<?xml version=\"1.0?><ildgFormat><field> %s </field>%s<precision>%d</precision>"+
+		"<lx>2</lx><ly>2</ly><lz>1</lz><lt>\n2\n</lt></ildgFormat>", group, rows, bits)
 }
 
 func etmcPiece(kind string, bits, flavours int, e lattice.Extents) piece {
@@ -34,7 +36,7 @@ func wantRecords(t *testing.T, f *File, wants ...expectation) {
 	}
 	for n, r := range f.Records() {
 		want := wants[n]
-		if r.Kind != want.kind || r.Element != want.element || !slices.Equal(r.Shape, want.shape) || r.hasSites() && !slices.Equal(r.Extents, small) {
+		if r.Kind != want.kind || r.Element != want.element || !slices.Equal(r.Shape, want.shape) || field.HasSites(r.Description) && !slices.Equal(r.Extents, small) {
 			t.Fatalf("record %d is %+v (%s), want %s %s %v", n, r.Description, r.Reason, want.kind, want.element, want.shape)
 		}
 		wantPayload(t, r, littleView, swapped(want.data, want.element.Word().Size()))
@@ -64,16 +66,16 @@ func TestDialects(t *testing.T) {
 	}
 	quda := func(userXML string) []piece {
 		return slices.Concat([]piece{
-			headerPiece(small, 0), textPiece(typeFileXML, "Dummy user file XML"),
-			privatePiece("QUDA_FNs4Nc3_ColorSpinorField", "F", 96, 2), textPiece(typeRecordXML, "%s", userXML),
-		}, checked(typeBinary, up))
+			headerPiece(small, 0), textPiece(qio.TypeFileXML, "Dummy user file XML"),
+			privatePiece("QUDA_FNs4Nc3_ColorSpinorField", "F", 96, 2), textPiece(qio.TypeRecordXML, "%s", userXML),
+		}, checked(qio.TypeBinary, up))
 	}
 	grid := func(precision string, size int) []piece {
 		return slices.Concat([]piece{
 			textPiece("grid-format", "<FieldMetaData><dimension><elem>2</elem><elem>2</elem><elem>1</elem><elem>2</elem></dimension>"+
 				"<floating_point>IEEE64BIG</floating_point></FieldMetaData>"),
-			textPiece(typeRecordXML, "<user/>"), privatePiece("GRID_"+precision+"_Complex", precision, size, 1),
-		}, checked(typeILDGBinary, bytesFor(size)))
+			textPiece(qio.TypeRecordXML, "<user/>"), privatePiece("GRID_"+precision+"_Complex", precision, size, 1),
+		}, checked(qio.TypeILDGBinary, bytesFor(size)))
 	}
 	for name, c := range map[string]struct {
 		pieces  []piece
@@ -81,39 +83,39 @@ func TestDialects(t *testing.T) {
 		wants   []expectation
 	}{
 		"tmLQCD, two flavours": {
-			pieces: slices.Concat(info, []piece{etmcPiece("propagator", 64, 2, small)}, checked(typeBinary, up), checked(typeBinary, down)),
+			pieces: slices.Concat(info, []piece{etmcPiece("propagator", 64, 2, small)}, checked(qio.TypeBinary, up), checked(qio.TypeBinary, down)),
 			wants:  []expectation{fermion(up), fermion(down)},
 		},
 		"tmLQCD, lx in lz": {
-			pieces: slices.Concat(info, []piece{etmcPiece("propagator", 64, 2, lattice.Extents{2, 2, 2, 2})}, checked(typeBinary, up), checked(typeBinary, down)),
+			pieces: slices.Concat(info, []piece{etmcPiece("propagator", 64, 2, lattice.Extents{2, 2, 2, 2})}, checked(qio.TypeBinary, up), checked(qio.TypeBinary, down)),
 			wants:  []expectation{fermion(up), fermion(down)},
 		},
 		"tmLQCD, with its source": {
-			pieces: slices.Concat(info, []piece{etmcPiece("source", 32, 1, small)}, checked(typeBinary, source),
-				[]piece{etmcPiece("propagator", 64, 1, small)}, checked(typeBinary, up)),
+			pieces: slices.Concat(info, []piece{etmcPiece("source", 32, 1, small)}, checked(qio.TypeBinary, source),
+				[]piece{etmcPiece("propagator", 64, 1, small)}, checked(qio.TypeBinary, up)),
 			wants: []expectation{{Field, dtype.Complex64, []int{4, 3}, source}, fermion(up)},
 		},
 		"tmLQCD, only the gauge field's checksum": {
-			pieces: slices.Concat([]piece{etmcPiece("propagator", 64, 1, small), {typeBinary, up}}, info), wants: []expectation{fermion(up)},
+			pieces: slices.Concat([]piece{etmcPiece("propagator", 64, 1, small), {qio.TypeBinary, up}}, info), wants: []expectation{fermion(up)},
 		},
 		"QUDA vectors":    {pieces: quda("<subset>full</subset>"), wants: []expectation{{Field, dtype.Complex64, []int{2, 4, 3}, up}}},
 		"QUDA one parity": {pieces: quda("<a><subset>parity</subset></a>"), wants: []expectation{{Half, dtype.Complex64, []int{2, 4, 3}, up}}},
 		"ILDG, two rows": {
-			pieces: append([]piece{ildgPiece("su3gauge", "<rows>2</rows>", 32)}, checked(typeILDGBinary, bytesFor(192))...), wants: links(dtype.Complex64, 2, 3),
+			pieces: append([]piece{ildgPiece("su3gauge", "<rows>2</rows>", 32)}, checked(qio.TypeILDGBinary, bytesFor(192))...), wants: links(dtype.Complex64, 2, 3),
 		},
 		"ILDG, sp4": {
-			pieces: append([]piece{ildgPiece("sp4gauge", "", 64)}, checked(typeILDGBinary, bytesFor(1024))...), wants: links(dtype.Complex128, 4, 4),
+			pieces: append([]piece{ildgPiece("sp4gauge", "", 64)}, checked(qio.TypeILDGBinary, bytesFor(1024))...), wants: links(dtype.Complex128, 4, 4),
 		},
 		"ILDG, sp4 in two rows": {
-			pieces: append([]piece{ildgPiece("sp4gauge", "<rows>2</rows>", 64)}, checked(typeILDGBinary, bytesFor(512))...), wants: links(dtype.Complex128, 2, 4),
+			pieces: append([]piece{ildgPiece("sp4gauge", "<rows>2</rows>", 64)}, checked(qio.TypeILDGBinary, bytesFor(512))...), wants: links(dtype.Complex128, 2, 4),
 		},
-		"ILDG, nothing else": {pieces: []piece{ildgPiece("", "", 64), {typeILDGBinary, gauge}}, wants: links(dtype.Complex128, 3, 3)},
+		"ILDG, nothing else": {pieces: []piece{ildgPiece("", "", 64), {qio.TypeILDGBinary, gauge}}, wants: links(dtype.Complex128, 3, 3)},
 		"ILDG, LFN before the checksum": {
-			pieces: []piece{ildgPiece("su3gauge", "", 64), {typeILDGBinary, gauge}, textPiece(typeLFN, "lfn://a"), sumPiece(gauge, 576)},
+			pieces: []piece{ildgPiece("su3gauge", "", 64), {qio.TypeILDGBinary, gauge}, textPiece(qio.TypeLFN, "lfn://a"), sumPiece(gauge, 576)},
 			wants:  links(dtype.Complex128, 3, 3),
 		},
 		"bare, with hints": {
-			pieces: []piece{{typeILDGBinary, gauge}}, options: Options{Extents: small, WordSize: 8}, wants: []expectation{{Field, dtype.Float64, []int{72}, gauge}},
+			pieces: []piece{{qio.TypeILDGBinary, gauge}}, options: Options{Extents: small, WordSize: 8}, wants: []expectation{{Field, dtype.Float64, []int{72}, gauge}},
 		},
 		"Grid I32_t": {pieces: grid("I32_t", 4), wants: []expectation{{Field, dtype.Int32, nil, bytesFor(4)}}},
 		"Grid U32_t": {pieces: grid("U32_t", 4), wants: []expectation{{Field, dtype.Uint32, nil, bytesFor(4)}}},
@@ -123,7 +125,7 @@ func TestDialects(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := open(t, limeFile(t, c.pieces...), c.options)
 			wantRecords(t, f, c.wants...)
-			hasSum := slices.ContainsFunc(c.pieces, func(p piece) bool { return p.frameType == typeChecksum })
+			hasSum := slices.ContainsFunc(c.pieces, func(p piece) bool { return p.frameType == qio.TypeChecksum })
 			for _, r := range f.Records() {
 				if r.Checkable() != hasSum {
 					t.Errorf("record %d: Checkable is %v", r.Number, r.Checkable())
@@ -136,8 +138,8 @@ func TestDialects(t *testing.T) {
 
 func TestOpaqueRecordsHideNoOthers(t *testing.T) {
 	data := noise(1, 8*192)
-	f := open(t, limeFile(t, piece{typeILDGBinary, data}, etmcPiece("propagator", 64, 1, small),
-		piece{"eospinor-binary-data", data}, piece{typeBinary, data}), Options{})
+	f := open(t, limeFile(t, piece{qio.TypeILDGBinary, data}, etmcPiece("propagator", 64, 1, small),
+		piece{"eospinor-binary-data", data}, piece{qio.TypeBinary, data}), Options{})
 	opaque, fermion := expectation{Opaque, dtype.Uint8, []int{len(data)}, data}, expectation{Field, dtype.Complex128, []int{4, 3}, data}
 	wantRecords(t, f, opaque, opaque, fermion)
 	if all := f.Records(); !strings.Contains(all[0].Reason, "--dims") || !strings.Contains(all[1].Reason, "even-odd") {
@@ -149,7 +151,7 @@ func TestOpaqueRecordsHideNoOthers(t *testing.T) {
 	must(Convert(t.Context(), f, path, ConvertOptions{Salvage: true}))
 	wantRecords(t, open(t, path, Options{}), fermion)
 
-	misfit := open(t, limeFile(t, piece{typeILDGBinary, data}), Options{Extents: lattice.Extents{5, 7}, WordSize: 8})
+	misfit := open(t, limeFile(t, piece{qio.TypeILDGBinary, data}), Options{Extents: lattice.Extents{5, 7}, WordSize: 8})
 	wantRecords(t, misfit, opaque)
 }
 
@@ -185,7 +187,7 @@ func TestSiteShapes(t *testing.T) {
 	} {
 		t.Run(c.datatype, func(t *testing.T) {
 			want := expectation{Field, c.element, c.shape, noise(1, 8*int64(c.typesize*c.datacount))}
-			f := open(t, limeFile(t, headerPiece(small, 0), privatePiece(c.datatype, c.precision, c.typesize, c.datacount), piece{typeBinary, want.data}), Options{})
+			f := open(t, limeFile(t, headerPiece(small, 0), privatePiece(c.datatype, c.precision, c.typesize, c.datacount), piece{qio.TypeBinary, want.data}), Options{})
 			wantRecords(t, f, want)
 			wantRecords(t, open(t, convert(t, f, Packaging{}), Options{}), want)
 		})
@@ -222,7 +224,7 @@ func TestBinXIsStoredOnlyWhenNeeded(t *testing.T) {
 	f := open(t, create(t, small, Packaging{},
 		noisyGroup(1, small, Description{Element: dtype.Complex128, Shape: []int{4, 3, 3}}),
 		noisyGroup(2, small, Description{Element: dtype.Complex128, Shape: []int{2, 5}})), Options{})
-	if all := f.Records(); all[0].group.binx.exists() || !all[1].group.binx.exists() || all[0].Datatype != "USQCD_D3_ColorMatrix" {
-		t.Errorf("got %+v and %+v", all[0].group, all[1].group)
+	if all := f.Records(); frameOf(all[0], binxFrame).Exists() || !frameOf(all[1], binxFrame).Exists() || all[0].Datatype != "USQCD_D3_ColorMatrix" {
+		t.Errorf("got %+v and %+v", all[0], all[1])
 	}
 }

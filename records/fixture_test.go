@@ -20,12 +20,15 @@ import (
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
 const fixedDate = "Thu Jan  1 00:00:00 2004 UTC"
 
 var (
 	small      = lattice.Extents{2, 2, 1, 2}
+	storedView = View{ByteOrder: BigEndian}
 	littleView = View{ByteOrder: LittleEndian}
 )
 
@@ -90,19 +93,19 @@ func textPiece(frameType, format string, args ...any) piece {
 }
 
 func sumPiece(data []byte, siteSize int) piece {
-	return piece{typeChecksum, scidac.Checksum(plainSum(data, siteSize)).Marshal()}
+	return piece{qio.TypeChecksum, scidac.Checksum(plainSum(data, siteSize)).Marshal()}
 }
 
 func headerPiece(extents lattice.Extents, volumeFormat int) piece {
-	return piece{typePrivateFile, scidac.File{Dims: extents, VolumeFormat: volumeFormat}.Marshal()}
+	return piece{qio.TypePrivateFile, scidac.File{Dims: extents, VolumeFormat: volumeFormat}.Marshal()}
 }
 
 func privatePiece(datatype, precision string, typesize, datacount int) piece {
-	return piece{typePrivate, scidac.Record{Datatype: datatype, Precision: precision, Typesize: typesize, Datacount: datacount}.Marshal()}
+	return piece{qio.TypePrivate, scidac.Record{Datatype: datatype, Precision: precision, Typesize: typesize, Datacount: datacount}.Marshal()}
 }
 
 func listPiece(width int, ranks ...int64) piece {
-	p := piece{frameType: typeSiteList}
+	p := piece{frameType: qio.TypeSiteList}
 	for _, rank := range ranks {
 		p.data = append(p.data, binary.BigEndian.AppendUint64(nil, uint64(rank))[8-width:]...)
 	}
@@ -166,12 +169,21 @@ func create(t testing.TB, extents lattice.Extents, packaging Packaging, groups .
 	t.Helper()
 	path := tempPath(t)
 	w := writer(t, path, WriteOptions{Extents: extents, XML: []byte("<file/>"), Packaging: packaging})
-	w.disk = draftDisk{}
 	for _, g := range groups {
 		check(t, w.Append(g))
 	}
 	check(t, w.Close())
 	return path
+}
+
+func binaryFrame(g qio.Group) int32   { return g.Binary }
+func checksumFrame(g qio.Group) int32 { return g.Checksum }
+func binxFrame(g qio.Group) int32     { return g.BinX }
+
+// frameOf returns where one of a record's frames lies.
+func frameOf(r *Record, which func(qio.Group) int32) disk.Span {
+	indexed := r.indexed.(*qio.Record)
+	return indexed.Frame(which(indexed.Group()))
 }
 
 func readAll(r *Record, view View) ([]byte, error) {

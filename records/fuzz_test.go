@@ -7,13 +7,15 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/lime"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
 func FuzzOpen(f *testing.F) {
 	for _, packaging := range []Packaging{{ILDG: true}, {Container: DIME, ChunkSize: 50}, nativeDIME(small)} {
 		f.Add(must(os.ReadFile(create(f, small, packaging, mixedGroups()[1:]...))))
 	}
-	f.Add(pack(lime.Format(), etmcPiece("propagator", 32, 1, small), piece{typeBinary, make([]byte, 8*96)}))
+	f.Add(pack(lime.Format(), etmcPiece("propagator", 32, 1, small), piece{qio.TypeBinary, make([]byte, 8*96)}))
 	path := tempPath(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := Open(save(t, path, data), Options{})
@@ -35,7 +37,7 @@ func FuzzOpen(f *testing.F) {
 
 func FuzzParseBinX(f *testing.F) {
 	for _, g := range mixedGroups() {
-		f.Add(must(must(g.completed(small)).BinX(smallEvenOdd)))
+		f.Add(must(must(field.Completed(g.Description, small)).BinX(smallEvenOdd)))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		d, view, err := ParseBinX(text, small)

@@ -41,6 +41,12 @@ func (p *Payload) WriteTo(w io.Writer) (written int64, err error) { return p.dat
 // What it has summed by then is kept. It returns nil at once if there is no checksum to test.
 func (p *Payload) Await(ctx context.Context) error { return p.data.Await(ctx) }
 
+// Prepare does the waiting that a read of a range would, so that it can be cancelled. A read
+// waits for the verdict if it has the last byte, or if another program has changed the file.
+func (p *Payload) Prepare(ctx context.Context, offset, length int64) error {
+	return p.data.Prepare(ctx, offset, length)
+}
+
 // Err returns the error that every read now gives, or nil if there is none so far.
 func (p *Payload) Err() error { return p.data.Err() }
 

@@ -9,11 +9,15 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/parallel"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
 var (
@@ -24,7 +28,7 @@ var (
 // largeGroup spans several blocks. The second result is its payload in evenOddView.
 func largeGroup() (g Group, viewed []byte) {
 	g = noisyGroup(1, large, Description{Element: dtype.Complex128, Shape: []int{4, 3, 3}})
-	for rank := range must(g.layout(evenOddView)).Ranks() {
+	for rank := range must(field.LayoutOf(g.Description, evenOddView)).Ranks() {
 		viewed = append(viewed, g.Data[rank*576:][:576]...)
 	}
 	return g, swapped(viewed, 8)
@@ -65,33 +69,67 @@ func TestAnyRangeByManyReaders(t *testing.T) {
 	}
 }
 
-func TestTheReadThatCompletesCoverageIsVerified(t *testing.T) {
+func TestNoOrderOfReadsGetsAllOfADamagedPayload(t *testing.T) {
 	g, _ := largeGroup()
 	path := create(t, large, Packaging{}, g)
 	data := must(os.ReadFile(path))
 	data[len(data)/2]++
 	save(t, path, data)
-	for _, size := range []int{4099, blockSize, blockSize + 1} {
-		p, buffer := must(open(t, path, Options{}).Records()[0].Payload(evenOddView)), make([]byte, size)
-		order := rand.New(rand.NewPCG(1, 1)).Perm((len(g.Data) + size - 1) / size)
-		for _, n := range order[1:] {
-			if _, err := p.ReadAt(buffer, int64(n*size)); !errors.Is(err, io.EOF) {
-				check(t, err)
+	for _, size := range []int{4099, parallel.BlockSize, parallel.BlockSize + 1} {
+		r, buffer := open(t, path, Options{}).Record(0), make([]byte, size)
+		p := must(r.Payload(evenOddView))
+		var err error
+		for _, n := range rand.New(rand.NewPCG(1, 1)).Perm((len(g.Data) + size - 1) / size) {
+			if _, err = p.ReadAt(buffer, int64(n*size)); err != nil && !errors.Is(err, io.EOF) {
+				break
 			}
 		}
-		for _, n := range order[:2] {
-			_, err := p.ReadAt(buffer, int64(n*size))
-			wantError(t, err, ErrChecksum, "record 0")
-		}
+		wantError(t, err, ErrChecksum, "record 0")
+		_, err = must(r.Payload(littleView)).ReadAt(buffer[:1], 0)
+		wantError(t, err, ErrChecksum, "record 0")
 	}
 	_, err := readAll(open(t, path, Options{NoVerify: true}).Records()[0], evenOddView)
 	check(t, err)
 }
 
+func TestAChangeToAnyVolumeGivesTheOldBytesOrAnError(t *testing.T) {
+	g, want := largeGroup()
+	for _, readBefore := range []int{0, len(want)} {
+		path := create(t, large, Packaging{Volumes: Partfile, Grid: lattice.Extents{1, 1, 1, 2}}, g)
+		p := must(open(t, path, Options{}).Record(0).Payload(storedView))
+		must(p.ReadAt(make([]byte, readBefore), 0))
+		volume := must(os.OpenFile(path+".vol0001", os.O_WRONLY, 0))
+		must(volume.WriteAt([]byte("spoiled"), must(volume.Stat()).Size()-1000))
+		check(t, errors.Join(volume.Close(), os.Chtimes(volume.Name(), time.Time{}, time.Unix(1, 0))))
+		if _, err := p.ReadAt(make([]byte, 500), p.Size()-1200); err == nil {
+			t.Errorf("after reading %d bytes: no error", readBefore)
+		}
+	}
+}
+
+func TestAppendsFailNoReader(t *testing.T) {
+	g, want := largeGroup()
+	path := create(t, large, Packaging{}, g)
+	f, w := open(t, path, Options{}), writer(t, path, WriteOptions{Mode: Append})
+	for _, file := range []*File{f, w.File()} {
+		p, got := must(file.Record(0).Payload(evenOddView)), make([]byte, len(want))
+		for offset := 0; offset < len(want); offset += len(want) / 4 {
+			must(p.ReadAt(got[offset:][:len(want)/4], int64(offset)))
+			check(t, Write(w, Group{Description: Description{Kind: Global}}, []float64{1}))
+		}
+		if !bytes.Equal(got, want) {
+			t.Error("wrong bytes")
+		}
+	}
+	if !f.Outdated() || w.File().Outdated() || w.File().Verified() != 1 {
+		t.Errorf("outdated: %v and %v; verified: %d", f.Outdated(), w.File().Outdated(), w.File().Verified())
+	}
+}
+
 func TestASparseLatticePast32Bits(t *testing.T) {
 	extents := lattice.Extents{192, 192, 192, 384}
 	head := bytes.NewBuffer(pack(lime.Format(), headerPiece(extents, 0), privatePiece("QDP_Int", "I", 4, 1)))
-	must(lime.Format().NewWriter(head, frame.Header{Type: typeBinary, Length: 4 * extents.Volume()}))
+	must(lime.Format().NewWriter(head, frame.Header{Type: qio.TypeBinary, Length: 4 * extents.Volume()}))
 	file := must(os.Create(tempPath(t)))
 	defer file.Close()
 	must(file.Write(head.Bytes()))
@@ -107,16 +145,16 @@ func TestASparseLatticePast32Bits(t *testing.T) {
 func TestLimits(t *testing.T) {
 	_, err := Open(limeFile(t, headerPiece(lattice.Extents{1 << 20, 1 << 20}, 1), listPiece(4, 0)), Options{})
 	wantError(t, err, ErrDamaged, "site lists")
-	f := open(t, limeFile(t, headerPiece(lattice.Extents{1 << 40, 1 << 40}, 0), piece{typeBinary, nil}), Options{})
+	f := open(t, limeFile(t, headerPiece(lattice.Extents{1 << 40, 1 << 40}, 0), piece{qio.TypeBinary, nil}), Options{})
 	wantError(t, f.Damage()[0], ErrDamaged, "limit")
 
 	var head bytes.Buffer
-	must(lime.Format().NewWriter(&head, frame.Header{Type: typeFileXML, Length: MaxText + 8}))
+	must(lime.Format().NewWriter(&head, frame.Header{Type: qio.TypeFileXML, Length: MaxText + 8}))
 	path := save(t, tempPath(t), head.Bytes())
 	check(t, os.Truncate(path, int64(head.Len())+MaxText+8))
 	_, err = Open(path, Options{})
 	wantError(t, err, ErrDamaged, "64 MiB")
 
-	_, err = Description{Shape: []int{1 << 31, 1 << 31}}.completed(small)
+	_, err = field.Completed(Description{Shape: []int{1 << 31, 1 << 31}}, small)
 	wantError(t, err, ErrInvalid, "2^62")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 )
 
@@ -81,11 +82,16 @@ func (r *Record) ChecksumIn(ctx context.Context, view View) (lattice.Checksum, e
 	if err != nil {
 		return lattice.Checksum{}, err
 	}
-	return l.SumOf(ctx, l.Source())
+	source, err := field.Converted(l.Source(), view)
+	if err != nil {
+		return lattice.Checksum{}, r.wrap(err)
+	}
+	return l.SumOf(ctx, source)
 }
 
 // StoredChecksumIn returns the stored SciDAC checksum, and whether it is that of the payload
 // that a view shows. It is not if the view changes the numbers, or the file packs its sites.
 func (r *Record) StoredChecksumIn(view View) (sum lattice.Checksum, applies bool) {
-	return r.checksum, r.hasChecksum && !r.indexed.Heading().Packed
+	shown, err := r.In(view)
+	return r.checksum, err == nil && r.hasChecksum && shown.Size() == r.Size() && shown.Element == r.Element && !r.indexed.Heading().Packed
 }

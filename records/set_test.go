@@ -9,13 +9,14 @@ import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
 // handMadeSet writes a multifile set with a field of one word a site, and returns that field.
 func handMadeSet(t *testing.T, path string, sites, width int, lists ...[]int64) []byte {
 	data := noise(1, 4*int64(sites))
 	for node, ranks := range lists {
-		share := piece{frameType: typeBinary}
+		share := piece{frameType: qio.TypeBinary}
 		for _, rank := range ranks {
 			share.data = append(share.data, data[4*(int(rank)%sites):][:4]...)
 		}
@@ -24,7 +25,7 @@ func handMadeSet(t *testing.T, path string, sites, width int, lists ...[]int64) 
 			pieces = []piece{headerPiece(lattice.Extents{sites}, 1), pieces[0], privatePiece("QDP_Int", "I", 4, 1), share, sumPiece(data, 4)}
 		}
 		if ranks != nil {
-			save(t, setName{plain: path}.path(node), pack(lime.Format(), pieces...))
+			save(t, qio.Set{Plain: path}.Path(node), pack(lime.Format(), pieces...))
 		}
 	}
 	return data
@@ -75,11 +76,15 @@ func TestCachedTables(t *testing.T) {
 		t.Error("the table was baked again")
 	}
 
-	unsealed := must(os.ReadFile(table))
-	clear(unsealed[16:])
-	check(t, os.Remove(table))
-	save(t, table, unsealed)
-	wantGroups(t, open(t, path, options), g)
+	for _, spoil := range []func(table []byte){
+		func(table []byte) { clear(table[16:]) }, func(table []byte) { clear(table[64:]) }, func(table []byte) { table[64]++ },
+	} {
+		spoiled := must(os.ReadFile(table))
+		spoil(spoiled)
+		check(t, os.Remove(table))
+		save(t, table, spoiled)
+		wantGroups(t, open(t, path, options), g)
+	}
 
 	check(t, os.Rename(create(t, small, Packaging{Container: DIME, Native: true, Grid: lattice.Extents{2, 1, 1, 1}}, g), path))
 	wantGroups(t, open(t, path, options), g)

@@ -106,7 +106,7 @@ func (l *Ledger) Fill(dst []byte, read func()) error {
 	var previous []byte
 	for {
 		before := l.watch.State()
-		if err := l.admit(before); err != nil {
+		if err := l.admit(context.Background(), before); err != nil {
 			return err
 		}
 		if err := l.watch.Access(func() error { read(); return nil }); err != nil {
@@ -115,7 +115,7 @@ func (l *Ledger) Fill(dst []byte, read func()) error {
 		// A file that is being appended to never stands still. There two passes must agree.
 		after := l.watch.State()
 		if after.Epoch == before.Epoch || previous != nil && bytes.Equal(previous, dst) {
-			return l.admit(after)
+			return l.admit(context.Background(), after)
 		}
 		previous = append([]byte{}, dst...)
 	}
@@ -123,12 +123,12 @@ func (l *Ledger) Fill(dst []byte, read func()) error {
 
 // admit lets a read go on. After another program's change, sections that were
 // never summed may hold anything, and only the verdict can vouch for them.
-func (l *Ledger) admit(state disk.State) error {
+func (l *Ledger) admit(ctx context.Context, state disk.State) error {
 	switch {
 	case l.unchecked && state.Rewritten:
 		return l.fail(fmt.Errorf("%w, and the record has no checksum to tell by: open or mount it again", errs.ErrChanged))
 	case state.Changes != l.born.Changes:
-		return l.Await(context.Background(), nil)
+		return l.Await(ctx, nil)
 	default:
 		return l.Err()
 	}
@@ -151,7 +151,7 @@ func (l *Ledger) Total(ctx context.Context, progress func(bytes int64)) (format.
 		err = l.sumRest(ctx, progress)
 	}
 	if err == nil && l.unchecked {
-		err = l.admit(l.watch.State())
+		err = l.admit(ctx, l.watch.State())
 	}
 	if l.Err() != nil {
 		err = l.Err()

@@ -35,6 +35,14 @@ func (p *Payload) Size() int64 { return p.size }
 // It returns nil at once if there is no checksum to test.
 func (p *Payload) Await(ctx context.Context) error { return p.ledger.Await(ctx, nil) }
 
+// Prepare does the waiting that a read of a range would, so that it can be cancelled.
+func (p *Payload) Prepare(ctx context.Context, offset, length int64) error {
+	if offset < p.size && offset+length >= p.size {
+		return p.Await(ctx)
+	}
+	return p.ledger.admit(ctx, p.ledger.watch.State())
+}
+
 // Err returns the error that every read now gives, or nil if there is none yet.
 func (p *Payload) Err() error { return p.ledger.Err() }
 

@@ -176,11 +176,11 @@ func (e evidence) findShape(d *field.Description) error {
 		return errs.Damagedf("the datatype %.80q contradicts the precision %.20q: %w", d.Datatype, d.Precision, errContradiction)
 	}
 	element, isFloat := word.Complex()
-	shape := e.formatShape()
+	shape, group := e.formatShape()
 	switch numbers := 2 * field.Product(shape); {
 	case shape == nil || !isFloat || named && e.isETMC():
 	case field.Factors(numbers, word.Size(), d.SiteSize()):
-		d.Element, d.Shape = element, shape
+		d.Element, d.Shape, d.Gauge = element, shape, group
 	case field.Factors(numbers, otherWordSize(word.Size()), d.SiteSize()):
 		return errs.Damagedf("%s says %d bits, but the length is that of %d: %w", e.formatType, 8*word.Size(), 8*otherWordSize(word.Size()), errContradiction)
 	}
@@ -207,14 +207,15 @@ func (e evidence) findWord(d field.Description) (dtype.Type, error) {
 }
 
 // formatShape returns the shape of complex numbers that the format frame gives a site, or nil.
-func (e evidence) formatShape() []int {
+// For links it also names their group.
+func (e evidence) formatShape() (shape []int, group string) {
 	if e.isETMC() {
-		return []int{4, 3}
+		return []int{4, 3}, ""
 	}
-	group := gaugeGroup.FindStringSubmatch(cmp.Or(e.format.Field, "su3gauge"))
-	if e.formatType != TypeILDGFormat || group == nil {
-		return nil
+	label := gaugeGroup.FindStringSubmatch(cmp.Or(e.format.Field, "su3gauge"))
+	if e.formatType != TypeILDGFormat || label == nil {
+		return nil, ""
 	}
-	n, _ := strconv.Atoi(group[2])
-	return []int{4, min(cmp.Or(e.format.Rows, n), n), n}
+	n, _ := strconv.Atoi(label[2])
+	return []int{4, min(cmp.Or(e.format.Rows, n), n), n}, label[1]
 }
