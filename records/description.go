@@ -36,7 +36,13 @@ func ParseBinX(text []byte, extents lattice.Extents) (Description, View, error) 
 
 // DescribeArray is the inverse of ArrayShape. An array whose leading axes are
 // those of a field in the view is a Field. Any other is Global if it has at
-// most one axis, and otherwise an error.
+// most one axis, and otherwise an error. The view's Float is ignored.
 func DescribeArray(extents lattice.Extents, view View, element dtype.Type, shape []int) (Description, error) {
 	return field.DescribeArray(extents, view, element, shape)
+}
+
+// DescribeFields describes an array of count fields, whose sites each have the
+// given shape. A count of 1 is a plain field.
+func DescribeFields(extents lattice.Extents, element dtype.Type, shape []int, count int) (Description, error) {
+	return field.DescribeFields(extents, element, shape, count)
 }

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
 
+// layoutFlags are the part of a view that also applies to the order of sites in a new file.
 func layoutFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "order", Value: "lex", Usage: "site `ORDER` within a node: lex or even-odd"},
@@ -15,13 +19,27 @@ func layoutFlags() []cli.Flag {
 }
 
 func viewFlags() []cli.Flag {
-	return append(layoutFlags(), &cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"})
+	return append(layoutFlags(),
+		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(records.Layouts(), ", ")},
+		&cli.StringFlag{Name: "node-order", DefaultText: "the layout's, or x", Usage: "number the nodes with `AXIS` fastest: x, t or z"},
+		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point word of a payload: 32 or 64"},
+		&cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"},
+	)
 }
 
 func (r *flagReader) view() records.View {
-	return records.View{
+	layouts := append([]string{""}, records.Layouts()...)
+	asked := records.View{
 		Order:     lattice.Order(r.choice("order", "lex", "even-odd")),
 		Grid:      r.extents("grid"),
 		ByteOrder: records.ByteOrder(r.choice("byte-order", "host", "big", "little")),
+		Layout:    layouts[r.choice("layout", slices.Clone(layouts)...)],
+		NodeOrder: lattice.AxisOrder(r.choice("node-order", "", "x", "t", "z")),
+		Float:     32 * r.choice("float", "", "32", "64"),
 	}
+	view, err := asked.Resolved()
+	if err != nil || r.c.IsSet("order") && view.Order != asked.Order {
+		r.fail("--order %s contradicts --layout %s, which has an order of its own", asked.Order, asked.Layout)
+	}
+	return view
 }
