@@ -10,6 +10,13 @@ import (
 
 const maxHeaderSize = 1 << 20
 
+// Recognise reports whether a file begins with NumPy's magic string.
+func Recognise(file io.ReaderAt) bool {
+	var start [len(magic)]byte
+	n, _ := file.ReadAt(start[:], 0) // what cannot be read is not the magic string
+	return string(start[:n]) == magic
+}
+
 // ReadHeader reads exactly the header from r, and returns it with its size.
 //
 // If r ends within what may yet become a header, the error wraps

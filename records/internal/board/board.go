@@ -1,0 +1,125 @@
+// Package board lets processes on several hosts agree through one directory of
+// a shared file system, although any of them may die at any moment.
+//
+// It trusts only what NFS and Lustre promise. Making a directory or a hard link
+// is atomic, and fails if the name is taken. A file that was closed is whole for
+// whoever opens it next. It never trusts a lock or a listing, and it takes "no
+// such file" as a guess, since a host remembers that answer for a while.
+//
+// Everything is built on the [Log]: numbered entries that never change, each
+// added by a link. To add entry n is to prove that entry n-1 was the last. A
+// [Turn] is a lock made from a log, which passes on when its holder dies.
+//
+// A process takes part as a [Member], with a directory of its own on the board,
+// in which it writes each entry before linking it. Removing that directory
+// expels the member: it can add nothing more, and can find that out. The same
+// keeps it off a later board of the same name.
+package board
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// ErrGone means that the board was removed, or that the member was expelled from it.
+var ErrGone = errors.New("no longer on the board")
+
+// BeforeChange is called before each change to a board. Tests replace it, to die there.
+var BeforeChange = func() {}
+
+// A Board is the path of a directory. Reading one needs no Member, and no right to write.
+type Board string
+
+// A Member is one process's presence on a board. Goroutines may share its Check.
+type Member struct {
+	Board
+	// ID is unique among all processes of all hosts.
+	ID string
+}
+
+const presenceFile = "present"
+
+// Join adds a member to a board, whose directory must exist.
+func (b Board) Join() (*Member, error) {
+	m := &Member{b, rand.Text()}
+	BeforeChange()
+	if err := os.Mkdir(m.own(""), 0o777); err != nil {
+		return nil, orGone(err)
+	}
+	return m, m.writeOwn(presenceFile, nil, false)
+}
+
+// Check returns ErrGone if the member has lost its place. It opens a file,
+// because a host may answer a mere stat from its cache.
+func (m *Member) Check() error {
+	file, err := os.Open(m.own(presenceFile))
+	if err != nil {
+		return orGone(err)
+	}
+	return file.Close()
+}
+
+// Expel takes away another member's place, if it still has one.
+func (m *Member) Expel(id string) error {
+	// The ID was read from the board, where anyone may have written.
+	if id == "" || id == m.ID || filepath.Base(id) != id {
+		return nil
+	}
+	BeforeChange()
+	away := filepath.Join(string(m.Board), "expelled."+id)
+	if err := os.Rename(m.memberPath(id, ""), away); err != nil && !isAbsent(err) {
+		return err
+	}
+	os.RemoveAll(away) // what stays goes with the board
+	return nil
+}
+
+func (b Board) memberPath(id, name string) string {
+	return filepath.Join(string(b), "member."+id, name)
+}
+
+func (m *Member) own(name string) string { return m.memberPath(m.ID, name) }
+
+// writeOwn makes or overwrites a file in the member's directory. It never
+// truncates, so that a reader does not catch the file empty.
+func (m *Member) writeOwn(name string, data []byte, durable bool) error {
+	file, err := os.OpenFile(m.own(name), os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return orGone(err)
+	}
+	_, err = file.Write(data)
+	if err == nil && durable {
+		err = file.Sync()
+	}
+	return orGone(errors.Join(err, file.Close()))
+}
+
+// Sync makes the entries added so far survive a loss of power.
+func (m *Member) Sync() error {
+	dir, err := os.Open(string(m.Board))
+	if err != nil {
+		return orGone(err)
+	}
+	defer dir.Close()
+	// Some network file systems cannot sync a directory, and need not.
+	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) {
+		return orGone(err)
+	}
+	return nil
+}
+
+// isAbsent also knows how NFS speaks of a file that another host has removed.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE)
+}
+
+func orGone(err error) error {
+	if isAbsent(err) {
+		return ErrGone
+	}
+	return err
+}

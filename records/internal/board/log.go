@@ -1,0 +1,129 @@
+package board
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sort"
+	"time"
+)
+
+// cacheLife is longer than NFS remembers by default that a name was absent.
+const cacheLife = 90 * time.Second
+
+// A Log is a list of entries of type E, stored as JSON in the files NAME.0,
+// NAME.1 and so on. Entries are never changed or removed, and there are no gaps.
+type Log[E any] struct {
+	Board Board
+	Name  string
+}
+
+func (l Log[E]) path(n int) string {
+	return filepath.Join(string(l.Board), fmt.Sprintf("%s.%d", l.Name, n))
+}
+
+// Len returns the number of entries that this host can see, given that there
+// are at least known. There may be more: only adding one can tell.
+func (l Log[E]) Len(known int) int {
+	absent := func(n int) bool {
+		_, err := os.Lstat(l.path(n))
+		return err != nil
+	}
+	step := 1
+	for !absent(known + step - 1) {
+		known, step = known+step, 2*step
+	}
+	return known + sort.Search(step-1, func(i int) bool { return absent(known + i) })
+}
+
+// Peek returns entry n, or ErrGone if this host does not see it.
+func (l Log[E]) Peek(n int) (entry E, err error) {
+	text, err := os.ReadFile(l.path(n))
+	if err != nil {
+		return entry, orGone(err)
+	}
+	if err := json.Unmarshal(text, &entry); err != nil {
+		return entry, fmt.Errorf("%s is damaged: %w", l.path(n), err)
+	}
+	return entry, nil
+}
+
+// Read returns entry n, which is known to exist. It waits for a host that still remembers otherwise.
+func (l Log[E]) Read(m *Member, n int) (E, error) {
+	deadline := time.Now().Add(cacheLife)
+	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
+		entry, err := l.Peek(n)
+		if !errors.Is(err, ErrGone) {
+			return entry, err
+		}
+		if err := m.Check(); err != nil {
+			return entry, err
+		}
+		if time.Now().After(deadline) {
+			return entry, fmt.Errorf("%s: %w", l.path(n), fs.ErrNotExist)
+		}
+		time.Sleep(pause)
+	}
+}
+
+// Last returns the length of the log as Len does, and its last entry, or the zero E.
+func (l Log[E]) Last(m *Member, known int) (length int, last E, err error) {
+	length = l.Len(known)
+	if length > 0 {
+		last, err = l.Read(m, length-1)
+	}
+	return length, last, err
+}
+
+// Add makes entry number n, and reports false if another member was first.
+func (l Log[E]) Add(m *Member, n int, entry E) (bool, error) {
+	written, err := l.prepare(m, entry)
+	if err != nil {
+		return false, err
+	}
+	return l.link(written, n)
+}
+
+// Append adds an entry after all others, and returns its number.
+func (l Log[E]) Append(m *Member, entry E) (int, error) {
+	written, err := l.prepare(m, entry)
+	if err != nil {
+		return 0, err
+	}
+	for n := l.Len(0); ; n = l.Len(n + 1) {
+		added, err := l.link(written, n)
+		if added || err != nil {
+			return n, err
+		}
+	}
+}
+
+// prepare writes an entry to disk where no other member looks yet.
+func (l Log[E]) prepare(m *Member, entry E) (path string, err error) {
+	text, err := json.Marshal(entry)
+	if err != nil {
+		return "", err
+	}
+	name := rand.Text()
+	BeforeChange()
+	return m.own(name), m.writeOwn(name, text, true)
+}
+
+func (l Log[E]) link(written string, n int) (bool, error) {
+	BeforeChange()
+	err := os.Link(written, l.path(n))
+	if !errors.Is(err, fs.ErrExist) {
+		return err == nil, orGone(err)
+	}
+	// If NFS loses its answer it links again, and then finds its own work in the way.
+	mine, err := os.Stat(written)
+	if err != nil {
+		return false, orGone(err)
+	}
+	found, err := os.Stat(l.path(n))
+	return err == nil && os.SameFile(mine, found), nil
+}
