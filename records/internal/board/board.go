@@ -11,18 +11,23 @@
 // [Turn] is a lock made from a log, which passes on when its holder dies.
 //
 // A process takes part as a [Member], with a directory of its own on the board,
-// in which it writes each entry before linking it. Removing that directory
-// expels the member: it can add nothing more, and can find that out. The same
-// keeps it off a later board of the same name.
+// in which it writes each entry before linking it. Once that directory is gone
+// the member can add nothing more, not even to a later board of the same name.
+// A member that was given up for dead may be only slow, so it changes other files
+// only within [Member.Guard], which [Member.Expel] waits for and then shuts.
 package board
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
+
+	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
 // ErrGone means that the board was removed, or that the member was expelled from it.
@@ -34,23 +39,30 @@ var BeforeChange = func() {}
 // A Board is the path of a directory. Reading one needs no Member, and no right to write.
 type Board string
 
-// A Member is one process's presence on a board. Goroutines may share its Check.
+// A Member is one process's presence on a board. Goroutines may share one.
 type Member struct {
 	Board
 	// ID is unique among all processes of all hosts.
 	ID string
+
+	mu     sync.Mutex
+	guests int // the calls of Guard in progress
 }
 
 const presenceFile = "present"
 
 // Join adds a member to a board, whose directory must exist.
 func (b Board) Join() (*Member, error) {
-	m := &Member{b, rand.Text()}
+	m := &Member{Board: b, ID: rand.Text()}
 	BeforeChange()
 	if err := os.Mkdir(m.own(""), 0o777); err != nil {
 		return nil, orGone(err)
 	}
-	return m, m.writeOwn(presenceFile, nil, false)
+	self, err := json.Marshal(thisProcess())
+	if err != nil {
+		return nil, err
+	}
+	return m, m.writeOwn(presenceFile, self, false)
 }
 
 // Check returns ErrGone if the member has lost its place. It opens a file,
@@ -61,21 +73,6 @@ func (m *Member) Check() error {
 		return orGone(err)
 	}
 	return file.Close()
-}
-
-// Expel takes away another member's place, if it still has one.
-func (m *Member) Expel(id string) error {
-	// The ID was read from the board, where anyone may have written.
-	if id == "" || id == m.ID || filepath.Base(id) != id {
-		return nil
-	}
-	BeforeChange()
-	away := filepath.Join(string(m.Board), "expelled."+id)
-	if err := os.Rename(m.memberPath(id, ""), away); err != nil && !isAbsent(err) {
-		return err
-	}
-	os.RemoveAll(away) // what stays goes with the board
-	return nil
 }
 
 func (b Board) memberPath(id, name string) string {
@@ -110,6 +107,15 @@ func (m *Member) Sync() error {
 		return orGone(err)
 	}
 	return nil
+}
+
+// Reveal makes this host forget that a name was absent, or led to another file.
+func Reveal(path string) {
+	dir := filepath.Dir(path)
+	// NFS believes what it knows of a directory's names until it sees that directory change.
+	disk.Refresh(dir)
+	// FUSE asks again before it makes a name. This makes none, as a directory cannot be linked.
+	_ = os.Link(dir, path)
 }
 
 // isAbsent also knows how NFS speaks of a file that another host has removed.

@@ -56,7 +56,7 @@ func TestEveryAppendGetsItsOwnNumber(t *testing.T) {
 
 func TestAMemberThatLostItsPlaceAddsNothing(t *testing.T) {
 	for name, lose := range map[string]func(m *Member){
-		"expelled": func(m *Member) { must(t, join(t, m.Board).Expel(m.ID)) },
+		"expelled": func(m *Member) { must(t, join(t, m.Board).Expel(t.Context(), m.ID)) },
 		"a new board of the same name": func(m *Member) {
 			must(t, os.RemoveAll(string(m.Board)))
 			must(t, os.Mkdir(string(m.Board), 0o777))
@@ -68,7 +68,7 @@ func TestAMemberThatLostItsPlaceAddsNothing(t *testing.T) {
 		lose(m)
 		_, appendErr := log.Append(m, 1)
 		_, turnErr := m.TakeTurn(t.Context())
-		for _, err := range []error{m.Check(), appendErr, turnErr} {
+		for _, err := range []error{m.Check(), appendErr, turnErr, m.Guard(func() error { return nil })} {
 			if !errors.Is(err, ErrGone) || log.Len(0) != 0 {
 				t.Errorf("%s: expected ErrGone and no entry, found %v", name, err)
 			}
@@ -128,23 +128,40 @@ func TestTheTurnPassesOnFromADeadHolder(t *testing.T) {
 		holder process
 		limit  time.Duration
 	}{
-		"of this host":    {process{thisProcess().Host, child.Process.Pid}, time.Hour},
-		"of another host": {process{"elsewhere", os.Getpid()}, 10 * time.Millisecond},
+		"of this host":    {process{Host: thisProcess().Host, PID: child.Process.Pid}, time.Hour},
+		"of another host": {process{Host: "elsewhere", PID: os.Getpid()}, 10 * time.Millisecond},
 	} {
 		if c.holder.Host == "" {
 			continue // this system does not say which processes are its own
 		}
 		b := Board(t.TempDir())
-		dead := join(t, b)
-		must(t, dead.beat(0, 0))
-		_, err := b.turns().Add(dead, 0, turnEntry{Holder: dead.ID, Process: c.holder})
+		silent := join(t, b)
+		must(t, silent.beat(0, 0))
+		_, err := b.turns().Add(silent, 0, turnEntry{Holder: silent.ID, Process: c.holder})
 		must(t, err)
 		silenceLimit = c.limit
 		turn, err := join(t, b).TakeTurn(t.Context())
 		must(t, err)
 		turn.End()
-		if err := dead.Check(); !errors.Is(err, ErrGone) {
+		if err := silent.Check(); !errors.Is(err, ErrGone) {
 			t.Errorf("a holder %s kept its place: %v", name, err)
 		}
+	}
+}
+
+func TestExpelWaitsForAWriteInProgress(t *testing.T) {
+	defer func(limit time.Duration) { silenceLimit = limit }(silenceLimit)
+	silenceLimit = 10 * time.Millisecond
+	b := Board(t.TempDir())
+	writer, other := join(t, b), join(t, b)
+	must(t, writer.Guard(func() error {
+		if thisProcess().Host != "" && other.Expel(t.Context(), writer.ID) == nil {
+			t.Error("a member that is known to live was given up in the middle of a write")
+		}
+		return nil
+	}))
+	must(t, other.Expel(t.Context(), writer.ID))
+	if err := writer.Guard(func() error { panic("it wrote") }); !errors.Is(err, ErrGone) {
+		t.Errorf("expected ErrGone, found %v", err)
 	}
 }

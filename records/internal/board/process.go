@@ -10,11 +10,13 @@ import (
 	"syscall"
 )
 
-// A process is named so that others of the same host can see at once that it has died.
+// A process is named so that others of the same host can see at once whether it lives.
 type process struct {
 	// Host is the same only where PID means the same: one boot, and one PID namespace.
 	Host string `json:"host,omitempty"`
 	PID  int    `json:"pid"`
+	// Started tells it from a later process with its PID.
+	Started string `json:"started,omitempty"`
 }
 
 var thisProcess = sync.OnceValue(func() process {
@@ -23,18 +25,47 @@ var thisProcess = sync.OnceValue(func() process {
 	if bootErr != nil || namespaceErr != nil {
 		return process{}
 	}
-	return process{strings.TrimSpace(string(boot)) + " " + namespace, os.Getpid()}
+	started, _ := lookUp(os.Getpid())
+	return process{strings.TrimSpace(string(boot)) + " " + namespace, os.Getpid(), started}
 })
 
-// isDead is false wherever this host cannot know.
-func (p process) isDead() bool {
+type fate uint8
+
+const (
+	unknown fate = iota
+	alive
+	dead
+)
+
+func (p process) fate() fate {
 	if p.Host == "" || p.Host != thisProcess().Host || p.PID <= 0 {
-		return false
+		return unknown
 	}
-	if errors.Is(syscall.Kill(p.PID, 0), syscall.ESRCH) {
-		return true
+	started, ended := lookUp(p.PID)
+	switch {
+	case started == "" && !errors.Is(syscall.Kill(p.PID, 0), syscall.ESRCH):
+		return unknown // /proc may hide other users' processes
+	case started == "" || ended || started != p.Started:
+		return dead
 	}
-	// A dead process lingers as a zombie until its parent asks after it.
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID))
-	return bytes.Contains(status, []byte("\nState:\tZ")) && bytes.Contains(status, []byte("\nThreads:\t1\n"))
+	return alive
+}
+
+// checkGone is asked after a long silence. It is an error if the process is known to live.
+func (p process) checkGone() error {
+	if p.fate() == alive {
+		return fmt.Errorf("process %d of this host has stopped in the middle of its work: let it go on, or end it", p.PID)
+	}
+	return nil
+}
+
+// lookUp returns when a process started, or "". One that has ended stays in /proc until its parent asks after it.
+func lookUp(pid int) (started string, ended bool) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	const state, threads, startTime = 0, 17, 19
+	if len(fields) <= startTime {
+		return "", false
+	}
+	return fields[startTime], fields[state] == "Z" && fields[threads] == "1"
 }

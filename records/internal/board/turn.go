@@ -74,7 +74,7 @@ func (m *Member) wait(ctx context.Context, noticeWillDo bool) (string, *Turn, er
 			return "", nil, err
 		}
 		if state != held {
-			turn, err := m.take(length, last, state)
+			turn, err := m.take(ctx, length, last, state)
 			if turn != nil || err != nil {
 				return "", turn, err
 			}
@@ -90,7 +90,7 @@ func (m *Member) wait(ctx context.Context, noticeWillDo bool) (string, *Turn, er
 }
 
 // take returns nil if another member was quicker.
-func (m *Member) take(n int, last turnEntry, state turnState) (*Turn, error) {
+func (m *Member) take(ctx context.Context, n int, last turnEntry, state turnState) (*Turn, error) {
 	if err := m.beat(n, 0); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (m *Member) take(n int, last turnEntry, state turnState) (*Turn, error) {
 	turn := &Turn{Notice: last.Notice, member: m, n: n, stopPulse: m.startPulse(n)}
 	if state == deserted {
 		// A holder that was only slow must learn that its turn is over.
-		if err := m.Expel(last.Holder); err != nil {
+		if err := m.Expel(ctx, last.Holder); err != nil {
 			turn.End()
 			return nil, err
 		}
@@ -171,12 +171,12 @@ func (w *pulseWatch) look(path string, last turnEntry) (turnState, error) {
 		return free, nil
 	case err != nil:
 		return held, err
-	case last.Process.isDead():
+	case last.Process.fate() == dead:
 		return deserted, nil
 	case w.seen != path+string(count):
 		w.seen, w.since = path+string(count), time.Now()
 	case time.Since(w.since) > silenceLimit:
-		return deserted, nil
+		return deserted, last.Process.checkGone()
 	}
 	return held, nil
 }

@@ -1,0 +1,145 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/board"
+	"github.com/qiofs/qiofs/records/internal/disk"
+)
+
+// An event is news about a node. A node's last event is its state.
+type event struct {
+	Kind  eventKind        `json:"kind"`
+	Node  int              `json:"node"`
+	Share lattice.Checksum `json:"share,omitzero"`
+}
+
+type eventKind string
+
+const (
+	done    eventKind = "done"
+	differs eventKind = "differs" // it was run again with other data
+	spoilt  eventKind = "spoilt"  // its sites did not read back
+	// A count is about no node. Adding one proves that all events before it have been seen.
+	count eventKind = "count"
+)
+
+func eventsOn(b board.Board) board.Log[event] { return board.Log[event]{Board: b, Name: "event"} }
+
+func (s *session) events() board.Log[event] { return eventsOn(s.member.Board) }
+
+// A tally has the last event of each node that has one.
+type tally map[int]event
+
+func tallyOf(events int, read func(n int) (event, error)) (tally, error) {
+	t := tally{}
+	for n := range events {
+		e, err := read(n)
+		if err != nil {
+			return nil, err
+		}
+		if e.Kind != count {
+			t[e.Node] = e
+		}
+	}
+	return t, nil
+}
+
+func (t tally) status(name string, nodes int) Status {
+	s := Status{Name: name, Nodes: nodes, Awaited: []int{}}
+	for node := range nodes {
+		switch t[node].Kind {
+		case done:
+		case differs:
+			s.Differing = append(s.Differing, node)
+		default:
+			s.Awaited = append(s.Awaited, node)
+		}
+	}
+	return s
+}
+
+// Status is how far a job has come.
+type Status struct {
+	Name string `json:"name"`
+	// Nodes is 0 until the first process has reserved the record's room.
+	Nodes int `json:"nodes"`
+	// Awaited are the nodes whose sites are not on disk yet.
+	Awaited []int `json:"awaited"`
+	// Differing are the nodes that were run again with other data. They block the seal.
+	Differing []int `json:"differing,omitempty"`
+}
+
+// String returns one line, which is safe to print whatever the name.
+func (s Status) String() string { return fmt.Sprintf("job %q %s", s.Name, s.state()) }
+
+func (s Status) state() string {
+	switch {
+	case s.Nodes == 0:
+		return "is beginning, and awaits all its nodes"
+	case len(s.Differing) > 0:
+		return fmt.Sprintf("cannot be sealed, as these nodes were run again with other data: %s; give it up with --abort", spell(s.Differing))
+	case len(s.Awaited) == 0:
+		return "has all its nodes, and awaits the seal; if none of its processes is left, use --finish"
+	case s.Nodes == 1:
+		return "awaits its one node: 0"
+	}
+	return fmt.Sprintf("awaits %d of %d nodes: %s", len(s.Awaited), s.Nodes, spell(s.Awaited))
+}
+
+// obstacle returns nil if the job can be sealed.
+func (s Status) obstacle() error {
+	if s.Nodes > 0 && len(s.Awaited)+len(s.Differing) == 0 {
+		return nil
+	}
+	return errors.New("it " + s.state())
+}
+
+// spell returns the form "0,1,5-9" of ascending numbers.
+func spell(nodes []int) string {
+	var parts []string
+	for len(nodes) > 0 {
+		run := 1
+		for run < len(nodes) && nodes[run] == nodes[0]+run {
+			run++
+		}
+		if run < 3 {
+			parts, nodes = append(parts, strconv.Itoa(nodes[0])), nodes[1:]
+		} else {
+			parts, nodes = append(parts, fmt.Sprintf("%d-%d", nodes[0], nodes[run-1])), nodes[run:]
+		}
+	}
+	return strings.Join(parts, ",")
+}
+
+// Pending returns the job that has locked a master, or nil. It changes nothing,
+// and so may lag behind another host for as long as this one caches names.
+func Pending(master string) (*Status, error) {
+	name, dir, locked := disk.JobOf(master)
+	if !locked {
+		return nil, nil
+	}
+	status, err := statusOn(board.Board(dir), name)
+	if errors.Is(err, board.ErrGone) {
+		return nil, nil
+	}
+	return &status, err
+}
+
+func statusOn(b board.Board, name string) (Status, error) {
+	notice, err := b.Notice()
+	if notice == "" || err != nil {
+		return tally{}.status(name, 0), err
+	}
+	p, err := parsePlan(notice)
+	if err != nil {
+		return Status{}, err
+	}
+	events := eventsOn(b)
+	t, err := tallyOf(events.Len(0), events.Peek)
+	return t.status(name, p.nodes()), err
+}
