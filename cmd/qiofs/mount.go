@@ -54,6 +54,9 @@ func runMount(c *cli.Context) error {
 	if flags.err != nil {
 		return flags.err
 	}
+	if c.Bool("create") {
+		options.Read.Extents = nil // --dims is for the new file, and no hint for reading it
+	}
 	if dir == "" {
 		absolute, err := filepath.Abs(path)
 		if err != nil {
