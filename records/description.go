@@ -41,8 +41,5 @@ func DescribeArray(extents lattice.Extents, view View, element dtype.Type, shape
 	return field.DescribeArray(extents, view, element, shape)
 }
 
-// DescribeFields describes an array of count fields, whose sites each have the
-// given shape. A count of 1 is a plain field.
-func DescribeFields(extents lattice.Extents, element dtype.Type, shape []int, count int) (Description, error) {
-	return field.DescribeFields(extents, element, shape, count)
-}
+// Complete checks a description, and fills in the private record XML that it leaves zero, as a writer would.
+func Complete(d Description) (Description, error) { return field.Completed(d, d.Extents) }

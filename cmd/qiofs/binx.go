@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -37,39 +36,38 @@ func siteFlags() []cli.Flag {
 	}
 }
 
-// described returns the field that siteFlags give, as the view of viewFlags shows it.
-func (r *flagReader) described(extents lattice.Extents) (records.Description, records.View) {
-	view, siteType, count := r.view(), siteTypes[r.choice("type", slices.Clone(siteTypes)...)], r.c.Int("count")
-	element := elementFor(siteType, r.wordSize())
-	switch {
+// site returns what siteFlags say, as a description that still lacks its extents.
+func (r *flagReader) site() records.Description {
+	siteType := siteTypes[r.choice("type", slices.Clone(siteTypes)...)]
+	d := records.Description{Element: elementFor(siteType, r.wordSize()), Shape: siteShapes[siteType]}
+	switch count := r.c.Int("count"); {
 	case count < 1:
 		r.fail("--count: expected at least 1, found %d", count)
-	case extents == nil:
-		r.fail("give the lattice's extents, as in --dims 4,4,4,8")
+	case count > 1:
+		d.Shape, d.Datacount = append([]int{count}, d.Shape...), count
 	}
-	if r.err != nil {
-		return records.Description{}, view
-	}
-	description, err := records.DescribeFields(extents, element, siteShapes[siteType], count)
-	if err == nil {
-		description, err = description.In(view)
-	}
-	if err != nil {
-		r.fail("%v", err)
-	}
-	return description, view
+	return d
 }
 
 func runBinX(c *cli.Context) error {
 	flags := readFlagsOf(c, 0, 0)
-	description, view := flags.described(flags.extents("dims"))
+	extents, view, site := flags.extents("dims"), flags.view(), flags.site()
+	if extents == nil {
+		flags.fail("give the lattice's extents, as in --dims 4,4,4,8")
+	}
 	if flags.err != nil {
 		return flags.err
 	}
-	text, err := description.BinX(view)
-	if err == nil {
-		_, err = os.Stdout.Write(text)
+	site.Extents = extents
+	description, err := records.Complete(site)
+	if err != nil {
+		return usagef(c, "%v", err)
 	}
+	text, err := description.BinX(view)
+	if err != nil {
+		return usagef(c, "%v", err)
+	}
+	_, err = os.Stdout.Write(text)
 	return err
 }
 

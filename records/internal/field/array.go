@@ -43,15 +43,6 @@ func DescribeArray(extents lattice.Extents, view View, element dtype.Type, shape
 	}
 }
 
-// DescribeFields describes an array of count fields, whose sites each have the given shape.
-func DescribeFields(extents lattice.Extents, element dtype.Type, shape []int, count int) (Description, error) {
-	d := Description{Element: element, Shape: shape}
-	if count != 1 {
-		d.Shape, d.Datacount = append([]int{count}, shape...), count
-	}
-	return Completed(d, extents)
-}
-
 // readings returns each way to find the wanted nodes and sites among an array's
 // axes. Where fields lie apart, any number of axes may count them.
 func (g geometry) readings(want payloadAxes, axes []binx.Axis, same func(found, want binx.Axis) bool) (readings []payloadAxes) {
