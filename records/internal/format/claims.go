@@ -8,6 +8,10 @@ type Claims struct {
 	Causes []string
 	// Decisive means that the format has no checksum, so that the plaquette is the only test of the data.
 	Decisive bool
+	// Where names the part of the file that makes them, if the format has several.
+	Where string
+	// Others are made in other parts of the file. They have no Others of their own.
+	Others []Claims
 }
 
 // A Claimant is a Record whose file may hold claims.
