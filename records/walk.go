@@ -21,6 +21,13 @@ type Entry struct {
 	Err error
 }
 
+func (e Entry) open(options Options) (*File, error) {
+	if e.Err != nil {
+		return nil, e.Err
+	}
+	return Open(e.Path, options)
+}
+
 // Walk puts the files under each directory in the place of that directory, in
 // natural order: conf.90 comes before conf.100. Other paths stay as they are.
 //
@@ -46,20 +53,19 @@ func Walk(paths ...string) []Entry {
 }
 
 func walk(dir string) (entries []Entry) {
-	files, subdirectories, err := List(dir)
-	var unrecognised []string
+	found, err := Survey(dir)
 	if err != nil {
 		return []Entry{{Path: dir, Err: err}}
 	}
-	for _, name := range files {
+	for _, name := range found.Files {
 		entries = append(entries, Entry{Path: filepath.Join(dir, name)})
 	}
-	for _, name := range unrecognised {
+	for _, name := range found.Others {
 		entries = append(entries, Entry{Path: filepath.Join(dir, name), Skipped: true})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return compareNaturally(a.Path, b.Path) })
-	slices.SortFunc(subdirectories, compareNaturally)
-	for _, name := range subdirectories {
+	slices.SortFunc(found.Subdirectories, compareNaturally)
+	for _, name := range found.Subdirectories {
 		entries = append(entries, walk(filepath.Join(dir, name))...)
 	}
 	return entries
@@ -67,17 +73,19 @@ func walk(dir string) (entries []Entry) {
 
 var digitRun = regexp.MustCompile(`[0-9]+`)
 
+// digitPattern is the same for paths that differ only in digits.
+func digitPattern(path string) string { return digitRun.ReplaceAllLiteralString(path, "0") }
+
 // markRuined compares whole paths, so run2/conf.110 is like run1/conf.100, but logs/conf.100 is not.
 func markRuined(entries []Entry) {
-	pattern := func(path string) string { return digitRun.ReplaceAllLiteralString(path, "0") }
 	models := map[string]string{}
 	for _, e := range slices.Backward(entries) {
 		if !e.Skipped && e.Err == nil {
-			models[pattern(e.Path)] = e.Path
+			models[digitPattern(e.Path)] = e.Path
 		}
 	}
 	for i, e := range entries {
-		model := models[pattern(e.Path)]
+		model := models[digitPattern(e.Path)]
 		if e.Skipped && model != "" {
 			entries[i] = Entry{Path: e.Path, Err: errs.Damagedf("%s: it is named like the lattice file %s, but %s", e.Path, model, describeStart(e.Path))}
 		}
@@ -86,6 +94,10 @@ func markRuined(entries []Entry) {
 
 // describeStart tells what an unrecognised file holds, which hints at what happened to it.
 func describeStart(path string) string {
+	// Opening a pipe would wait for its writer.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "is not a regular file, or is a link that leads nowhere"
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "cannot be read"

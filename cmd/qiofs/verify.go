@@ -1,11 +1,12 @@
 package main
 
 import (
-	"context"
+	"bufio"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,151 +17,107 @@ import (
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Usage: "check every checksum of files, or of all files under directories", ArgsUsage: "FILE...",
-		UsageText:   usage("verify [options] FILE...", "verify ensemble/ --json"),
-		Description: "Exits 3 if any file is damaged, and otherwise 1 if any cannot be read.",
-		Flags:       slices.Concat([]cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print the findings as JSON"}}, readFlags()),
-		Action:      runVerify,
+		UsageText:   usage("verify [options] FILE|DIR...", "verify ensemble/ --json", "verify --physics --strict conf.100"),
+		Description: "Exits 3 if any file is damaged, and otherwise 1 if any cannot be read. An openQCD file has no checksum, so its plaquette is tested.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.BoolFlag{Name: "json", Usage: "print the findings as JSON"},
+			&cli.BoolFlag{Name: "physics", Usage: "also fail on a wrong stored plaquette or link trace, and on numbers that are not finite"},
+			&cli.BoolFlag{Name: "strict", Usage: "also fail if anything is unchecked"},
+		}, readFlags()),
+		Action: runVerify,
 	}
-}
-
-const (
-	statusOK        = "ok"
-	statusUnchecked = "unchecked"
-	statusDamaged   = "damaged"
-	statusError     = "error"
-)
-
-type fileFinding struct {
-	File    string          `json:"file"`
-	Status  string          `json:"status"`
-	Errors  []string        `json:"errors"`
-	Records []recordFinding `json:"records"`
-}
-
-type recordFinding struct {
-	Record int    `json:"record"`
-	Status string `json:"status"`
-	Reason string `json:"reason,omitempty"`
-}
-
-type verifier struct {
-	options  records.Options
-	asJSON   bool
-	findings []fileFinding // kept only for JSON
-	counts   map[string]int
 }
 
 func runVerify(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, -1)
-	v := verifier{options: flags.reading(), asJSON: c.Bool("json"), findings: []fileFinding{}, counts: map[string]int{}}
+	options := records.VerifyOptions{Read: flags.reading(), Physics: c.Bool("physics"), Progress: fileProgress}
 	if flags.err != nil {
 		return flags.err
 	}
-	for _, path := range c.Args().Slice() {
-		if !isDirectory(path) {
-			v.add(v.verifyFile(path))
-		} else if v.verifyDirectory(path) == 0 {
-			v.add(newFinding(path).fail(fmt.Errorf("%s: there are no QIO files under it", path)))
+	ctx, stop := interruptible()
+	defer stop()
+	findings := []records.Finding{}
+	summary, err := records.Verify(ctx, c.Args().Slice(), options, func(f records.Finding) error {
+		printNotes(f.Notes)
+		if c.Bool("json") {
+			findings = append(findings, f)
+			return nil
 		}
+		return printFinding(f)
+	})
+	if err != nil {
+		return plainInterruption(err)
 	}
-	if v.asJSON {
-		text, err := plain.JSON(v.findings)
-		if err == nil {
-			_, err = os.Stdout.Write(text)
-		}
-		if err != nil {
+	summaryTo := os.Stdout
+	if c.Bool("json") {
+		if err := printJSON(findings); err != nil {
 			return err
 		}
+		summaryTo = os.Stderr
 	}
-	if n := v.counts[statusDamaged]; n > 0 {
-		return exitError{exitDamaged, count(n, "damaged file") + "; `qiofs convert --salvage` saves the intact records"}
+	if c.NArg() > 1 || isDirectory(c.Args().First()) {
+		printSummary(summaryTo, summary)
 	}
-	if n := v.counts[statusError]; n > 0 {
-		return exitError{exitFailure, count(n, "file") + " could not be verified"}
-	}
-	return nil
+	return summary.Err(c.Bool("strict"))
 }
 
-// verifyDirectory returns the number of findings.
-func (v *verifier) verifyDirectory(dir string) int {
-	files, subdirectories, err := records.List(dir)
-	if err != nil {
-		v.add(newFinding(dir).fail(err))
-		return 1
+func printJSON[T any](value T) error {
+	text, err := plain.JSON(value)
+	if err == nil {
+		_, err = os.Stdout.Write(text)
 	}
-	found := len(files)
-	for _, name := range files {
-		v.add(v.verifyFile(filepath.Join(dir, name)))
-	}
-	for _, name := range subdirectories {
-		found += v.verifyDirectory(filepath.Join(dir, name))
-	}
-	return found
+	return err
 }
 
-func newFinding(path string) *fileFinding {
-	return &fileFinding{File: path, Status: statusOK, Errors: []string{}, Records: []recordFinding{}}
-}
-
-func statusOf(err error) string {
-	if exitCode(err) == exitDamaged {
-		return statusDamaged
-	}
-	return statusError
-}
-
-func (f *fileFinding) fail(err error) *fileFinding {
-	if f.Errors = append(f.Errors, err.Error()); f.Status != statusDamaged {
-		f.Status = statusOf(err)
-	}
-	return f
-}
-
-func (v *verifier) verifyFile(path string) *fileFinding {
-	finding := newFinding(path)
-	file, err := records.Open(path, v.options)
-	if err != nil {
-		return finding.fail(err)
-	}
-	defer file.Close()
-	advance, finish := startProgress(filepath.Base(path), payloadBytes(file))
-	defer finish()
-	for _, r := range file.Records() {
-		result := recordFinding{Record: r.Number, Status: statusOK}
-		if r.Kind == records.Opaque {
-			result.Status, result.Reason = statusUnchecked, "it is opaque: "+r.Reason
-		} else if _, err := r.Verify(context.Background(), advance); err != nil {
-			result.Status, result.Reason = statusOf(err), err.Error()
-			finding.fail(err)
-		} else if !r.Checkable() {
-			result.Status, result.Reason = statusUnchecked, "no checksum is stored"
-		}
-		finding.Records = append(finding.Records, result)
-	}
-	for _, damage := range file.Damage() {
-		finding.fail(damage)
-	}
-	return finding
-}
-
-func (v *verifier) add(f *fileFinding) {
-	if v.counts[f.Status]++; v.asJSON {
-		v.findings = append(v.findings, *f)
-		return
-	}
-	verified := 0
+func printFinding(f records.Finding) error {
+	out := bufio.NewWriter(os.Stdout)
+	fmt.Fprintf(out, "%s: %s, %d of %s verified\n", plain.Line(f.File), f.Status, f.Verified(), count(len(f.Records), "record"))
 	for _, r := range f.Records {
-		if r.Status == statusOK {
-			verified++
+		switch {
+		case r.Status == records.StatusUnchecked:
+			fmt.Fprintf(out, "  record %d is not checked: %s\n", r.Record, plain.Line(r.Reason))
+		case r.Status == records.StatusOK && r.Reason != "":
+			fmt.Fprintf(out, "  record %d: %s\n", r.Record, plain.Line(r.Reason))
 		}
-	}
-	fmt.Printf("%s: %s, %d of %s verified\n", plain.Line(f.File), f.Status, verified, count(len(f.Records), "record"))
-	for _, r := range f.Records {
-		if r.Status == statusUnchecked {
-			fmt.Printf("  record %d is not checked: %s\n", r.Record, plain.Line(r.Reason))
+		if s := r.Stats; s != nil && s.Gauge != nil && s.NotFinite == 0 && len(s.Mismatches) == 0 {
+			fmt.Fprintf(out, "  record %d: plaquette %.10f (%s), link trace %.10f (%s)\n", r.Record,
+				s.Gauge.Plaquette, claimWord(s.ClaimedPlaquette), s.Gauge.LinkTrace, claimWord(s.ClaimedLinkTrace))
+		}
+		for _, warning := range r.Warnings {
+			fmt.Fprintf(out, "  record %d: warning: %s\n", r.Record, plain.Line(warning))
 		}
 	}
 	for _, text := range f.Errors {
-		fmt.Printf("  %s\n", plain.Line(text))
+		fmt.Fprintf(out, "  %s\n", plain.Line(text))
 	}
+	return out.Flush()
+}
+
+func claimWord(claim *float64) string {
+	if claim == nil {
+		return "no claim"
+	}
+	return "as claimed"
+}
+
+func printSummary(out io.Writer, s records.VerifySummary) {
+	if len(s.Skipped) > 0 {
+		fmt.Fprintln(out, plain.Line(skippedFiles(s.Skipped)))
+	}
+	fmt.Fprintf(out, "%s: %d verified, %d unchecked, %d damaged, %d skipped",
+		count(s.Verified+s.Unchecked+s.Damaged+s.Unreadable+len(s.Skipped), "file"), s.Verified, s.Unchecked, s.Damaged, len(s.Skipped))
+	if s.Unreadable > 0 {
+		fmt.Fprintf(out, ", %d unreadable", s.Unreadable)
+	}
+	fmt.Fprintln(out)
+}
+
+// skippedFiles names only the first few, since a directory may hold thousands of logs.
+func skippedFiles(paths []string) string {
+	const named = 5
+	text := "skipped, as not lattice files: " + strings.Join(paths[:min(named, len(paths))], ", ")
+	if len(paths) > named {
+		text += fmt.Sprintf(" and %d more", len(paths)-named)
+	}
+	return text
 }

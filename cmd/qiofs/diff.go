@@ -1,0 +1,123 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records"
+)
+
+func diffCommand() *cli.Command {
+	return &cli.Command{
+		Name: "diff", Usage: "compare the numbers in two files, whatever their formats, orders and precisions", ArgsUsage: "A B",
+		UsageText:   usage("diff [options] A B", "diff conf.nersc conf.ildg --tolerance 1e-6"),
+		Description: "Compares the records in pairs. Exits 0 if no two numbers differ by more than the tolerance, 1 if they do, and 3 if a file is damaged.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "tolerance", Value: "0", Usage: "allow numbers to differ by `X`"},
+			&cli.StringFlag{Name: "record", Usage: "compare only record `N` of each; N,M is record N of A and record M of B"},
+			noVerifyFlag(),
+		}, readFlags()),
+		Action: runDiff,
+	}
+}
+
+func runDiff(c *cli.Context) error {
+	flags := readFlagsOf(c, 2, 2)
+	reading, tolerance, options := flags.reading(), flags.tolerance(), records.DiffOptions{Only: flags.recordPair(), Progress: fileProgress}
+	if flags.err != nil {
+		return flags.err
+	}
+	a, err := openWithNotes(c.Args().Get(0), reading)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	b, err := openWithNotes(c.Args().Get(1), reading)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	ctx, stop := interruptible()
+	defer stop()
+	differences, err := records.Diff(ctx, a, b, options)
+	out, largest := bufio.NewWriter(os.Stdout), 0.0
+	for _, d := range differences {
+		fmt.Fprintln(out, describeDifference(d))
+		largest = max(largest, d.Largest)
+	}
+	if err := cmp.Or(plainInterruption(err), out.Flush()); err != nil {
+		return err
+	}
+	if largest > tolerance {
+		return fmt.Errorf("the files differ by more than the tolerance of %g", tolerance)
+	}
+	return nil
+}
+
+func (r *flagReader) tolerance() float64 {
+	// Fortran writes 1d-6.
+	text := strings.Replace(strings.ToLower(strings.TrimSpace(r.c.String("tolerance"))), "d", "e", 1)
+	tolerance, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(tolerance >= 0) || math.IsInf(tolerance, 0) {
+		r.fail("--tolerance: expected a number of at least 0, such as 1e-6, found %q", r.c.String("tolerance"))
+	}
+	return tolerance
+}
+
+func (r *flagReader) recordPair() *[2]int {
+	if !r.c.IsSet("record") {
+		return nil
+	}
+	first, second, two := strings.Cut(r.c.String("record"), ",")
+	if !two {
+		second = first
+	}
+	var pair [2]int
+	for i, text := range []string{first, second} {
+		n, err := records.ParseNumber(text)
+		if err != nil {
+			r.fail("--record: expected a number or two, such as 3 or 3,0, found %q", r.c.String("record"))
+		}
+		pair[i] = n
+	}
+	return &pair
+}
+
+func describeDifference(d records.Difference) string {
+	text := fmt.Sprintf("record %d: ", d.Records[0])
+	if d.Records[1] != d.Records[0] {
+		text = fmt.Sprintf("records %d and %d: ", d.Records[0], d.Records[1])
+	}
+	switch {
+	case d.Opaque && d.Largest == 0:
+		return text + "opaque, and equal byte for byte"
+	case d.Opaque:
+		return text + "opaque, and the bytes differ"
+	case d.Largest == 0:
+		text += "equal, largest difference 0"
+	default:
+		text += fmt.Sprintf("largest difference %.6g", d.Largest)
+	}
+	if d.Site != nil {
+		text += " at site " + lattice.Extents(d.Site).String()
+	}
+	if len(d.Index) > 0 {
+		text += fmt.Sprintf(", element [%s]", lattice.Extents(d.Index))
+	}
+	if math.IsInf(d.Largest, 0) {
+		text += ", where a number is not finite"
+	}
+	if d.NotFinite > 0 {
+		text += fmt.Sprintf("; both have the same NaN or infinity in %s", count(int(d.NotFinite), "place"))
+	}
+	return text
+}

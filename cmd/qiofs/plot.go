@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/records"
+)
+
+var plotFormats = []string{"svg", "png", "pdf"}
+
+func plotFormat(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// checkPlotDirectory finds a mistyped name before an ensemble is measured, not after.
+func checkPlotDirectory(path string) error {
+	if dir := filepath.Dir(path); !isDirectory(dir) {
+		return fmt.Errorf("--plot %s: there is no directory %s", path, dir)
+	}
+	return nil
+}
+
+func writePlot(path string, rows []records.Stats, perSlice bool) error {
+	p := plot.New()
+	var curves []curve
+	if perSlice {
+		curves = normCurves(rows)
+		p.Title.Text, p.X.Label.Text, p.Y.Label.Text = "Norm of each time slice", "t", "squared norm"
+	} else {
+		curves, p.X.Label.Text = plaquetteCurves(rows)
+		p.Title.Text, p.Y.Label.Text = "Plaquette", "plaquette"
+	}
+	switch {
+	case len(curves) == 0 && perSlice:
+		return fmt.Errorf("%s: nothing is drawn, as no time slice has a norm above zero", path)
+	case len(curves) == 0:
+		return fmt.Errorf("%s: nothing is drawn, as no record has a plaquette; --per-t draws the norms of other fields", path)
+	}
+	if err := addCurves(p, curves); err != nil {
+		return err
+	}
+	frameAxes(p, perSlice)
+	// The picture is finished in memory, so that a failure leaves an older one as it was.
+	var picture bytes.Buffer
+	if err := render(&picture, p, plotFormat(path)); err != nil {
+		return err
+	}
+	return os.WriteFile(path, picture.Bytes(), 0o666)
+}
+
+func addCurves(p *plot.Plot, curves []curve) error {
+	grid := plotter.NewGrid()
+	grid.Horizontal.Color, grid.Vertical.Color = gridColor, gridColor
+	p.Add(grid)
+	for i, c := range curves {
+		line, points, err := plotter.NewLinePoints(c.points)
+		if err != nil {
+			return err
+		}
+		line.Color = curveColors[i%len(curveColors)]
+		points.GlyphStyle = draw.GlyphStyle{Color: line.Color, Radius: vg.Points(2), Shape: curveShapes[i/len(curveColors)%len(curveShapes)]}
+		p.Add(line, points)
+		if len(curves) > 1 && len(curves) <= len(curveColors)*len(curveShapes) {
+			p.Legend.Add(shortLabel(c.name), line, points)
+		}
+	}
+	if len(curves) == 1 {
+		p.Title.Text += " of " + shortLabel(curves[0].name)
+	}
+	return nil
+}
+
+// shortLabel keeps the end of a long path, which is the part that differs.
+func shortLabel(name string) string {
+	const most = 40
+	label := []rune(plain.Line(name))
+	if len(label) > most {
+		return "..." + string(label[len(label)-most:])
+	}
+	return string(label)
+}
+
+// frameAxes leaves a margin round the points, and whole decades on a log scale.
+func frameAxes(p *plot.Plot, logarithmic bool) {
+	margin := max(0.5, (p.X.Max-p.X.Min)/50)
+	p.X.Min, p.X.Max, p.X.Tick.Marker = p.X.Min-margin, p.X.Max+margin, roundTicks{leastStep: 1}
+	if !logarithmic {
+		margin = max((p.Y.Max-p.Y.Min)/20, 1e-7*math.Abs(p.Y.Max), 1e-7)
+		p.Y.Min, p.Y.Max, p.Y.Tick.Marker = p.Y.Min-margin, p.Y.Max+margin, roundTicks{}
+		return
+	}
+	low, high := int(math.Floor(math.Log10(p.Y.Min)-0.01)), int(math.Ceil(math.Log10(p.Y.Max)+0.01))
+	var ticks plot.ConstantTicks
+	for decade, step := low, (high-low)/12+1; decade <= high; decade += step {
+		ticks = append(ticks, plot.Tick{Value: math.Pow10(decade), Label: "1e" + strconv.Itoa(decade)})
+	}
+	p.Y.Min, p.Y.Max, p.Y.Scale, p.Y.Tick.Marker = math.Pow10(low), math.Pow10(high), plot.LogScale{}, ticks
+}
+
+// roundTicks marks multiples of 1, 2 or 5 times a power of ten. The default would label configuration 112.5.
+type roundTicks struct{ leastStep float64 }
+
+func (r roundTicks) Ticks(low, high float64) (ticks []plot.Tick) {
+	const most = 8
+	power := math.Pow(10, math.Floor(math.Log10((high-low)/most)))
+	step := power
+	for _, factor := range []float64{2, 5, 10} {
+		if (high-low)/step > most {
+			step = factor * power
+		}
+	}
+	step = max(step, r.leastStep)
+	decimals := max(0, -int(math.Floor(math.Log10(step)+0.01)))
+	for n := range most + 1 {
+		if value := (math.Ceil(low/step) + float64(n)) * step; value <= high {
+			ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', decimals, 64)})
+		}
+	}
+	return ticks
+}

@@ -1,0 +1,109 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/measure"
+)
+
+// A Difference is the place where two records differ most. Of several such, it is the first.
+type Difference struct {
+	Records [2]int // the number of each in its file
+	// Largest is the magnitude of the difference. It is +Inf where a number that is not finite meets another number.
+	Largest float64
+	// Site holds the coordinates, x first, and Index the place within the site,
+	// slowest axis first. Both are nil if the records are equal.
+	Site, Index []int
+	// NotFinite counts the numbers that are the same infinity, or NaN, in both. They count as equal.
+	NotFinite int64
+	// Opaque means that only bytes could be compared. Largest is then 0 or +Inf.
+	Opaque bool
+}
+
+// DiffOptions say how to compare two files.
+type DiffOptions struct {
+	// Only, if not nil, names the one record of each file to compare.
+	Only     *[2]int
+	Progress FileProgress // may be nil
+}
+
+// Diff compares the records of two files in pairs, by their numbers alone: not by
+// format, order, precision, stored rows or metadata. It fails if anything is left
+// uncompared or is damaged, and then also returns the differences so far.
+func Diff(ctx context.Context, a, b *File, options DiffOptions) ([]Difference, error) {
+	advance, finish := options.Progress.start(a)
+	defer finish()
+	if options.Only != nil {
+		for i, file := range []*File{a, b} {
+			if n := options.Only[i]; n < 0 || n >= file.NumRecords() {
+				return nil, fmt.Errorf("%s: %w", file.name(), errs.NoRecord(n, file.NumRecords()))
+			}
+		}
+		return appendDifference(ctx, nil, a.Record(options.Only[0]), b.Record(options.Only[1]), advance)
+	}
+	var differences []Difference
+	var err error
+	for n := 0; n < min(a.NumRecords(), b.NumRecords()) && err == nil; n++ {
+		differences, err = appendDifference(ctx, differences, a.Record(n), b.Record(n), advance)
+	}
+	switch damage := slices.Concat(a.Damage(), b.Damage()); {
+	case len(damage) > 0 && ctx.Err() == nil:
+		err = damage[0]
+	case err != nil:
+	case a.NumRecords() != b.NumRecords():
+		err = errs.Invalidf("%s has %s, but %s has %d; --record compares one pair", a.name(), english.Plural(a.NumRecords(), "record", ""), b.name(), b.NumRecords())
+	case a.NumRecords() == 0:
+		err = errors.New("neither file has a record to compare")
+	}
+	return differences, err
+}
+
+func appendDifference(ctx context.Context, list []Difference, a, b *Record, progress func(int64)) ([]Difference, error) {
+	d, err := a.Diff(ctx, b, progress)
+	if err != nil {
+		return list, err
+	}
+	return append(list, d), nil
+}
+
+// Diff compares two records, and verifies both. Progress may be nil; it is told of r's bytes.
+func (r *Record) Diff(ctx context.Context, other *Record, progress func(bytes int64)) (Difference, error) {
+	a, err := r.ledger()
+	if err != nil {
+		return Difference{}, err
+	}
+	b, err := other.ledger()
+	if err != nil {
+		return Difference{}, err
+	}
+	first, second := inputOf(a), inputOf(b)
+	opaque := r.Kind == Opaque || other.Kind == Opaque
+	if opaque {
+		if r.Kind != other.Kind || r.Size() != other.Size() {
+			return Difference{}, errs.Invalidf("%s and %s cannot be compared, as one is opaque: --dims and --precision give it a shape", r.label(), other.label())
+		}
+		first.Kind, second.Kind = Global, Global
+	}
+	found, err := measure.Compare(ctx, first, second, progress)
+	if errors.Is(err, ErrInvalid) {
+		err = fmt.Errorf("%s and %s cannot be compared: %w", r.label(), other.label(), err)
+	}
+	if err != nil {
+		return Difference{}, err
+	}
+	if err := cmp.Or(a.Await(ctx, nil), b.Await(ctx, nil)); err != nil {
+		return Difference{}, err
+	}
+	if opaque && found.Largest > 0 {
+		found.Largest = math.Inf(1)
+	}
+	return Difference{[2]int{r.Number, other.Number}, found.Largest, found.Site, found.Index, found.NotFinite, opaque}, nil
+}

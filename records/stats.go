@@ -1,0 +1,128 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/internal/payload"
+)
+
+// GaugeStats is what is measured of a gauge field: the plaquette, the link trace and the departure from unitarity.
+type GaugeStats = measure.Gauge
+
+// Stats is what is measured of one record. A complex number counts as one number.
+type Stats struct {
+	File   string
+	Record int
+	// Norm2 and Largest are the sum of the squared magnitudes and the largest magnitude, of the finite numbers.
+	Norm2, Largest float64
+	// NotFinite counts the numbers with a part that is NaN or infinite.
+	NotFinite int64
+	// SliceNorms is Norm2 for each time slice, from FirstSlice on. Time is the last axis.
+	// It is nil for global data, and for more than 2²⁰ slices.
+	SliceNorms []float64
+	FirstSlice int
+
+	// Gauge is nil unless the record is a gauge field.
+	Gauge *GaugeStats
+	// The claims are what the file says of the links, or nil.
+	ClaimedPlaquette, ClaimedLinkTrace *float64
+	// Mismatches explains each claim that is wrong.
+	Mismatches []string
+	// Warnings are about links that are legal, but not what most programs expect.
+	Warnings []string
+}
+
+// Stats reads the whole record and measures it, with two time slices in memory at
+// most. It fails if the checksum is wrong, as any read does, but not if a claim is.
+// Progress may be nil; it is told of the payload's bytes as they are done.
+func (r *Record) Stats(ctx context.Context, progress func(bytes int64)) (Stats, error) {
+	ledger, err := r.ledger()
+	if err != nil {
+		return Stats{}, err
+	}
+	return r.stats(ctx, ledger, progress)
+}
+
+// inputOf lets a measurement verify what it reads. Its result counts only after the ledger's Await.
+func inputOf(ledger *payload.Ledger) measure.Input {
+	return measure.Input{Source: ledger.Source(), Fill: ledger.Fill}
+}
+
+func (r *Record) stats(ctx context.Context, ledger *payload.Ledger, progress func(int64)) (Stats, error) {
+	if r.Kind == Opaque {
+		return Stats{}, r.wrap(errs.Invalidf("it is opaque, so it cannot be measured: %s", r.Reason))
+	}
+	result, err := measure.Field(ctx, inputOf(ledger), progress)
+	if err != nil {
+		return Stats{}, r.labelled(err)
+	}
+	if err := ledger.Await(ctx, nil); err != nil {
+		return Stats{}, err
+	}
+	s := Stats{
+		File: r.file.name(), Record: r.Number,
+		Norm2: result.Norm2, Largest: result.Largest, NotFinite: result.NotFinite, SliceNorms: result.SliceNorms, Gauge: result.Gauge,
+	}
+	if field.HasSites(r.Description) {
+		lower := field.BoxOf(r.Description).Lower
+		s.FirstSlice = lower[len(lower)-1]
+	}
+	if s.Gauge == nil {
+		return s, nil
+	}
+	claims, err := r.claims()
+	if err != nil {
+		return Stats{}, err
+	}
+	s.addClaims(claims)
+	s.Warnings, err = unitarityWarnings(ctx, inputOf(ledger), s.Gauge.Unitarity)
+	return s, err
+}
+
+// labelled names the record in a limit's error. A ledger's errors name it already.
+func (r *Record) labelled(err error) error {
+	if strings.HasPrefix(err.Error(), r.file.name()) {
+		return err
+	}
+	return r.wrap(err)
+}
+
+func (r *Record) claims() (claims format.Claims, err error) {
+	if claimant, ok := r.indexed.(format.Claimant); ok {
+		err = r.file.watch().Access(func() error { claims = claimant.Claims(); return nil })
+	}
+	return claims, err
+}
+
+// addClaims shows the first claim of each kind, and tests them all.
+func (s *Stats) addClaims(claims format.Claims) {
+	for _, c := range append([]format.Claims{claims}, claims.Others...) {
+		s.ClaimedPlaquette, s.ClaimedLinkTrace = cmp.Or(s.ClaimedPlaquette, c.Plaquette), cmp.Or(s.ClaimedLinkTrace, c.LinkTrace)
+	}
+	s.Mismatches = measure.Mismatches(claims, *s.Gauge)
+}
+
+func unitarityWarnings(ctx context.Context, in measure.Input, departure float64) ([]string, error) {
+	if departure <= measure.UnitarityTolerance {
+		return nil, nil
+	}
+	swapped, err := measure.UnitaryIfSwapped(ctx, in)
+	switch {
+	case err != nil:
+		return nil, err
+	case swapped:
+		return []string{"the links are not unitary, but they would be in the other byte order: their writer probably mistook it"}, nil
+	case math.IsNaN(departure):
+		return nil, nil
+	default:
+		return []string{fmt.Sprintf("the links are not unitary, by up to %.2g. That is right for fat or long links, and for some boundary links, but not otherwise", departure)}, nil
+	}
+}

@@ -1,0 +1,167 @@
+package records
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/qiofs/qiofs/records/internal/errs"
+)
+
+// VerifyOptions say how to verify files.
+type VerifyOptions struct {
+	// Read opens each file. Its NoVerify is ignored.
+	Read Options
+	// Physics also measures each record. A wrong claim and a number that is not finite are then damage.
+	Physics  bool
+	Progress FileProgress // may be nil
+}
+
+// Status is the outcome of verifying a file or a record.
+type Status string
+
+// The outcomes. Only a record is ever StatusUnchecked: see [Finding.Unchecked].
+const (
+	StatusOK        Status = "ok"
+	StatusUnchecked Status = "unchecked"
+	StatusDamaged   Status = "damaged"
+	StatusError     Status = "error" // it could not be read
+)
+
+// A Finding is what verifying one file showed.
+type Finding struct {
+	File    string          `json:"file"`
+	Status  Status          `json:"status"`
+	Errors  []string        `json:"errors"`
+	Records []RecordFinding `json:"records"`
+	Notes   []string        `json:"notes,omitempty"` // see [File.Notes]
+
+	broken bool // bytes are wrong or missing, so a salvage may help
+}
+
+// A RecordFinding is what verifying one record showed.
+type RecordFinding struct {
+	Record   int      `json:"record"`
+	Status   Status   `json:"status"`
+	Reason   string   `json:"reason,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	Stats    *Stats   `json:"stats,omitempty"` // with VerifyOptions.Physics
+}
+
+// Verified returns the number of records that passed.
+func (f Finding) Verified() (count int) {
+	for _, r := range f.Records {
+		if r.Status == StatusOK {
+			count++
+		}
+	}
+	return count
+}
+
+// Unchecked reports whether nothing is wrong with the file, but not all of it could be tested.
+func (f Finding) Unchecked() bool {
+	return f.Status == StatusOK && (len(f.Records) == 0 || f.Verified() < len(f.Records))
+}
+
+// VerifySummary counts files. Each is counted once.
+type VerifySummary struct {
+	Verified, Unchecked, Damaged, Unreadable int
+	Skipped                                  []string // the files in directories that are not lattice files
+
+	salvageable bool
+}
+
+// Err returns nil if no file is damaged or unreadable, nor unchecked if strict.
+// It wraps ErrDamaged if one is damaged.
+func (s VerifySummary) Err(strict bool) error {
+	switch {
+	case s.salvageable:
+		return errs.Damagedf("%s; `qiofs convert --salvage` saves the intact records", english.Plural(s.Damaged, "damaged file", ""))
+	case s.Damaged > 0:
+		return errs.Damagedf("%s", english.Plural(s.Damaged, "damaged file", ""))
+	case s.Unreadable > 0:
+		return fmt.Errorf("%s could not be verified", english.Plural(s.Unreadable, "file", ""))
+	case s.Unchecked > 0 && strict:
+		return fmt.Errorf("%s could not be checked in full", english.Plural(s.Unchecked, "file", ""))
+	}
+	return nil
+}
+
+func (s *VerifySummary) add(f Finding) {
+	switch {
+	case f.Status == StatusDamaged:
+		s.Damaged, s.salvageable = s.Damaged+1, s.salvageable || f.broken
+	case f.Status == StatusError:
+		s.Unreadable++
+	case f.Unchecked():
+		s.Unchecked++
+	default:
+		s.Verified++
+	}
+}
+
+// Verify tests files, and all lattice files under directories, in the order of [Walk].
+// It hands on each Finding as it is made. It fails only if ctx is cancelled or report
+// fails: whether the files are sound is for [VerifySummary.Err] to say.
+func Verify(ctx context.Context, paths []string, options VerifyOptions, report func(Finding) error) (VerifySummary, error) {
+	var summary VerifySummary
+	options.Read.NoVerify = false
+	for _, entry := range Walk(paths...) {
+		if entry.Skipped {
+			summary.Skipped = append(summary.Skipped, entry.Path)
+			continue
+		}
+		finding := verifyFile(ctx, entry, options)
+		if ctx.Err() != nil {
+			return summary, ctx.Err()
+		}
+		summary.add(finding)
+		if err := report(finding); err != nil {
+			return summary, err
+		}
+	}
+	return summary, nil
+}
+
+func verifyFile(ctx context.Context, entry Entry, options VerifyOptions) Finding {
+	f := Finding{File: entry.Path, Status: StatusOK, Errors: []string{}, Records: []RecordFinding{}}
+	file, err := entry.open(options.Read)
+	if err != nil {
+		f.fail(err)
+		return f
+	}
+	defer file.Close()
+	advance, finish := options.Progress.start(file)
+	defer finish()
+	f.Notes = file.Notes()
+	for n := 0; n < file.NumRecords() && ctx.Err() == nil; n++ {
+		result, err := file.Record(n).examine(ctx, options.Physics, advance)
+		if err != nil {
+			result.Status, result.Reason = statusOf(err), err.Error()
+			f.fail(err)
+			f.broken = f.broken || errors.Is(err, ErrChecksum)
+		}
+		f.Records = append(f.Records, result)
+	}
+	for _, damage := range file.Damage() {
+		f.fail(damage)
+		f.broken = true
+	}
+	return f
+}
+
+func statusOf(err error) Status {
+	if errors.Is(err, ErrDamaged) {
+		return StatusDamaged
+	}
+	return StatusError
+}
+
+func (f *Finding) fail(err error) {
+	f.Errors = append(f.Errors, err.Error())
+	if f.Status != StatusDamaged {
+		f.Status = statusOf(err)
+	}
+}
