@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
 // sample returns the path of a file that another program wrote.
 func sample(t *testing.T, name string) string {
 	t.Helper()
 	const dir = "../../shared/samples"
-	if !exists(dir) {
+	if !disk.Exists(dir) {
 		t.Skipf("the samples are not in %s", dir)
 	}
 	return filepath.Join(dir, name)
@@ -97,7 +98,7 @@ func TestForeignSamplesConvert(t *testing.T) {
 func TestAFailedConversionLeavesNothing(t *testing.T) {
 	path := create(t, small, Packaging{}, mixedGroups()...)
 	sound, data := open(t, path, Options{}), must(os.ReadFile(path))
-	data[sound.Records()[3].group.binary.End-9]++
+	data[frameOf(sound.Record(3), binaryFrame).End-9]++
 	damaged := open(t, save(t, tempPath(t), data), Options{})
 	for _, packaging := range []Packaging{{}, {Volumes: Multifile, Grid: lattice.Extents{2, 1, 1, 2}}} {
 		out := tempPath(t)
