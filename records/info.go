@@ -7,6 +7,7 @@ import (
 	"iter"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -43,6 +44,10 @@ type RecordInfo struct {
 	Lower    []int  `json:"lower,omitempty"`
 	Upper    []int  `json:"upper,omitempty"`
 	Reason   string `json:"reason,omitempty"` // why the record is opaque
+	// LayoutError says why the record cannot have the view's layout. It then has no Shape, and Dtype and Size are as stored.
+	LayoutError string `json:"layout_error,omitempty"`
+	// GridError says why a Half record is shown whole, and not node by node.
+	GridError string `json:"grid_error,omitempty"`
 	// View is given only if the record's view arranges it otherwise than the Listing's.
 	View *ViewInfo `json:"view,omitempty"`
 }
@@ -52,6 +57,9 @@ type ViewInfo struct {
 	Order     string `json:"order"`
 	Grid      []int  `json:"grid"`
 	ByteOrder string `json:"byte_order"`
+	Layout    string `json:"layout,omitempty"`
+	NodeOrder string `json:"node_order,omitempty"`
+	Float     int    `json:"float,omitempty"`
 }
 
 // Numbered returns the name of number n among count things. Names have at
@@ -78,12 +86,13 @@ func (l Listing) Raw(n int) RawInfo {
 }
 
 // Check fails if the view does not fit the lattice, whatever records there are.
+// A layout is not held against the file, as each record says whether it can have it.
 func (l Listing) Check() error {
-	extents := l.File.Extents()
-	if extents == nil {
-		return nil
+	view, err := l.View.Resolved()
+	if err != nil || l.File.Extents() == nil {
+		return err
 	}
-	_, err := Description{Extents: extents}.ArrayShape(l.View)
+	_, err = Description{Extents: l.File.Extents()}.ArrayShape(View{Order: view.Order, Grid: view.Grid})
 	return err
 }
 
@@ -115,16 +124,19 @@ func (l Listing) entries() iter.Seq[ListingEntry] {
 
 func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	r := entry.Record
-	shape, err := r.ArrayShape(entry.View)
-	if err != nil {
-		return RecordInfo{}, fmt.Errorf("%s: %w", l.Name, err)
-	}
 	info := RecordInfo{
-		Name: entry.Name, Kind: r.Kind.String(), Datatype: r.Datatype, Dtype: r.Element.String(),
-		Shape: append([]int{}, shape...), // a scalar's is [], not null
-		Size:  r.Size(), Checksum: "absent", Date: r.Date, Lower: r.Box.Lower, Upper: r.Box.Upper, Reason: r.Reason,
+		Name: entry.Name, Kind: r.Kind.String(), Datatype: r.Datatype, Dtype: r.Element.String(), Size: r.Size(),
+		Checksum: "absent", Date: r.Date, Lower: r.Box.Lower, Upper: r.Box.Upper, Reason: r.Reason,
 	}
-	if _, isStored := r.Checksum(); isStored {
+	err := info.arrange(r.Description, entry.View)
+	switch {
+	case err != nil && entry.View.Layout == "":
+		return info, fmt.Errorf("%s: %w", l.Name, err)
+	case err != nil: // the file's other records may well have the layout
+		info.LayoutError = err.Error()
+	}
+	// NERSC and MILC files are checkable by sums of their own.
+	if _, isStored := r.Checksum(); isStored || r.Checkable() {
 		info.Checksum = "stored"
 	}
 	if !arrangeAlike(r.Description, entry.View, l.View) {
@@ -132,6 +144,26 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	}
 	info.LFN, err = r.LFN()
 	return info, err
+}
+
+// arrange fills in what depends on the view.
+func (info *RecordInfo) arrange(stored Description, view View) error {
+	shown, err := stored.In(view)
+	if err != nil {
+		return err
+	}
+	shape, err := stored.ArrayShape(view)
+	if err != nil {
+		return err
+	}
+	info.Dtype, info.Size = shown.Element.String(), shown.Size()
+	info.Shape = append([]int{}, shape...) // a scalar's is [], not null
+	if stored.Kind == Half && (view.Layout != "" || view.NodeOrder != 0) {
+		if _, err := stored.Node(view, 0); err != nil {
+			info.GridError = err.Error()
+		}
+	}
+	return nil
 }
 
 // arrangeAlike reports whether two views give a record the same bytes. A grid means nothing to global data, for one.
@@ -145,7 +177,11 @@ func arrangeAlike(d Description, a, b View) bool {
 }
 
 func (l Listing) spellView(view View) ViewInfo {
-	info := ViewInfo{Order: view.Order.String(), Grid: append([]int(nil), view.Grid...), ByteOrder: "little"}
+	view, _ = view.Resolved() // a bad view is spelled as it was given
+	info := ViewInfo{Order: view.Order.String(), Grid: slices.Clone(view.Grid), ByteOrder: "little", Layout: view.Layout, Float: view.Float}
+	if view.NodeOrder != 0 {
+		info.NodeOrder = view.NodeOrder.String()
+	}
 	if view.ByteOrder.IsBig() {
 		info.ByteOrder = "big"
 	}

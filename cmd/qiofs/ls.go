@@ -98,30 +98,51 @@ func printHeading(out io.Writer, listing records.Listing, counted string) {
 
 func printRecords(out io.Writer, listing records.Listing) error {
 	printHeading(out, listing, count(listing.File.NumRecords(), "record"))
-	remarks := false
+	remarkable := false
 	err := printColumns(out, func(row func(...string)) error {
 		row("RECORD", "KIND", "DATATYPE", "DTYPE", "SHAPE", "SIZE", "CHECKSUM")
 		for r, err := range listing.Records() {
 			if err != nil {
 				return err
 			}
-			row(r.Name, r.Kind, cmp.Or(r.Datatype, "-"), r.Dtype, cmp.Or(lattice.Extents(r.Shape).String(), "scalar"), humanize.IBytes(uint64(r.Size)), r.Checksum)
-			remarks = remarks || r.Reason != ""
+			row(r.Name, r.Kind, cmp.Or(r.Datatype, "-"), r.Dtype, spellShape(r), humanize.IBytes(uint64(r.Size)), r.Checksum)
+			remarkable = remarkable || len(remarks(r)) > 0
 		}
 		return nil
 	})
-	if err != nil || !remarks {
+	if err != nil || !remarkable {
 		return err
 	}
 	for r, err := range listing.Records() {
 		if err != nil {
 			return err
 		}
-		if r.Reason != "" {
-			fmt.Fprintf(out, "%s is opaque: %s\n", r.Name, plain.Line(r.Reason))
+		for _, remark := range remarks(r) {
+			fmt.Fprintln(out, r.Name, plain.Line(remark))
 		}
 	}
 	return nil
+}
+
+func spellShape(r records.RecordInfo) string {
+	if r.LayoutError != "" {
+		return "-"
+	}
+	return cmp.Or(lattice.Extents(r.Shape).String(), "scalar")
+}
+
+// remarks are what is said of a record below the table.
+func remarks(r records.RecordInfo) (lines []string) {
+	if r.Reason != "" {
+		lines = append(lines, "is opaque: "+r.Reason)
+	}
+	if r.LayoutError != "" {
+		lines = append(lines, "has no payload in this view: "+r.LayoutError)
+	}
+	if r.GridError != "" {
+		lines = append(lines, "does not follow the grid: "+r.GridError)
+	}
+	return lines
 }
 
 func printRaw(out io.Writer, listing records.Listing) error {
