@@ -6,6 +6,7 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records"
 )
 
 // A subject is what a mount shows: an ensemble, or the tree of a file that is written.
@@ -29,7 +30,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return t, t.File().Notes(), nil
+		return t, append(t.File().Notes(), ildgNotes(t.File(), options.Write.Packaging)...), nil
 	case isDirectory(path):
 		return ensemble.OpenDirectory(path, options.tree(dir)), nil, nil
 	default:
@@ -39,6 +40,14 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		}
 		return e, e.Notes(), nil
 	}
+}
+
+// ildgNotes says at once what would otherwise show only after the first commit.
+func ildgNotes(file *records.File, p records.Packaging) []string {
+	if dimensions := len(file.Extents()); (p.ILDG || p.LFN != "") && dimensions != 0 && dimensions != 4 {
+		return []string{fmt.Sprintf("--ildg and --lfn have no effect: ILDG is for four dimensions, and the lattice is %s", file.Extents())}
+	}
+	return nil
 }
 
 // openRoot opens a file, a volume set or a directory of them for one use. Nothing under avoid is touched.
