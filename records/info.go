@@ -21,6 +21,8 @@ type Listing struct {
 	// Entries are the records to list. Nil means all of them, by number and in View.
 	// A writable mount has its own names, and shows a record in the view that it was written in.
 	Entries iter.Seq[ListingEntry]
+	// Job, if not nil, is writing a record that is not yet part of the file: see [PendingJob].
+	Job *JobStatus
 }
 
 // A ListingEntry is a record under a name and in a view.

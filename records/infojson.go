@@ -28,6 +28,9 @@ func (l Listing) WriteJSON(w io.Writer) error {
 	}
 	list.end()
 
+	if l.Job != nil {
+		writeMember(out, "job", l.Job)
+	}
 	if damage := l.File.Damage(); len(damage) > 0 {
 		fmt.Fprint(out, ",\n  \"damage\": ")
 		list = jsonList{out: out, depth: 1}

@@ -114,3 +114,41 @@ func TestCommandLsSaysWhatItDoesNotShow(t *testing.T) {
 	commandMustFail(t, dir, 0, "ls pions f.scidac", "pions", "raw")
 	commandMustFail(t, dir, 0, "ls f.scidac --json --dims 4,4,4,4 --precision 32", "--dims has no effect", "--precision has no effect")
 }
+
+func TestCommandLsShowsAView(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, t.TempDir())
+	const flags = " --layout pyquda --grid 1,1,1,2 --float 32"
+	mustSay(t, lsSqueeze(commandOutput(t, dir, "ls f.scidac"+flags)), "complex64 2,4,2,4,2,6,2,3,3 108 KiB", "int32 3 12 B")
+	info := commandOutput(t, dir, "ls f.scidac --json"+flags)
+	mustSay(t, info, `"order": "even-odd"`, `"layout": "quda"`, `"node_order": "t"`, `"float": 32`)
+	readMustEqual(t, "info.json", commandOutput(t, dir, "cat f.scidac info.json"+flags), info)
+}
+
+func TestCommandLsNamesALayoutThatARecordCannotHave(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	readFixture(t, dir+"/five", lattice.Extents{2, 2, 2, 2, 2}, records.Packaging{})
+	mustSay(t, commandOutput(t, dir, "ls five --layout tmlqcd"), "0000 has no payload", "0001 has no payload", "5 dimensions")
+	var info struct {
+		Records []struct {
+			Shape       []int
+			LayoutError string `json:"layout_error"`
+		}
+	}
+	must(t, json.Unmarshal([]byte(commandOutput(t, dir, "cat five info.json --layout tmlqcd")), &info))
+	mustSay(t, info.Records[0].LayoutError, "tmlqcd")
+	readMustEqual(t, "a field and global data", fmt.Sprint(info.Records[0].Shape, info.Records[2]), "[] {[3] }")
+}
+
+func TestCommandLsSaysWhichNodesAreAwaited(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, t.TempDir())
+	sh(t, dir, `qiofs cat f.scidac records/0001/payload --grid 1,1,1,4 --node 1 |
+		qiofs put f.scidac - --type real --precision 32 --grid 1,1,1,4 --job run7 --node 1`)
+	mustSay(t, commandOutput(t, dir, "ls f.scidac"), "3 records", "run7", "0,2-3")
+	mustSay(t, commandOutput(t, dir, "ls ."), "f.scidac: job", "0,2-3")
+	var info struct{ Job records.JobStatus }
+	must(t, json.Unmarshal([]byte(commandOutput(t, dir, "ls f.scidac --json")), &info))
+	readMustEqual(t, "awaited", fmt.Sprint(info.Job.Awaited), "[0 2 3]")
+}

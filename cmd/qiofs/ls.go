@@ -53,12 +53,12 @@ func runLs(c *cli.Context) error {
 		return listFiles(c.Args().Slice(), options, c.Bool("json"))
 	}
 
-	file, err := records.Open(path, options)
+	file, job, err := openWithJob(path, options)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	listing := records.Listing{File: file, Name: filepath.Base(path), View: view}
+	listing := records.Listing{File: file, Name: filepath.Base(path), View: view, Job: job}
 	if err := listing.Check(); err != nil && !c.Bool("raw") {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -73,6 +73,22 @@ func runLs(c *cli.Context) error {
 	return reportDamage(file.Damage())
 }
 
+// openWithJob also finds the job that is writing to a file. It may be why the file is not there yet.
+func openWithJob(path string, options records.Options) (*records.File, *records.JobStatus, error) {
+	job, jobErr := records.PendingJob(path)
+	file, err := records.Open(path, options)
+	switch {
+	case err != nil && job != nil:
+		return nil, job, fmt.Errorf("%w; %s", err, job)
+	case err != nil:
+		return nil, nil, err
+	case jobErr != nil: // the records can be listed all the same
+		printError(jobErr)
+		return file, nil, nil
+	}
+	return file, job, nil
+}
+
 func printListing(out io.Writer, listing records.Listing, raw, json bool) error {
 	switch {
 	case raw && json:
@@ -81,9 +97,12 @@ func printListing(out io.Writer, listing records.Listing, raw, json bool) error 
 		return printRaw(out, listing)
 	case json:
 		return listing.WriteJSON(out)
-	default:
-		return printRecords(out, listing)
 	}
+	err := printRecords(out, listing)
+	if err == nil && listing.Job != nil {
+		fmt.Fprintln(out, listing.Job)
+	}
+	return err
 }
 
 // printHeading names the file, and counts what the table below lists.

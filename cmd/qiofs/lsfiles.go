@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -20,8 +21,9 @@ import (
 type fileRow struct {
 	File string `json:"file"`
 	*records.Summary
-	Errors []string `json:"errors,omitempty"`
-	Notes  []string `json:"notes,omitempty"`
+	Job    *records.JobStatus `json:"job,omitempty"`
+	Errors []string           `json:"errors,omitempty"`
+	Notes  []string           `json:"notes,omitempty"`
 }
 
 // listFiles prints a row for each file. What is wrong with a file goes to standard error, after the table.
@@ -69,7 +71,8 @@ func summarise(entry records.Entry, options records.Options) (row fileRow, fault
 	if entry.Err != nil {
 		return row, []error{entry.Err}
 	}
-	file, err := records.Open(entry.Path, options)
+	file, job, err := openWithJob(entry.Path, options)
+	row.Job = job
 	if err != nil {
 		return row, []error{err}
 	}
@@ -100,6 +103,11 @@ func printFileRows(rows []fileRow, json bool) error {
 		}
 		return nil
 	})
+	for _, r := range rows {
+		if r.Job != nil {
+			fmt.Fprintf(out, "%s: %s\n", plain.Line(r.File), r.Job)
+		}
+	}
 	return cmp.Or(err, out.Flush())
 }
 
