@@ -1,9 +1,11 @@
 package records
 
 import (
+	"context"
 	"io"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
@@ -11,9 +13,10 @@ import (
 
 // Group is a record to be written.
 type Group struct {
+	// Description is of the record as it is to be stored.
 	Description
 	XML  []byte // the user's metadata; nil means MissingXML
-	View View   // how Data is arranged
+	View View   // how Data is arranged; [Description.In] gives its size
 	Data []byte // the payload, which may be a mapping
 	// From gives the payload if Data is nil, for one that can be neither held nor mapped.
 	From io.ReaderAt
@@ -33,22 +36,42 @@ func describeFor(d Description, extents lattice.Extents) (Description, error) {
 }
 
 // recordOf turns a group, whose Description is complete, into what package write stores.
-func recordOf(g Group) (r write.Record, err error) {
+func recordOf(ctx context.Context, g Group) (r write.Record, err error) {
 	r = write.Record{Description: g.Description, Checksum: g.Checksum}
 	if g.XML != nil {
 		if r.XML, err = write.CheckText(g.XML); err != nil {
 			return r, err
 		}
 	}
-	if g.Data == nil && g.From != nil {
-		g.Data = make([]byte, g.Size())
-		if _, err := io.ReadFull(io.NewSectionReader(g.From, 0, g.Size()), g.Data); err != nil {
+	shown, err := g.In(g.View)
+	if err != nil {
+		return r, err
+	}
+	if (g.Data != nil || g.From == nil) && int64(len(g.Data)) != shown.Size() {
+		return r, errs.Invalidf("expected a payload of %d bytes, found %d", shown.Size(), len(g.Data))
+	}
+	// Where the view changes the numbers, their checksum is not the one that will be stored.
+	if g.Checksum != nil && shown.Size() != g.Size() {
+		if err := g.checkAs(ctx, shown); err != nil {
 			return r, err
 		}
+		r.Checksum = nil
 	}
-	if int64(len(g.Data)) != g.Size() {
-		return r, errs.Invalidf("expected a payload of %d bytes, found %d", g.Size(), len(g.Data))
-	}
-	r.Source, err = field.SourceOf(g.Description, g.View, g.Data)
+	r.Source, err = field.SourceOver(g.Description, g.View, g.storage)
 	return r, err
+}
+
+func (g Group) checkAs(ctx context.Context, shown Description) error {
+	source, err := field.SourceOver(shown, g.View, g.storage)
+	if err != nil {
+		return err
+	}
+	return write.CheckSum(ctx, source, *g.Checksum)
+}
+
+func (g Group) storage(itemSize int) lattice.Storage {
+	if g.Data == nil && g.From != nil {
+		return disk.Unmapped{Reader: g.From, SiteSize: itemSize}
+	}
+	return lattice.Contiguous{Data: g.Data, SiteSize: itemSize}
 }

@@ -97,6 +97,9 @@ func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents}
+	if options.Extents != nil { // they had their effect, so the File must not say that they had none
+		w.reading.Extents = nil
+	}
 	w.followEdit()
 	return w, nil
 }
@@ -162,7 +165,7 @@ func (w *Writer) AppendAll(ctx context.Context, groups ...Group) (err error) {
 		if g.Description, err = w.describe(g.Description); err != nil {
 			return err
 		}
-		if all[i], err = recordOf(g); err != nil {
+		if all[i], err = recordOf(ctx, g); err != nil {
 			return err
 		}
 	}
@@ -176,7 +179,7 @@ func (w *Writer) Replace(n int, g Group) error {
 		if g.Description, err = w.describeInPlaceOf(n, g.Description); err != nil {
 			return err
 		}
-		r, err := recordOf(g)
+		r, err := recordOf(context.Background(), g)
 		if err != nil {
 			return err
 		}

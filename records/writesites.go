@@ -1,6 +1,7 @@
 package records
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/qio/write"
 )
 
 // OpenRecord is a record that nodes are writing. Its sites wait in a nameless
@@ -20,7 +22,9 @@ type OpenRecord[T Number] struct {
 	writer  *Writer
 	group   Group
 	layout  *lattice.Layout
+	shown   field.Source // the sites as the nodes give them
 	staging *os.File
+	mapped  mmap.MMap // nil where the file cannot be mapped
 
 	mu     sync.Mutex
 	shares map[int]lattice.Checksum // of the nodes that have closed; nil at the end
@@ -30,9 +34,17 @@ type OpenRecord[T Number] struct {
 // Each site is whole, whatever the view's layout. It sets g.Element, and ignores
 // g.Data. End it with Commit or Discard.
 func BeginRecord[T Number](w *Writer, g Group) (_ *OpenRecord[T], err error) {
-	g.Element, g.View, g.Data = elementOf[T](), hostView(g.View), nil
+	g.Element, g.View = elementOf[T](), field.WholeSites(g.View)
+	g.View.ByteOrder = HostEndian
 	if g.Description, err = w.describe(g.Description); err != nil {
 		return nil, err
+	}
+	shown, err := g.In(g.View)
+	if err != nil {
+		return nil, err
+	}
+	if shown.Element != g.Element {
+		return nil, errs.Invalidf("the view has numbers of the type %s, but those given are %s", shown.Element, g.Element)
 	}
 	layout, err := field.LayoutOf(g.Description, g.View)
 	if err != nil {
@@ -42,7 +54,23 @@ func BeginRecord[T Number](w *Writer, g Group) (_ *OpenRecord[T], err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &OpenRecord[T]{writer: w, group: g, layout: layout, staging: staging, shares: map[int]lattice.Checksum{}}, nil
+	r := &OpenRecord[T]{writer: w, group: g, layout: layout, staging: staging, shares: map[int]lattice.Checksum{}}
+	if err := r.stage(shown); err != nil {
+		r.Discard()
+		return nil, err
+	}
+	return r, nil
+}
+
+// stage makes the staging file the group's data.
+func (r *OpenRecord[T]) stage(shown Description) (err error) {
+	if err := r.staging.Truncate(shown.Size()); err != nil {
+		return err
+	}
+	r.mapped, _ = mmap.Map(r.staging, mmap.RDONLY, 0) // failing that, it is read
+	r.group.Data, r.group.From = r.mapped, r.staging
+	r.shown, err = field.SourceOver(shown, r.group.View, r.group.storage)
+	return err
 }
 
 // Commit appends the record, once the stream of every node has been closed.
@@ -72,12 +100,6 @@ func (r *OpenRecord[T]) commit() error {
 	if g.Checksum == nil {
 		g.Checksum = &sum
 	}
-	// Where the file cannot be mapped, it is read.
-	g.From = r.staging
-	if mapped, err := mmap.Map(r.staging, mmap.RDONLY, 0); err == nil {
-		defer mapped.Unmap() //nolint:errcheck // it fails only for a range that is not mapped
-		g.Data = mapped
-	}
 	return r.writer.Append(g)
 }
 
@@ -86,6 +108,9 @@ func (r *OpenRecord[T]) Discard() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.shares = nil
+	if r.mapped != nil {
+		_ = r.mapped.Unmap() // it fails only for a range that is not mapped
+	}
 	r.staging.Close()
 }
 
@@ -93,12 +118,11 @@ func (r *OpenRecord[T]) Discard() {
 type SiteWriter[T Number] struct {
 	siteStream[T]
 	record *OpenRecord[T]
-	share  lattice.Checksum
 }
 
 // Node opens a node's sites.
 func (r *OpenRecord[T]) Node(node int) (*SiteWriter[T], error) {
-	stream, err := newSiteStream[T](r.layout, node, field.Product(r.group.Shape))
+	stream, err := newSiteStream[T](r.layout, node, field.Product(r.shown.Shape))
 	if err != nil {
 		return nil, err
 	}
@@ -121,14 +145,9 @@ func (s *SiteWriter[T]) Put(site []T) error {
 }
 
 func (s *SiteWriter[T]) flush() error {
-	data, offset := bytesOf(s.buffer), s.offset(s.moved)
-	if _, err := s.record.staging.WriteAt(data, offset); err != nil {
+	if _, err := s.record.staging.WriteAt(bytesOf(s.buffer), s.offset(s.moved)); err != nil {
 		return err
 	}
-	if !HostEndian.IsBig() { // the checksum is of the stored byte order
-		lattice.SwapWords(data, elementOf[T]().Word().Size())
-	}
-	s.share = s.share.Combine(lattice.Sum(s.layout, int(s.siteSize()), data, offset))
 	s.buffer, s.moved = s.buffer[:0], s.done
 	return nil
 }
@@ -144,8 +163,11 @@ func (s *SiteWriter[T]) Close() (share lattice.Checksum, err error) {
 	if r.shares == nil {
 		return share, os.ErrClosed
 	}
-	r.shares[s.node] = s.share
-	return s.share, nil
+	share, err = write.SumNode(context.Background(), r.shown, r.layout, s.node)
+	if err == nil {
+		r.shares[s.node] = share
+	}
+	return share, err
 }
 
 // WriteSites appends a record whose sites get fills in, given their

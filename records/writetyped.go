@@ -5,14 +5,14 @@ import (
 	"github.com/qiofs/qiofs/records/internal/field"
 )
 
-// Write appends a record whose payload is data, in the site order of g.View.
+// Write appends a record whose payload is data, arranged as g.View says.
 // It sets g.Element and g.Data. For Global data with no Shape, data is a scalar
 // if it has one element, and otherwise an array of scalars.
 func Write[T Number](w *Writer, g Group, data []T) error {
 	if g.Kind == Global && g.Shape == nil {
 		g.Shape = field.Flat(len(data))
 	}
-	g.Element, g.View, g.Data = elementOf[T](), hostView(g.View), bytesOf(data)
+	g.Element, g.View.ByteOrder, g.Data = elementOf[T](), HostEndian, bytesOf(data)
 	return w.Append(g)
 }
 

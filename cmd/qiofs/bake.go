@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,7 +14,8 @@ func bakeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "bake", Usage: "write a record's payload as a sealed array, for many processes to map", ArgsUsage: "FILE N OUT",
 		UsageText:   usage("bake [options] FILE N OUT", "bake gauge.ildg 0 /dev/shm/gauge.array --order even-odd"),
-		Description: "OUT is a 64-byte header, then one element for each site. It must not exist, and appears only once it is verified and sealed.",
+		Description: "OUT is a 64-byte header, then the payload as the view shows it, counted as one element for each site. " +
+			"It must not exist, and appears only once it is verified and sealed.",
 		Flags:       slices.Concat(viewFlags(), []cli.Flag{noVerifyFlag()}, readFlags()),
 		Action:      runBake,
 	}
@@ -24,9 +24,9 @@ func bakeCommand() *cli.Command {
 func runBake(c *cli.Context) error {
 	flags := readFlagsOf(c, 3, 3)
 	path, out, options := c.Args().Get(0), c.Args().Get(2), flags.tree()
-	n, err := strconv.Atoi(c.Args().Get(1))
-	if err != nil || n < 0 {
-		flags.fail("expected the number of a record, found %q", c.Args().Get(1))
+	n, err := records.ParseNumber(c.Args().Get(1))
+	if err != nil {
+		flags.fail("%v", err)
 	}
 	if flags.err != nil {
 		return flags.err
@@ -36,13 +36,20 @@ func runBake(c *cli.Context) error {
 		return err
 	}
 	defer file.Close()
-	all := file.Records()
-	if n >= len(all) {
-		return fmt.Errorf("%s: there is no record %d, as it has %s, numbered from 0", path, n, count(len(all), "record"))
+	for _, note := range file.Notes() {
+		notef("%s", note)
+	}
+	if n >= file.NumRecords() {
+		return fmt.Errorf("%s: there is no record %d, as it has %s, numbered from 0", path, n, count(file.NumRecords(), "record"))
+	}
+	record := file.Record(n)
+	shown, err := record.In(options.View)
+	if err != nil {
+		return fmt.Errorf("%s: record %d: %w", path, n, err)
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	advance, finish := startProgress(filepath.Base(out), all[n].Size())
+	advance, finish := startProgress(filepath.Base(out), shown.Size())
 	defer finish()
-	return explainInterruption(all[n].Bake(ctx, out, options.View, advance), out)
+	return explainInterruption(record.Bake(ctx, out, options.View, advance), out)
 }

@@ -174,11 +174,33 @@ func (t *tally) read(from *lattice.Translation, buffer []byte, offset int64) err
 
 // Sum returns the SciDAC checksum of a source's sites.
 func Sum(ctx context.Context, source field.Source) (lattice.Checksum, error) {
+	layout, err := field.LayoutOf(source.Description, field.StoredView)
+	if err != nil {
+		return lattice.Checksum{}, err
+	}
+	return SumNode(ctx, source, layout, 0)
+}
+
+// SumNode returns the share of that checksum which one node of a layout has.
+func SumNode(ctx context.Context, source field.Source, layout *lattice.Layout, node int) (lattice.Checksum, error) {
 	stored, err := field.Stored(source)
 	if err != nil {
 		return lattice.Checksum{}, err
 	}
+	stored.Sites = layout
+	size := layout.NodeSites() * int64(source.SiteSize())
 	var total tally
-	err = parallel.EachBlock(ctx, source.Size(), func(buffer []byte, offset int64) error { return total.read(&stored, buffer, offset) })
+	err = parallel.EachBlock(ctx, size, func(buffer []byte, offset int64) error {
+		return total.read(&stored, buffer, int64(node)*size+offset)
+	})
 	return total.sum, err
+}
+
+// CheckSum fails with errs.ErrChecksum unless a source has the checksum want.
+func CheckSum(ctx context.Context, source field.Source, want lattice.Checksum) error {
+	sum, err := Sum(ctx, source)
+	if err != nil {
+		return err
+	}
+	return compare(want, sum)
 }

@@ -18,7 +18,7 @@ const gridNorm = "FieldNormMetaData"
 // staleClaims warns of the texts that stay, and give numbers that were measured on the old data. It needs a guard.
 func (p *replacement) staleClaims() (warnings []string) {
 	const maxSearched = 1 << 20
-	isGauge := field.IsGaugeField(p.old.Heading().Description)
+	_, isGauge := field.LinksOf(p.old.Heading().Description)
 	var plaquette, norm string
 	for _, n := range p.textsAbout() {
 		f := p.file.Master().Frame(n)

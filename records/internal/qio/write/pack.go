@@ -15,11 +15,7 @@ func (p *replacement) pack() error {
 	}
 	// A checksum that came with the data is of the sites as they are shown.
 	if e.Checksum != nil {
-		sum, err := Sum(p.ctx, e.Source)
-		if err != nil {
-			return err
-		}
-		if err := (&Record{Checksum: e.Checksum}).confirm(sum); err != nil {
+		if err := CheckSum(p.ctx, e.Source, *e.Checksum); err != nil {
 			return err
 		}
 		e.Checksum = nil

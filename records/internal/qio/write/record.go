@@ -110,7 +110,7 @@ func (t *target) binxOf(e *entry) ([]byte, error) {
 // ildgFor returns nil if the record is to have no ILDG records.
 func (t *target) ildgFor(r Record) *ILDG {
 	p := t.packaging
-	if p.Container == DIME || !field.IsGaugeField(r.Description) {
+	if p.Container == DIME || !field.FitsILDG(r.Description) {
 		return nil
 	}
 	if !p.wantsILDG() {
@@ -123,7 +123,7 @@ func (t *target) ildgFor(r Record) *ILDG {
 
 func (i *ILDG) texts(d field.Description) []text {
 	rows, colors := d.Shape[1], d.Shape[2]
-	name := cmp.Or(i.Field, fmt.Sprintf("su%dgauge", colors))
+	name := cmp.Or(i.Field, fmt.Sprintf("%s%dgauge", cmp.Or(d.Gauge, "su"), colors))
 	format := scidac.Format{Dims: d.Extents, WordSize: d.Element.Word().Size(), Field: name}
 	if rows != colors {
 		format.Rows = rows
@@ -135,9 +135,16 @@ func (i *ILDG) texts(d field.Description) []text {
 	return texts
 }
 
+func compare(want, got lattice.Checksum) error {
+	if got != want {
+		return fmt.Errorf("%w: expected %s, but the payload gives %s", errs.ErrChecksum, want, got)
+	}
+	return nil
+}
+
 func (r *Record) confirm(sum lattice.Checksum) error {
 	if r.Checksum != nil && sum != *r.Checksum {
-		return fmt.Errorf("%w: expected %s, but the payload gives %s", errs.ErrChecksum, r.Checksum, sum)
+		return compare(*r.Checksum, sum)
 	}
 	if r.Confirm != nil {
 		return r.Confirm(sum)

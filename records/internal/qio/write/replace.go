@@ -45,7 +45,10 @@ func (p *replacement) plan(r Record) (err error) {
 	confirm := r.Confirm
 	r.Confirm = func(sum lattice.Checksum) error {
 		p.sum = sum
-		return (&Record{Confirm: confirm}).confirm(sum)
+		if confirm == nil {
+			return nil
+		}
+		return confirm(sum)
 	}
 	if r.Kind == field.Opaque {
 		p.entry, err = p.opaqueEntry(r)

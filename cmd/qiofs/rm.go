@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/records"
+)
+
+func rmCommand() *cli.Command {
+	return &cli.Command{
+		Name: "rm", Usage: "remove records from a file, in one pass", ArgsUsage: "FILE RECORDS",
+		UsageText: usage("rm FILE RECORDS", "rm eigenvectors.scidac 0,5,50-191"),
+		Description: "RECORDS are numbers and inclusive ranges, such as 3, 0003 or 0,5,50-191. Later records move up. " +
+			"All of them go or none does, and every other physical record is kept byte for byte. It needs room for the new file beside the old.",
+		Flags:  readFlags(),
+		Action: runRm,
+	}
+}
+
+func runRm(c *cli.Context) error {
+	flags := readFlagsOf(c, 2, 2)
+	path, reading := c.Args().Get(0), flags.reading()
+	chosen, err := records.ParseSelection(c.Args().Get(1))
+	if err != nil {
+		flags.fail("%v", err)
+	}
+	if flags.err != nil {
+		return flags.err
+	}
+	w, err := records.OpenWriter(path, records.WriteOptions{Mode: records.Append, Reading: reading})
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	for _, note := range w.File().Notes() {
+		notef("%s", note)
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	removed, err := w.RemoveAll(ctx, chosen)
+	if err != nil {
+		return explainInterruption(err, path)
+	}
+	fmt.Printf("%s: removed %s, and kept %d\n", plain.Line(path), count(removed, "record"), w.File().NumRecords())
+	return nil
+}
