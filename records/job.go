@@ -98,6 +98,7 @@ func (j Job) do(work func(*job.Job) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.Path, err)
 	}
+	writing.Reading.Name = j.Path
 	board.Reveal(j.Path)
 	master, err := j.master()
 	if err != nil {

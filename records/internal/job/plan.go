@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/board"
 	"github.com/qiofs/qiofs/records/internal/disk"
@@ -45,6 +46,9 @@ func parsePlan(notice string) (*plan, error) {
 	err := json.Unmarshal([]byte(notice), p)
 	if err == nil && (p.Reservation == nil || len(p.Reservation.Volumes) == 0) {
 		err = errors.New("it reserves nothing")
+	}
+	if d := p.Description; err == nil && (d.Element > dtype.Complex128 || d.Kind > field.Hypercube) {
+		err = errors.New("it describes no record that can be written")
 	}
 	if err == nil {
 		_, err = field.Completed(p.Description, p.Description.Extents)
@@ -109,7 +113,7 @@ func (j *Job) begin(member *board.Member, resolve func(lattice.Extents) (*input.
 	}
 	p := &plan{ID: rand.Text(), Description: r.Description, View: r.View, Checksum: r.Checksum, Terms: j.termsOf(r)}
 	p.Description.Date = time.Now().UTC().Format(time.ANSIC) + " UTC"
-	if p.Reservation, err = write.Plan(j.Path, j.Options, write.Record{Description: p.Description, XML: r.XML}); err != nil {
+	if p.Reservation, err = write.Plan(j.Master, j.Options, write.Record{Description: p.Description, XML: r.XML}); err != nil {
 		return nil, err
 	}
 	return p, member.Guard(func() error {
