@@ -7,9 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestCommandMountRemovesOnlyWhatItMade(t *testing.T) {
@@ -193,4 +195,64 @@ func TestCommandDiscardOfAReadOnlyMountKeepsStagedFiles(t *testing.T) {
 	sh(t, dir, "mkdir f.scidac.staged; echo 'the only copy' > f.scidac.staged/file.xml")
 	run(t, dir, qiofs, "unmount", "--discard", mount(t, dir, "f.scidac", "mnt"))
 	readMustList(t, dir+"/f.scidac.staged", "file.xml")
+}
+
+func TestCommandMountTakesTheOptionsOfAnyFileSystem(t *testing.T) {
+	t.Parallel()
+	needPrograms(t, "findmnt")
+	dir := readWithFixture(t, workDir(t))
+	r := try(t, dir, qiofs, "f.scidac", "mnt", "-snv", "-o", `rw,noexec,sync,uid=12,gid=34,context="u:r:t:s0:c1,c2",colour=red,writable`, "-t", "fuse.qiofs")
+	if _, err := os.Stat("/sys/fs/selinux/enforce"); err == nil {
+		t.Skip("this label means nothing to a real SELinux")
+	}
+	readMustEqual(t, r.stderr, r.stdout, "mounted f.scidac at mnt\n")
+	mustSay(t, r.stderr, `no mount option "colour=red"`, "context has no effect")
+	mustSay(t, run(t, dir, "findmnt", "-no", "OPTIONS", dir+"/mnt"), "noexec", "sync")
+	readMustEqual(t, "owners", run(t, dir, "stat", "-c", "%u %g", "mnt", "mnt/records/0000/payload"), "12 34\n12 34\n")
+	sh(t, dir, "cp -r mnt/records/0000 mnt/records/mine; cmp mnt/records/{0000,mine}/payload")
+	mustSay(t, sh(t, dir, "printf '#!/bin/sh\n' > mnt/run; chmod +x mnt/run; ! mnt/run 2>&1"), "Permission denied")
+
+	run(t, dir, qiofs, "f.scidac", "fake", "-f", "-o", "ro")
+	readMustList(t, dir, "f.scidac f.scidac.staged mnt")
+	commandMustFail(t, dir, 2, "mount f.scidac other -o uid=me", "uid=me", "expected a number")
+}
+
+func TestCommandAutoUnmountClearsUpAfterAKill(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	unmount(t, mount(t, dir, "f.scidac", "mnt", "-o", "auto_unmount"))
+	point := mount(t, dir, "f.scidac", "mnt", "-o", "auto_unmount")
+	must(t, syscall.Kill(commandServerPID(t, point), syscall.SIGKILL))
+	eventually(t, "the mount to go", func() bool { return len(mountsUnder(dir)) == 0 })
+}
+
+func TestCommandNewMountAppearsOnceAndWhole(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	for n := range 10 {
+		server := commandStart(t, dir, qiofs, "mount", "-f", "--create", "--dims", "2,2", fmt.Sprint(n), "mnt")
+		for deadline := time.Now().Add(time.Minute); len(mountsUnder(dir)) == 0 && time.Now().Before(deadline); {
+			runtime.Gosched() // a pause would miss a mount that comes and goes
+		}
+		if !commandExists(dir + "/mnt/records") {
+			t.Fatalf("the mount is not whole: %s", read(t, dir, "stderr"))
+		}
+		must(t, server.Process.Signal(syscall.SIGTERM))
+		must(t, server.Wait())
+	}
+}
+
+func TestCommandMountSaysWhatHasNoEffect(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	for n, flags := range [][]string{{"--precision", "32"}, {"--precision", "32", "--rw"}} {
+		r := try(t, dir, qiofs, append([]string{"mount", "f.scidac", fmt.Sprint(n)}, flags...)...)
+		mustSay(t, r.stderr, "precision", "no effect")
+	}
+	mustSay(t, try(t, dir, qiofs, "mount", "plane", "--create", "--dims", "2,2", "--ildg").stderr, "--ildg", "no effect")
+	for _, line := range []string{"mount f.scidac quiet", "mount new --create --dims 2,2,2,2 --ildg"} {
+		if r := try(t, dir, qiofs, strings.Fields(line)...); r.code != 0 || r.stderr != "" {
+			t.Errorf("%s says %q", line, r.stderr)
+		}
+	}
 }

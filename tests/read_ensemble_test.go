@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -134,4 +135,49 @@ func TestReadLargeEnsembleKeepsFewFilesOpen(t *testing.T) {
 	if len(descriptors) > 300 || mapped() > 300 {
 		t.Errorf("the server holds %d descriptors and %d mappings", len(descriptors), mapped())
 	}
+}
+
+func TestReadEnsembleFollowsSetsAndGivesSpaceBack(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	set := records.Packaging{Volumes: records.Partfile, Grid: lattice.Extents{1, 1, 1, 2}}
+	readFixture(t, dir+"/data/set", lattice.Extents{2, 2, 2, 2}, set)
+	readFixture(t, dir+"/data/gone", readExtents, records.Packaging{})
+	readFixture(t, dir+"/new/set", readExtents, set)
+	point := mount(t, dir, "data", "mnt")
+	read(t, point, "set/records/0000/payload")
+	read(t, point, "gone/records/0000/payload")
+	sh(t, dir, "mv new/set.* data/; rm data/gone")
+	server := fmt.Sprint("/proc/", commandServerPID(t, point))
+	eventually(t, "the server to let go of the old files", func() bool {
+		return !strings.Contains(string(read(t, server, "maps"))+try(t, server, "ls", "-l", "fd").stdout, dir+"/data/")
+	})
+	readMustEqual(t, "the new set", read(t, point, "set/records/0000/payload"), readLexGauge(binary.NativeEndian))
+	eventually(t, "the removed file to go", func() bool { return !commandExists(point + "/gone") })
+}
+
+func TestReadEnsembleWithFewDescriptors(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	sh(t, dir, `mkdir data; for n in {1..100}; do ln f.scidac data/$n; done; ulimit -n 64; qiofs mount data mnt`)
+	readMustEqual(t, "bytes read", sh(t, dir, "cat mnt/*/records/0002/payload | wc -c"), "1200\n")
+}
+
+func TestReadMountedFileFollowsAppendsButNotEdits(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	point := mount(t, dir, "f.scidac", "ro", "--log-file", "log")
+	held, err := os.Open(point + "/records/0000/payload")
+	must(t, err)
+	defer held.Close()
+	sh(t, mount(t, dir, "f.scidac", "rw", "--rw"), "cp -r records/0001 records/mine")
+	eventually(t, "the appended record", func() bool { return commandExists(point + "/records/0003/payload") })
+	sh(t, dir, "rm -r rw/records/0000")
+	eventually(t, "the edit to be seen", func() bool {
+		readMustEqual(t, "after an edit", read(t, held.Name()), readLexGauge(binary.NativeEndian))
+		return t.Failed() || strings.Contains(string(read(t, dir, "log")), "keeps to the file")
+	})
+	got, err := io.ReadAll(held)
+	must(t, err)
+	readMustEqual(t, "the payload that was open", got, readLexGauge(binary.NativeEndian))
 }

@@ -62,8 +62,8 @@ func OpenDirectory(dir string, options tree.Options) *Ensemble {
 	return e
 }
 
-// OpenFile shows one file or volume set. If it is removed, or replaced by
-// something unreadable, the tree stays as it was.
+// OpenFile shows one file or volume set, and follows appends to it. It does not
+// follow its name to another file: after an edit, a record's number may be another's.
 func OpenFile(path string, options tree.Options) (*Ensemble, error) {
 	e := newEnsemble(options)
 	e.single = true

@@ -116,7 +116,7 @@ func TestAReplacedFileGetsNewInodes(t *testing.T) {
 	}
 }
 
-func TestASingleFileIsFollowedAndOutlivesItsName(t *testing.T) {
+func TestASingleFileGrowsAndOutlivesItsName(t *testing.T) {
 	path := t.TempDir() + "/a"
 	replace(t, path, 1)
 	e, err := OpenFile(path, tree.Options{})
@@ -131,8 +131,8 @@ func TestASingleFileIsFollowedAndOutlivesItsName(t *testing.T) {
 	if valueOf(t, old.OpenLatest) != 1 {
 		t.Error("the old node cannot be read after an append")
 	}
-	must(t, os.Remove(path))
-	eventually(t, "the removal to be seen", func() bool { fileAt(t, e, "status"); return e.removals.Load() > 0 })
+	replace(t, path, 3)
+	eventually(t, "the replacement to be seen", func() bool { fileAt(t, e, "status"); return e.members[path].hasComplained })
 	if valueOf(t, fileAt(t, e, "records/0001/payload").Open) != 2 {
 		t.Error("the tree went with its name")
 	}

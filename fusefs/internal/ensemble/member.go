@@ -21,19 +21,20 @@ type member struct {
 	place         *list.Element
 	users, weight int
 
-	mu        sync.RWMutex // held for reading while version is in use
-	version   *version
-	trusted   time.Time // until when version is not compared with the disk
-	complaint string    // why a single file could last not be opened again
+	mu            sync.RWMutex // held for reading while version is in use
+	version       *version
+	trusted       time.Time // until when version is not compared with the disk
+	hasComplained bool      // that a single file is no longer followed
 }
 
 // A version is the tree of a file as it was when it was opened.
 type version struct {
-	root    tree.Directory
-	tree    *tree.Tree // nil if it could not be opened
-	failure error
-	serial  uint64 // of this opening, since cached pages may not outlive the sums that vouch for them
-	base    uint64 // of the inode numbers of its regular files
+	root     tree.Directory
+	tree     *tree.Tree // nil if it could not be opened
+	failure  error
+	identity uint64 // of its volumes on disk
+	serial   uint64 // of this opening, since cached pages may not outlive the sums that vouch for them
+	base     uint64 // of the inode numbers of its regular files
 }
 
 func (m *member) use(use func(*version) error) error {
@@ -72,28 +73,33 @@ func (m *member) refresh() error {
 
 func (m *member) reopen() error {
 	e := m.ensemble
-	next := e.open(m.path)
-	if isOutOfDescriptors(next.failure) {
-		return next.failure // that says nothing of the file
-	}
-	if errors.Is(next.failure, fs.ErrNotExist) {
-		e.removals.Add(1)
-	}
-	if e.single && m.version != nil && next.failure != nil {
-		m.complain(next.failure)
+	mustStay := e.single && m.version != nil
+	if mustStay && !m.version.hasOnlyGrown() {
+		m.complain("it was replaced, removed or rewritten")
 		return nil
 	}
+	next := e.open(m.path)
+	switch {
+	case mustStay && (next.failure != nil || next.identity != m.version.identity):
+		next.close()
+		m.complain("it cannot be opened again")
+		return nil
+	case isOutOfDescriptors(next.failure):
+		return next.failure // that says nothing of the file
+	case errors.Is(next.failure, fs.ErrNotExist):
+		e.removals.Add(1)
+	}
 	m.version.close()
-	m.version, m.complaint = next, ""
+	m.version, m.hasComplained = next, false
 	e.reweigh(m, next.weight())
 	return nil
 }
 
-func (m *member) complain(err error) {
-	if text := plain.Line(err.Error()); text != m.complaint {
-		m.complaint = text
-		m.ensemble.logf("%s; the mount still shows the file that it had open", text)
+func (m *member) complain(reason string) {
+	if !m.hasComplained {
+		m.ensemble.logf("%s: %s; the mount keeps to the file that it had open", plain.Line(m.path), reason)
 	}
+	m.hasComplained = true
 }
 
 // isOutdated is for the sweep, which does not wait for a file that is being indexed.
@@ -125,11 +131,17 @@ func (e *Ensemble) open(path string) *version {
 		return &version{root: broken{err, time.Now()}, failure: err, base: e.numbers.ofTree(path)}
 	}
 	stamp := stampOf(t.File().Paths())
-	return &version{root: t.Root(), tree: t, serial: e.openings.Add(1), base: e.numbers.ofVersion(path, stamp)}
+	return &version{root: t.Root(), tree: t, identity: stamp.identity, serial: e.openings.Add(1), base: e.numbers.ofVersion(path, stamp)}
 }
 
 func (v *version) isOutdated() bool {
 	return v.tree == nil || v.tree.File().Outdated()
+}
+
+// hasOnlyGrown reports whether the path still leads to the same file, which still has the records it had.
+func (v *version) hasOnlyGrown() bool {
+	_, err := v.tree.File().XML() // any read fails once the metadata has changed
+	return err == nil && stampOf(v.tree.File().Paths()).identity == v.identity
 }
 
 func (v *version) weight() int {
