@@ -3,120 +3,202 @@ package tree
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
-	"runtime/debug"
-	"syscall"
+	"slices"
 
+	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/codec/npy"
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records"
 )
 
-const waitsForXML = "waits for its record.xml to be written and closed"
+var errAwaitsXML = errors.New("waits for its record.xml to be written and closed")
 
-func (f *file) awaitsXML() bool { return f.draft != nil && f.draft.failure == waitsForXML }
-
-// commitArray stores npy/NAME.npy as the record NAME.
-func (f *file) commitArray(final bool) error {
-	d := f.draft
-	header, offset, err := npy.ReadHeader(io.NewSectionReader(d, 0, d.size))
-	defer f.restIfIdle()
-	var group records.Group
-	if err == nil {
-		group.Description, err = records.DescribeArray(f.tree.file.Extents(), f.tree.options.View, header.Element, header.Shape)
-	}
-	// A writer that has only a part to write, or has made room for others, is not at fault.
-	atFault := final && (d.whole || !errors.Is(err, io.ErrUnexpectedEOF))
-	if err == nil && d.size != offset+group.Size() {
-		err = fmt.Errorf("expected %d bytes of data, as its header describes, found %d", group.Size(), d.size-offset)
-		atFault = final && d.whole && d.size > offset
-	}
-	switch {
-	case err != nil && atFault:
-		return Refuse(syscall.EINVAL, "%v", err)
-	case err != nil:
-		d.failure = "waits for the rest: " + err.Error()
-		return nil
-	}
-	if d.failure = d.firstGap(); d.failure != "" {
-		return nil
-	}
-	group.View = f.tree.options.View
-	if group.View.ByteOrder = records.LittleEndian; header.BigEndian {
-		group.View.ByteOrder = records.BigEndian
-	}
-	return f.storeArray(header, offset, group)
-}
-
-func (f *file) storeArray(header npy.Header, offset int64, group records.Group) error {
-	t := f.tree
-	name, _ := recordNameOf(f.name)
-	dir := t.recordDir(name)
-	if dir != nil && dir.file(nameXML) != nil {
-		xml := dir.file(nameXML)
-		if xml.obstacle() != "" {
-			f.draft.failure = waitsForXML
-			return nil
-		}
-		var err error
-		if group.XML, err = xml.text(); err != nil {
-			return err
-		}
-	}
-	written, unmap, err := f.draft.mapped()
-	if err != nil {
-		return err
-	}
-	defer func() { unmap() }()
-	if group.Data = written[offset:]; header.Fortran {
-		var done func()
-		if group.Data, done, err = t.inCOrder(header, group.Data); err != nil {
-			return err
-		}
-		defer done()
-	}
-	if dir == nil {
-		dir = t.newRecordDir(name)
-		dir.populate()
-	}
-	if err := dir.storeGroup(group, t.options.View); err != nil {
-		if !dir.isStored() && len(dir.children) == 0 {
-			dir.detach()
-		}
-		return err
-	}
-	if xml := dir.file(nameXML); xml != nil {
-		xml.settle(fixed(group.XML))
-	}
-	dir.showStored(nameBinX, nameChecksum, namePayload, nameXML)
-	if dir.npyRemoved = false; header.Fortran {
-		// No view gives Fortran order back, so the file keeps its nameless mapping until unmount.
-		f.settle(fixed(written))
-		unmap = func() {}
-	} else {
-		f.settle(payloadSource{dir, group.View, append([]byte{}, written[:offset]...)})
+// needsOfArray returns the unit of the record that an array of that name commits as, if there is one.
+func (t *Tree) needsOfArray(name string) []*unit {
+	if d := t.recordOfArray(name); d != nil {
+		return d.needs()
 	}
 	return nil
 }
 
-// inCOrder transposes an array into a scratch file, and maps that.
-func (t *Tree) inCOrder(header npy.Header, data []byte) (transposed []byte, unmap func(), err error) {
-	scratch, err := t.staging.scratch()
-	if err != nil {
-		return nil, nil, err
+// arrayThatWaits returns the array that was put off until this file, its record.xml, was closed.
+func (f *file) arrayThatWaits() *file {
+	d := f.unit.record
+	if d == nil || f.part != rule.XML || d.unit.state.Files[rule.XML].InUse() {
+		return nil
 	}
-	defer scratch.Close()
-	if err := t.unlocked(func() (err error) {
-		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	if array, found := f.tree.npy.children[d.name+suffixNpy].(*file); found && array.unit.state.Waits() == errAwaitsXML.Error() {
+		return array
+	}
+	return nil
+}
+
+// parseArray reads the header of a staged array. It drops the lock.
+func (f *file) parseArray() *parsed {
+	if f.parsed == nil {
+		p, staged := new(parsed), f.staged
+		p.err = f.tree.unlocked(func() (err error) {
+			p.header, p.offset, err = npy.ReadHeader(io.NewSectionReader(staged, 0, staged.Size()))
+			return err
+		})
+		f.parsed = p
+	}
+	p := *f.parsed
+	if p.err == nil {
+		p.description, p.err = f.describeArray(p.header)
+	}
+	p.view = asWritten(f.tree.options.View)
+	p.view.ByteOrder = records.LittleEndian
+	if p.header.BigEndian {
+		p.view.ByteOrder = records.BigEndian
+	}
+	return &p
+}
+
+// describeArray works out the record that an array stands for. Saved over a record
+// of its own shape, it keeps that description: a shape alone cannot tell that QUDA's
+// 8 items of 48 bytes are not 24 of 16, and QIO's readers check.
+func (f *file) describeArray(header npy.Header) (records.Description, error) {
+	t := f.tree
+	if d := t.recordOfArray(f.name); d != nil && d.isStored() {
+		old, _ := d.stored()
+		if kept, fits := redescribe(old.Description, t.options.View, header); fits {
+			return kept, nil
+		}
+	}
+	return records.DescribeArray(t.file.Extents(), asWritten(t.options.View), header.Element, header.Shape)
+}
+
+// redescribe returns a record's description for an array that differs from it at most in precision.
+func redescribe(old records.Description, view records.View, header npy.Header) (_ records.Description, fits bool) {
+	view = asWritten(view) //TODOPRECISION
+	shape, shapeErr := old.ArrayShape(view)
+	d, err := todoIn(old, view)
+	isWritable := old.Kind != records.Half && old.Kind != records.Opaque
+	return d, isWritable && shapeErr == nil && err == nil && d.Element == header.Element && slices.Equal(shape, header.Shape)
+}
+
+// commitArray stores npy/NAME.npy as the record NAME.
+func (f *file) commitArray() error {
+	t := f.tree
+	name, _ := recordNameOf(f.name)
+	d := t.recordDir(name)
+	if d == nil {
+		d = t.newRecordDir(name)
 		defer func() {
-			if fault := recover(); fault != nil {
-				err = fmt.Errorf("the staged array cannot be read: %v", fault)
+			if !d.isStored() {
+				d.detach()
 			}
 		}()
-		out := bufio.NewWriter(scratch)
-		return errors.Join(header.WriteCOrder(out, data), out.Flush())
-	}); err != nil {
-		return nil, nil, err
 	}
-	return mapFile(scratch, int64(len(data)))
+	// The directory may have been made since the claims were taken.
+	for !d.unit.claimed && d.unit.writes > 0 {
+		t.idle.Wait()
+	}
+	if !d.unit.claimed {
+		defer t.claim(&d.unit)()
+	}
+	return f.storeArray(d)
+}
+
+func (f *file) storeArray(d *recordDir) (err error) {
+	t, p, xml := f.tree, f.parseArray(), d.part(rule.XML)
+	group := records.Group{Description: p.description, View: p.view}
+	if xml != nil {
+		if d.unit.state.Files[rule.XML].InUse() {
+			return errAwaitsXML
+		}
+		if group.XML, err = xml.text(); err != nil {
+			return err
+		}
+	}
+	staged, written := f.staged, arrayOnDisk{}
+	if err := t.unlocked(func() error { return written.attach(t, &group, staged, p) }); err != nil {
+		return err
+	}
+	err = d.store(group, t.options.View)
+	t.later(written.done)
+	if err != nil {
+		t.later(written.unmap)
+		return err
+	}
+	if xml != nil {
+		xml.settle(fixed(group.XML))
+	}
+	d.arrayRemoved = false
+	d.unit.step(rule.Replaced{})
+	d.showStored(rule.BinX, rule.Checksum, rule.Payload, rule.XML)
+	if !p.header.Fortran {
+		f.settle(payloadSource{dir: d, view: group.View, header: written.header})
+		return nil
+	}
+	// No view gives Fortran order back, so the file shows its own bytes until unmount.
+	kept := newPin(&textReader{data: guarded(written.all), release: written.unmap})
+	f.settle(pinned{kept, int64(len(written.all))})
+	t.unmaps[f] = kept.Close
+	return nil
+}
+
+// unmap gives up the bytes that an array in Fortran order was showing.
+func (f *file) unmap() {
+	if unmap, found := f.tree.unmaps[f]; found {
+		f.tree.later(unmap)
+		delete(f.tree.unmaps, f)
+	}
+}
+
+// An arrayOnDisk is a staged array while it is being stored.
+type arrayOnDisk struct {
+	header []byte // as it was written
+	done   func() // with the group's data
+	all    []byte // only in Fortran order, until unmap
+	unmap  func()
+}
+
+// attach makes the array the group's data. One in Fortran order is first transposed into another staged file.
+func (a *arrayOnDisk) attach(t *Tree, group *records.Group, staged *stage.File, p *parsed) (err error) {
+	a.header, a.unmap = make([]byte, p.offset), func() {}
+	if _, err := staged.ReadAt(a.header, 0); err != nil {
+		return err
+	}
+	if !p.header.Fortran {
+		a.done, err = attach(group, staged, p.offset)
+		return err
+	}
+	if a.all, a.unmap, err = mapOrLoad(staged); err != nil {
+		return err
+	}
+	if a.done, err = t.attachTransposed(group, p.header, a.all[p.offset:]); err != nil {
+		a.unmap()
+	}
+	return err
+}
+
+// mapOrLoad is for a transposition, which jumps about too much to read piece by piece.
+func mapOrLoad(staged *stage.File) (data []byte, unmap func(), err error) {
+	data, unmap, err = staged.Map()
+	if errors.Is(err, stage.ErrUnmappable) {
+		data, unmap = make([]byte, staged.Size()), func() {}
+		_, err = staged.ReadAt(data, 0)
+	}
+	return data, unmap, err
+}
+
+func (t *Tree) attachTransposed(group *records.Group, header npy.Header, data []byte) (done func(), err error) {
+	transposed, unhold, err := t.createStaged("", true)
+	if err != nil {
+		return nil, err
+	}
+	out := bufio.NewWriter(io.NewOffsetWriter(transposed, 0))
+	err = fault.Guard(func() error { return errors.Join(header.WriteCOrder(out, data), out.Flush()) })
+	if err == nil {
+		done, err = attach(group, transposed, 0)
+	}
+	if err != nil {
+		unhold()
+		return nil, err
+	}
+	return func() { done(); unhold() }, nil
 }

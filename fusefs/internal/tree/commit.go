@@ -2,260 +2,259 @@ package tree
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"syscall"
 
-	"github.com/qiofs/qiofs/codec/scidac"
-	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records"
 )
 
-// arrived is called when a file has been written or renamed into place. If final,
-// the writer has done with it, and hears of what is wrong with it.
-func (f *file) arrived(final bool) error {
-	if f.role() == roleScratch || f.parent.record == nil {
-		return f.commit(final)
+// judge puts an event that may commit to the rule, and does what it says.
+func (f *file) judge(event func() rule.Event) error {
+	var waiting *file
+	err := f.change(func() error {
+		f.inspect()
+		err := f.obey(f.unit.step(event()))
+		waiting = f.arrayThatWaits()
+		return err
+	})
+	if waiting != nil && err == nil {
+		return waiting.judge(func() rule.Event { return rule.Sync{} })
 	}
-	dir := f.parent.record
-	dir.round.add(f.name, f.author)
-	if array, found := f.tree.npy.children[dir.name+suffixNpy].(*file); found && f.name == nameXML && array.awaitsXML() {
-		return array.commit(false)
-	}
-	return f.commit(final)
+	return err
 }
 
-// commit stores what the file belongs to, if that is changed and complete.
-func (f *file) commit(final bool) error {
-	switch role := f.role(); {
-	case role == roleScratch:
-		return nil
-	case f.parent.record != nil:
-		return f.parent.record.commit(f.name, final)
-	case f.draft == nil || f.obstacle() != "":
-		return nil
+// obey does what the rule has said about the file's unit.
+func (f *file) obey(action rule.Action) error {
+	if action.Unwrite && f.staged != nil {
+		f.staged.Unwrite()
 	}
-	d, commit := f.draft, f.commitFileXML
-	if f.role() == roleArray {
-		commit = func() error { return f.commitArray(final) }
+	switch {
+	case f.unit.record != nil:
+		return f.unit.record.obey(action)
+	case f.unit.state.Kind == rule.Array:
+		return f.named(f.unit.obey(action, f.commitArray))
+	default:
+		return f.named(f.unit.obey(action, f.commitText))
 	}
-	err := commit()
-	if err != nil {
-		d.failure = err.Error()
-		return fmt.Errorf("%s: %w", f.path(), err)
+}
+
+func (d *recordDir) obey(action rule.Action) error {
+	if err := d.unit.obey(action, func() error { return d.commit(action.NewData) }); err != nil {
+		return fmt.Errorf("%s: %w", d.path(), err)
 	}
 	return nil
 }
 
-func (f *file) commitFileXML() error {
+// obey runs commit if the action is one, tells the rule how it went, and returns the answer to the call.
+func (u *unit) obey(action rule.Action, commit func() error) error {
+	if action.Verb != rule.Commit {
+		return action.Err
+	}
+	err := commit()
+	if err == nil {
+		return u.step(rule.Committed{NewData: action.NewData}).Err
+	}
+	mismatch := errors.Is(err, records.ErrChecksum) && !errors.Is(err, records.ErrDamaged)
+	return u.step(rule.Failed{Err: err, Mismatch: mismatch, Postponed: errors.Is(err, errAwaitsXML)}).Err
+}
+
+// write makes a call of the Writer. Only one is under way at a time, and each may
+// renumber the records, so prepare chooses the call once it is its turn. An edit
+// may take effect and still fail to be synced. The lock is not dropped again
+// before write returns, so the caller can bring the tree up to date at once.
+func (t *Tree) write(prepare func() (call func() error)) (tookEffect bool, err error) {
+	_ = t.unlocked(func() error { t.writing.Lock(); return nil })
+	defer t.writing.Unlock()
+	call, old := prepare(), t.file
+	var file *records.File
+	var changes uint64
+	err = t.unlocked(func() error {
+		err := call()
+		file, changes = t.writer.File(), todoChanges(old)
+		return err
+	})
+	t.revision++
+	if file == old {
+		return err == nil, err
+	}
+	t.later(t.release)
+	t.holdFile(file)
+	t.edits++
+	t.epochs += changes
+	t.forgetRaw()
+	return true, err
+}
+
+// commitText stores file.xml, or a file of raw/.
+func (f *file) commitText() error {
 	t := f.tree
 	text, err := f.text()
 	if err != nil {
 		return err
 	}
-	if old, err := t.file.XML(); err != nil || !bytes.Equal(old, text) {
-		if _, err := t.write(func() error { return t.writer.SetFileXML(text) }); err != nil {
-			return err
-		}
+	if f.parent == t.raw {
+		err = f.commitRaw(text)
+	} else if old, oldErr := t.file.XML(); oldErr != nil || !bytes.Equal(old, text) {
+		_, err = t.write(func() func() error { return func() error { return t.writer.SetFileXML(text) } })
 	}
-	f.settle(fixed(text))
-	return nil
+	if err == nil {
+		f.settle(fixed(text))
+	}
+	return err
 }
 
-// write runs a call of the Writer. An edit may take effect and still fail to be synced.
-func (t *Tree) write(call func() error) (tookEffect bool, err error) {
-	err = t.unlocked(call)
-	return t.adopt() || err == nil, err
-}
-
-type parsedBinX struct {
-	description records.Description
-	view        records.View
-	err         error
-}
-
-// parseBinX returns what a binx.xml says.
-func (f *file) parseBinX() *parsedBinX {
-	if f.draft == nil {
-		dir := f.parent.record
-		return &parsedBinX{description: dir.stored().Description, view: dir.view}
-	}
-	if f.draft.binx == nil {
-		p := new(parsedBinX)
-		text, err := f.text()
-		if err != nil {
-			return &parsedBinX{err: err}
-		}
-		p.description, p.view, p.err = records.ParseBinX(text, f.tree.file.Extents())
-		f.draft.binx = p
-	}
-	return f.draft.binx
-}
-
-func sameMeaning(a records.Description, aView records.View, b records.Description, bView records.View) bool {
-	aText, aErr := a.BinX(aView)
-	bText, bErr := b.BinX(bView)
-	return aErr == nil && bErr == nil && bytes.Equal(aText, bText)
-}
-
-func (d *recordDir) draftOf(name string) *draft {
-	if f, found := d.children[name].(*file); found {
-		return f.draft
-	}
-	return nil
-}
-
-func (d *recordDir) holdsDrafts() bool {
-	for name := range d.children {
-		if d.draftOf(name) != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// isChanged reports whether the directory differs from what the file holds.
-func (d *recordDir) isChanged() bool {
-	if d.children == nil {
-		return false
-	}
-	for _, name := range []string{nameBinX, nameChecksum, namePayload, nameXML} {
-		if d.draftOf(name) != nil || d.isStored() && name != nameChecksum && d.children[name] == nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (d *recordDir) waitsFor() string {
-	_, hitch := d.plan()
-	if hitch != nil {
-		return hitch.reason
-	}
-	return cmp.Or(d.failure, retryHint)
-}
-
-// commit stores the directory if it is changed and complete. closed names the
-// file whose close, fsync or rename this is.
-func (d *recordDir) commit(closed string, final bool) error {
-	if !d.isChanged() {
-		return nil
-	}
-	p, hitch := d.plan()
-	if hitch == nil {
-		err := d.store(p)
-		if err == nil {
-			d.round.concluded, d.failure = true, ""
-			return nil
-		}
-		if hitch = d.hitchOf(p, err); hitch.errno == 0 && hitch.cause != nil {
-			d.failure = "could not be stored (" + err.Error() + "); `sync` on it tries again"
-			return fmt.Errorf("%s: %w", d.path(), err)
-		}
-		d.failure = hitch.reason
-	}
-	if !final || hitch.errno == 0 || !hitch.blames(d, closed) {
-		return nil
-	}
-	d.round.concluded = true
-	return Refuse(hitch.errno, "%s: %s", d.path(), hitch.reason)
-}
-
-// hitchOf interprets the Writer's refusal of a plan.
-func (d *recordDir) hitchOf(p *plan, err error) *hitch {
-	switch {
-	case !errors.Is(err, records.ErrChecksum) || errors.Is(err, records.ErrDamaged):
-		return &hitch{cause: err}
-	case p.unwritten != "":
-		return waiting("%s", p.unwritten)
-	default:
-		return &hitch{errno: syscall.EBADMSG, reason: err.Error() + "; write checksum or payload again"}
-	}
-}
-
-func (d *recordDir) store(p *plan) error {
-	xml, binx, payload, checksum := d.file(nameXML), d.file(nameBinX), d.file(namePayload), d.file(nameChecksum)
+// commit stores a directory that the rule has found complete.
+func (d *recordDir) commit(newPayload bool) (err error) {
 	texts := map[*file][]byte{}
-	for _, f := range []*file{xml, binx, checksum} {
-		if f != nil && (f.draft != nil || f == xml) {
-			text, err := f.text()
-			if err != nil {
+	for _, p := range []rule.Part{rule.BinX, rule.Checksum, rule.XML} {
+		if f := d.part(p); f != nil && (f.staged != nil || p == rule.XML) {
+			if texts[f], err = f.text(); err != nil {
 				return err
 			}
-			texts[f] = text
 		}
 	}
-	undescribed := (p.newPayload || d.undescribed) && binx.draft == nil && !d.round.has(nameBinX) && p.checksum == nil
-	var err error
-	if p.newPayload {
-		err = d.storePayload(p, payload, texts[xml])
+	xml := texts[d.part(rule.XML)]
+	if newPayload {
+		err = d.storePayload(xml)
 	} else {
-		err = d.storeXML(texts[xml])
+		err = d.storeXML(xml)
 	}
 	if err != nil {
 		return err
 	}
-	d.undescribed = undescribed
-	if p.newPayload {
-		payload.settle(nil)
-		d.showStored(namePayload, nameChecksum)
-		d.resetNpy()
-	}
 	for f, text := range texts {
-		f.settle(fixed(text))
+		if f.staged != nil {
+			f.settle(fixed(text))
+		}
 	}
 	return nil
 }
 
 func (d *recordDir) storeXML(text []byte) error {
-	if old, err := d.stored().XML(); err != nil || bytes.Equal(old, text) {
+	t := d.tree
+	old, err := d.text((*records.Record).XML)()
+	if err != nil || bytes.Equal(old, text) || old == nil && string(text) == records.MissingXML {
 		return err
 	}
-	_, err := d.tree.write(func() error { return d.tree.writer.SetRecordXML(d.index, text) })
+	_, err = t.write(func() func() error {
+		t.shifts++ // a record that had no XML gains a physical record
+		n := t.catalog.index(d.serial)
+		return func() error { return t.writer.SetRecordXML(n, text) }
+	})
 	return err
 }
 
-func (d *recordDir) storePayload(p *plan, payload *file, xml []byte) error {
-	if payload.draft == nil {
+func (d *recordDir) storePayload(xml []byte) error {
+	payload, binx := d.part(rule.Payload), d.part(rule.BinX).parseBinX()
+	group := records.Group{Description: binx.description, View: binx.view, XML: xml}
+	if f := d.part(rule.Checksum); f != nil && f.staged != nil {
+		group.Checksum = &f.parseChecksum().sum
+	}
+	if payload.staged == nil {
 		// The payload came before its binx.xml, and was committed under the old one.
-		if err := payload.startDraft(seedCopy); err != nil {
+		defer payload.unstage()
+		if err := payload.stage(seedCopy); err != nil {
 			return err
 		}
 	}
-	data, unmap, err := payload.draft.mapped()
+	shown, staged := binx.view, payload.staged
+	if d.part(rule.BinX).staged == nil {
+		shown = d.view
+	}
+	var done func()
+	if err := d.tree.unlocked(func() (err error) { done, err = attach(&group, staged, 0); return err }); err != nil {
+		return err
+	}
+	err := d.store(group, shown)
+	d.tree.later(done)
 	if err != nil {
 		return err
 	}
-	defer unmap()
-	group := records.Group{Description: p.description, View: p.view, XML: xml, Data: data, Checksum: p.checksum}
-	group.Date = "" // the Writer gives it today's
-	return d.storeGroup(group, p.view)
+	payload.unstage()
+	d.showStored(rule.Payload, rule.Checksum)
+	d.resetArray()
+	return nil
 }
 
-// storeGroup appends the group, or replaces the directory's record with it. The payload is then shown in a view.
-func (d *recordDir) storeGroup(group records.Group, shown records.View) error {
-	t, call := d.tree, func() error { return d.tree.writer.Append(group) }
-	if d.isStored() {
-		call = func() error { return t.writer.Replace(d.index, group) }
+// attach makes a staged file, from offset on, the group's data until done is called.
+func attach(group *records.Group, staged *stage.File, offset int64) (done func(), err error) {
+	data, unmap, err := staged.Map()
+	if err != nil {
+		return nil, err
 	}
-	tookEffect, err := t.write(call)
-	if tookEffect {
-		if d.view, d.writtenHere, d.undescribed = shown, true, false; !d.isStored() {
-			d.index, t.stored = len(t.stored), append(t.stored, d)
+	group.Data = data[offset:]
+	return unmap, nil
+}
+
+// store appends the group, or replaces the directory's record with it. The payload is then shown in a view.
+func (d *recordDir) store(group records.Group, shown records.View) error {
+	t := d.tree
+	group.Date = "" // the Writer gives it today's
+	tookEffect, err := t.write(func() func() error {
+		if !d.isStored() {
+			return func() error { return t.writer.Append(group) }
 		}
+		t.shifts++
+		n := t.catalog.index(d.serial)
+		return func() error { return t.writer.Replace(n, group) }
+	})
+	if !tookEffect {
+		return err
+	}
+	d.view, d.sum = shown, nil
+	if !d.isStored() {
+		t.catalog.append(d)
+	}
+	if err != nil {
+		// What is staged stays for another try, but nothing else may pass for the old record.
+		d.showStored(d.unstagedParts()...)
+		d.resetArray()
 	}
 	return err
 }
 
-func parseChecksum(f *file) (*lattice.Checksum, error) {
-	if f == nil || f.draft == nil {
-		return nil, nil
+func (d *recordDir) unstagedParts() (parts []rule.Part) {
+	for p := range rule.Part(rule.Parts) {
+		if f := d.part(p); f != nil && f.staged == nil {
+			parts = append(parts, p)
+		}
 	}
-	text, err := f.text()
-	if err != nil {
-		return nil, err
+	return parts
+}
+
+// remove takes the directory out of the tree, and its record out of the file.
+func (d *recordDir) remove() (err error) {
+	if t := d.tree; d.isStored() {
+		var tookEffect bool
+		tookEffect, err = t.write(func() func() error {
+			t.shifts++
+			n := t.catalog.index(d.serial)
+			return func() error { return t.writer.Remove(n) }
+		})
+		if !tookEffect {
+			return err
+		}
+		d.resetArray()
+		t.catalog.remove(d)
 	}
-	sum, err := scidac.ParseChecksum(text)
-	return new(lattice.Checksum(sum)), err
+	d.detach()
+	return err
+}
+
+// Sync on a record directory commits it, if it is changed and complete.
+func (f *folder) Sync(Handle, Caller) error {
+	d := f.record
+	if f.tree.writer == nil || d == nil {
+		return nil
+	}
+	return f.tree.change(f.needs, func() error {
+		if f.parent == nil {
+			return syscall.ENOENT
+		}
+		d.inspect()
+		return d.obey(d.unit.step(rule.Sync{}))
+	})
 }

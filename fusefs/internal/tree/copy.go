@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,17 +10,14 @@ import (
 	"github.com/qiofs/qiofs/records"
 )
 
-func payloadOf(r Reader) (*payloadReader, bool) {
-	wrapped, _ := r.(reporting)
-	p, isPayload := wrapped.Reader.(*payloadReader)
-	return p, isPayload
-}
-
 // Copy writes all that a Reader has.
 func Copy(w io.Writer, r Reader) error {
-	p, isPayload := payloadOf(r)
+	p, isPayload := r.(*payloadReader)
 	if !isPayload {
 		return copyRange(w, r, 0, math.MaxInt64)
+	}
+	if err := p.start(); err != nil {
+		return err
 	}
 	if _, err := w.Write(p.header); err != nil {
 		return err
@@ -30,7 +28,7 @@ func Copy(w io.Writer, r Reader) error {
 
 // CopyNode writes one node's slice of a field's payload.
 func CopyNode(w io.Writer, r Reader, node int) error {
-	p, isPayload := payloadOf(r)
+	p, isPayload := r.(*payloadReader)
 	if !isPayload || p.header != nil || p.record.Kind != records.Field {
 		return errors.New("only the payload of a field has a slice for each node")
 	}
@@ -38,6 +36,26 @@ func CopyNode(w io.Writer, r Reader, node int) error {
 	if node < 0 || int64(node) >= nodes {
 		return fmt.Errorf("there is no node %d, as the grid has %d: give the grid with --grid", node, nodes)
 	}
-	slice := p.payload.Size() / nodes
+	slice := p.size / nodes
 	return copyRange(w, r, int64(node)*slice, int64(node+1)*slice)
+}
+
+// copyRange writes what a reader has from offset up to end, or up to its own end.
+func copyRange(w io.Writer, r Reader, offset, end int64) error {
+	spare := make([]byte, min(end-offset, 1<<20))
+	for offset < end {
+		parts, done, err := r.Lend(context.Background(), spare[:min(int64(len(spare)), end-offset)], offset)
+		start := offset
+		for _, part := range parts {
+			if err == nil {
+				_, err = w.Write(part)
+				offset += int64(len(part))
+			}
+		}
+		done()
+		if err != nil || offset == start {
+			return err
+		}
+	}
+	return nil
 }

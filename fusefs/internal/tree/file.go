@@ -1,218 +1,257 @@
 package tree
 
 import (
-	"bytes"
-	"cmp"
 	"io"
-	"math"
-	"os"
-	"slices"
 	"syscall"
+
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 )
 
-// A file is a regular file that a user may write. It shows its draft if it has one, and else its base.
+// A file is a regular file that a user may write. It shows what is staged, and otherwise its base.
 type file struct {
 	place
-	base    source
-	draft   *draft
-	handles []*handle
-	author  int // the process that last finished writing it
+	unit     *unit
+	part     rule.Part
+	owner    *recordDir // of an array that nobody has changed
+	identity *identity  // nil until it is asked for
+	epoch    uint64
+
+	base source
+	pin  *pin // base, once it is open for writers that read too
+
+	staged *stage.File
+	unhold func()  // keeps staged open for the writers
+	parsed *parsed // what staged says, until it is written again
+	shifts uint64  // the tree's, when staging began
+
+	writers int // open handles
 }
 
-// A role is what a file's name and folder make it.
-type role uint8
+func (f *file) isWritten() bool { return f.staged != nil || f.writers > 0 }
 
-const (
-	roleScratch role = iota
-	roleText         // file.xml, record.xml, binx.xml or checksum
-	rolePayload
-	roleArray
-)
-
-func (f *file) role() role {
-	switch _, isArray := recordNameOf(f.name); {
-	case f.parent == nil:
-		return roleScratch
-	case f.parent == f.tree.root && f.name == nameFileXML:
-		return roleText
-	case f.parent == f.tree.npy && isArray:
-		return roleArray
-	case f.parent.record == nil || f.name == suffixNpy || setOf(f.name) == 0:
-		return roleScratch
-	case f.name == namePayload:
-		return rolePayload
-	default:
-		return roleText
-	}
-}
-
-func (f *file) Stat() (Attributes, error) {
-	f.tree.mu.Lock()
-	defer f.tree.mu.Unlock()
-	// A file that was removed while open keeps its last size.
-	if f.draft != nil {
-		f.Size = f.draft.size
+// size is the last that was known, for a file that was removed.
+func (f *file) size() int64 {
+	if f.staged != nil {
+		f.Size = f.staged.Size()
 	} else if f.base != nil {
-		f.Size, _ = f.base.size() // a read tells of the error
+		f.Size, _ = f.base.size() // an open tells of the error
 	}
-	return f.Attributes, nil
+	return f.Size
 }
 
-func (f *file) Open() (Reader, error) {
-	f.tree.mu.Lock()
-	defer f.tree.mu.Unlock()
-	if f.draft != nil || f.base == nil {
-		return f.newHandle(os.O_RDONLY, Caller{}), nil
+// needs returns the units that a change to the file must claim, and makes the tree remember it.
+func (f *file) needs() []*unit {
+	if f.owner != nil {
+		f.owner.keep()
+		f.owner = nil
 	}
-	r, err := f.base.open()
-	if err != nil {
-		return nil, f.tree.report(err)
+	if f.unit.record != nil {
+		f.unit.record.keep()
 	}
-	return reporting{r, f.tree}, nil
+	if f.unit.state.Kind == rule.Array {
+		return append(f.tree.needsOfArray(f.name), f.unit)
+	}
+	return []*unit{f.unit}
 }
 
-// text returns the contents of a small file.
+// contents returns a reader of the file as it is now, for use without the lock.
+func (f *file) contents() (readerAt, error) {
+	switch {
+	case f.staged != nil:
+		return unheld{f.staged}, nil
+	case f.pin == nil && f.base == nil:
+		return nil, syscall.ESTALE
+	case f.pin != nil:
+		return f.pin.share(), nil
+	}
+	r, err := f.base.open(&f.tree.errors)
+	if err != nil || f.writers == 0 {
+		return r, err
+	}
+	f.pin = newPin(r)
+	return f.pin.share(), nil
+}
+
+// text returns the contents of a small file. It drops the lock.
 func (f *file) text() ([]byte, error) {
-	if f.draft != nil {
-		if f.draft.size > maxText {
-			return nil, Refuse(syscall.EINVAL, "%s: it has %d bytes, but the limit is 64 MiB", f.path(), f.draft.size)
-		}
-		return f.draft.text()
+	size := f.size()
+	if size > rule.MaxText {
+		return nil, Refuse(syscall.EINVAL, "%s has %d bytes, but the limit is 64 MiB", f.name, size)
 	}
-	r, err := f.base.open()
+	r, err := f.contents()
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	size, _ := f.base.size()
-	var text bytes.Buffer
-	err = copyRange(&text, r, 0, size)
-	return append([]byte{}, text.Bytes()...), err
+	text := make([]byte, size)
+	return text, f.tree.unlocked(func() error {
+		defer r.Close()
+		_, err := io.ReadFull(io.NewSectionReader(r, 0, size), text)
+		return err
+	})
 }
 
-// How a new draft starts.
-type seed uint8
+// A seed fills a new staged file from the old contents, which it closes.
+type seed func(staged *stage.File, old readerAt, size int64) error
 
-const (
-	seedEmpty seed = iota
-	seedCopy       // with a copy of the base
-	seedUnder      // with the base showing through
-)
+func seedCopy(staged *stage.File, old readerAt, size int64) error {
+	defer old.Close()
+	_, err := io.CopyBuffer(io.NewOffsetWriter(staged, 0), io.NewSectionReader(old, 0, size), make([]byte, min(size+1, 1<<20)))
+	return err
+}
 
-func (f *file) startDraft(how seed) (err error) {
-	if f.draft != nil {
+func seedOverlay(staged *stage.File, old readerAt, size int64) error {
+	return staged.Overlay(old, size)
+}
+
+// seedForChange is for a write or truncation that keeps some of the old contents.
+// Data is not copied: a new payload must be written whole.
+func (f *file) seedForChange() seed {
+	if f.unit.state.Kind == rule.Array || f.unit.record != nil && f.part == rule.Payload {
+		return seedOverlay
+	}
+	return seedCopy
+}
+
+// stage gives the file a staged file, unless it has one. With no seed that is empty. It drops the lock.
+func (f *file) stage(fill seed) (err error) {
+	if f.staged != nil {
 		return nil
 	}
-	d := new(draft)
-	if d.path, d.handle, err = f.newStagedFile(); err != nil {
-		return err
+	t, size, path, isRemoved := f.tree, f.size(), f.path(), f.parent == nil
+	var old readerAt
+	if fill != nil && (f.base != nil || f.pin != nil) {
+		if old, err = f.contents(); err != nil {
+			return err
+		}
 	}
-	if how != seedEmpty && f.base != nil {
-		err = f.seedDraft(d, how)
+	var staged *stage.File
+	var unhold func()
+	err = t.unlocked(func() (err error) {
+		staged, unhold, err = t.createStaged(path, isRemoved)
+		switch {
+		case old == nil:
+		case err != nil:
+			old.Close()
+		default:
+			err = fill(staged, old, size)
+		}
+		return err
+	})
+	if staged != nil {
+		f.staged, f.unhold, f.shifts = staged, unhold, t.shifts
 	}
 	if err != nil {
-		d.discard(f.tree.staging)
-		return err
+		f.unstage()
 	}
-	if f.draft = d; f.parent != nil && f.parent.record != nil && f.name == nameChecksum {
-		f.parent.record.checksumMadeUp = false
-	}
-	f.restIfIdle()
-	return nil
+	return err
 }
 
-func (f *file) newStagedFile() (string, *os.File, error) {
+// createStaged makes a staged file and holds it. One that is unnamed goes when it is no longer held.
+func (t *Tree) createStaged(path string, unnamed bool) (staged *stage.File, unhold func(), err error) {
+	if unnamed {
+		staged, err = t.area.CreateUnnamed()
+	} else {
+		staged, err = t.area.Create(path)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	unhold, err = staged.Hold()
+	if unnamed || err != nil {
+		staged.Remove()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return staged, unhold, nil
+}
+
+// unstage drops what is staged. Readers that have it open keep it.
+func (f *file) unstage() {
+	f.size()
+	f.letGo()
+	if f.staged != nil {
+		f.tree.later(f.staged.Remove)
+	}
+	f.staged, f.parsed = nil, nil
+}
+
+func (f *file) letGo() {
+	if f.unhold != nil {
+		f.tree.later(f.unhold)
+		f.unhold = nil
+	}
+}
+
+func (f *file) unpin() {
+	if f.pin != nil {
+		f.tree.later(f.pin.Close)
+		f.pin = nil
+	}
+}
+
+// rest gives up what only writers need, if there are none.
+func (f *file) rest() {
+	if f.writers > 0 {
+		return
+	}
 	if f.parent == nil {
-		handle, err := f.tree.staging.scratch()
-		return "", handle, err
+		f.unstage()
 	}
-	path, err := f.tree.staging.prepare(f.path())
-	if err != nil {
-		return "", nil, err
-	}
-	handle, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		f.tree.staging.prune(path)
-	}
-	return path, handle, err
+	f.letGo()
+	f.unpin()
+	f.dismissWriters()
 }
 
-func (f *file) seedDraft(d *draft, how seed) (err error) {
-	if d.size, err = f.base.size(); err != nil {
-		return err
-	}
-	base, err := f.base.open()
-	if err != nil {
-		return err
-	}
-	if how == seedUnder {
-		d.under, d.underSize = base, d.size
-		return d.handle.Truncate(d.size)
-	}
-	defer base.Close()
-	d.written.Add(0, d.size)
-	return f.tree.unlocked(func() error { return copyRange(io.NewOffsetWriter(d.handle, 0), base, 0, math.MaxInt64) })
+// show gives the file new committed contents.
+func (f *file) show(base source) {
+	f.unpin()
+	f.unmap()
+	f.base = base
+	f.retire(true)
 }
 
-// startChange starts a draft for a write or truncation that keeps some of the old contents.
-// Data is not copied: a new payload must be written whole.
-func (f *file) startChange() error {
-	if role := f.role(); role == rolePayload || role == roleArray {
-		return f.startDraft(seedUnder)
-	}
-	return f.startDraft(seedCopy)
-}
-
-// settle replaces the draft with what was committed from it.
+// settle replaces what is staged with what was committed from it.
 func (f *file) settle(base source) {
-	if f.draft != nil {
-		f.Size = f.draft.size
-		f.draft.discard(f.tree.staging)
-	}
-	f.draft = nil
+	f.unstage()
 	f.show(base)
 }
 
-func (f *file) restIfIdle() {
-	switch {
-	case len(f.handles) > 0 || f.draft == nil:
-	case f.parent == nil:
-		f.settle(nil)
-	default:
-		f.draft.rest()
+// pinForWriters keeps the committed contents readable through open handles, whatever becomes of their record.
+func (f *file) pinForWriters() {
+	if f.writers > 0 && f.staged == nil {
+		if r, err := f.contents(); err == nil { // otherwise their reads fail
+			r.Close()
+		}
 	}
 }
 
 // detach takes the file out of the tree. Open handles keep what they had.
 func (f *file) detach() {
-	if f.parent.children[f.name] == Node(f) {
-		delete(f.parent.children, f.name)
-	}
-	if f.draft != nil {
-		if len(f.handles) > 0 {
-			_, _ = f.draft.file() // if it cannot be opened, the handles' reads will say so
-		}
-		f.draft.unname(f.tree.staging)
-	}
-	if _, needsRecord := f.base.(payloadSource); needsRecord || f.base != nil && f.parent.record != nil {
-		f.base = nil // the record that it reads from may go next
-	}
-	f.parent = nil
-	f.restIfIdle()
+	state := f.unit.state.Files[f.part]
+	f.unit.step(rule.Unlink{Part: f.part})
+	delete(f.parent.children, f.name)
+	f.pinForWriters()
+	f.orphan(state)
 }
 
-// obstacle says why the file cannot commit now whatever it holds, or returns "".
-func (f *file) obstacle() string {
-	if slices.ContainsFunc(f.handles, func(h *handle) bool { return h.writing }) {
-		return "waits for " + f.name + " to be closed"
+// orphan turns a file that has lost its name into scratch.
+func (f *file) orphan(state rule.File) {
+	f.unit, f.part = &unit{}, rule.Only
+	f.unit.state.Files[rule.Only] = state
+	f.size()
+	f.parent, f.base = nil, nil
+	if f.staged != nil && f.writers > 0 {
+		f.tree.later(f.staged.Remove)
 	}
-	if f.draft != nil && f.draft.spoiled != "" {
-		return "waits for " + f.name + " to be written again, as " + f.draft.spoiled
-	}
-	return ""
+	f.unmap()
+	f.rest()
 }
 
-const retryHint = "is complete; `sync` on it, or on a file in it, commits it"
-
-// waitsFor describes a staged file.xml or array.
-func (f *file) waitsFor() string { return cmp.Or(f.obstacle(), f.draft.failure, retryHint) }
+// restage moves what is staged to where its file now is. If that fails it still serves from where it was.
+func (f *file) restage() {
+	if staged, path := f.staged, f.path(); staged != nil {
+		f.tree.later(func() { _ = f.tree.errors.report(staged.Move(path)) })
+	}
+}

@@ -1,23 +1,20 @@
 package tree
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
+
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
 const (
-	nameFileXML  = "file.xml"
-	nameBinX     = "binx.xml"
-	nameChecksum = "checksum"
-	namePayload  = "payload"
-	nameXML      = "record.xml"
-	suffixNpy    = ".npy"
+	nameFileXML = "file.xml"
+	suffixNpy   = ".npy"
+	maxName     = 255
 )
-
-const errReadOnly = syscall.EROFS
 
 // A place is what folders and files have in common: where they are in a tree.
 type place struct {
@@ -27,6 +24,13 @@ type place struct {
 	name   string
 }
 
+func (t *Tree) newPlace(parent *folder, name string, ino uint64, mode uint32) place {
+	if t.writer == nil {
+		mode &^= 0o222
+	}
+	return place{NewAttributes(ino, mode, t.created), t, parent, name}
+}
+
 func (p *place) path() string {
 	if p.parent == nil {
 		return p.name
@@ -34,43 +38,108 @@ func (p *place) path() string {
 	return path.Join(p.parent.path(), p.name)
 }
 
-// A folder is the root, records/, npy/ or a record's directory.
-type folder struct {
-	place
-	children map[string]Node
-	record   *recordDir // if it is one
+// named puts the path before an error that has a reason.
+func (p *place) named(err error) error {
+	if err == nil || isBare(err) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", p.path(), err)
 }
 
-func (t *Tree) newPlace(parent *folder, name string, ino uint64, mode uint32) place {
-	return place{NewAttributes(ino, mode, t.created), t, parent, name}
+// apply keeps modes, owners and times in memory until unmount: the file has no place for them.
+func (p *place) apply(c Change) {
+	if c.Mode != nil {
+		p.Mode = p.Mode&syscall.S_IFMT | *c.Mode&0o7777
+	}
+	if c.UID != nil {
+		p.UID = *c.UID
+	}
+	if c.GID != nil {
+		p.GID = *c.GID
+	}
+	if c.Modified != nil {
+		p.Modified = *c.Modified
+	}
+}
+
+// A folder is a directory that may be written in: the root, records/, npy/, raw/,
+// a record's directory, or a hidden one for scratch files.
+type folder struct {
+	place
+	unit     unit
+	children map[string]child // without those that are made on demand
+	record   *recordDir       // if it is one
+}
+
+// A child is what a folder holds under a name. Its methods need the tree's lock.
+type child interface {
+	entry(name string) Entry
+	// node returns what stands for the child, given the tree's epoch.
+	node(epoch uint64) Node
 }
 
 func (t *Tree) newFolder(parent *folder, name string, ino uint64) *folder {
-	f := &folder{place: t.newPlace(parent, name, ino, dirMode), children: map[string]Node{}}
+	f := &folder{place: t.newPlace(parent, name, ino, dirMode), children: map[string]child{}}
 	if parent != nil {
 		parent.children[name] = f
 	}
 	return f
 }
 
-func (f *folder) addFile(name string, ino uint64, base source) *file {
-	child := &file{place: f.tree.newPlace(f, name, ino, fileMode), base: base}
-	f.children[name] = child
-	return child
+func (f *folder) entry(name string) Entry { return Entry{name, f.Ino, true} }
+
+func (f *folder) node(uint64) Node { return f }
+
+// unitFor returns the unit of a file of that name, and its part there. The name and the folder decide what a file is.
+func (f *folder) unitFor(name string, stored bool) (*unit, rule.Part) {
+	part, isPart := rule.PartNamed(name)
+	_, isArray := recordNameOf(name)
+	t, kind := f.tree, rule.Scratch
+	switch {
+	case f.record != nil && isPart:
+		return &f.unit, part
+	case f == t.root && name == nameFileXML, f == t.raw && t.findRaw(name) != nil:
+		kind = rule.Text
+	case f == t.npy && isArray:
+		kind = rule.Array
+	}
+	return &unit{state: rule.New(kind, stored)}, rule.Only
 }
 
-// child returns nil if there is none. Most nodes are made only when they are first asked for.
-func (f *folder) child(name string) Node {
+func (f *folder) newFile(name string, ino uint64, base source) *file {
+	made := &file{place: f.tree.newPlace(f, name, ino, fileMode), base: base}
+	made.unit, made.part = f.unitFor(name, base != nil)
+	return made
+}
+
+func (f *folder) addFile(name string, ino uint64, base source) *file {
+	made := f.newFile(name, ino, base)
+	f.children[name] = made
+	return made
+}
+
+// child returns nil if there is none.
+func (f *folder) child(name string) child {
 	if f.record != nil {
 		f.record.populate()
 	}
-	if child, found := f.children[name]; found || f != f.tree.npy {
-		return child
+	if found, exists := f.children[name]; exists {
+		return found
 	}
-	if dir := f.tree.recordOfNpy(name); dir != nil && dir.showsNpy() {
-		base, err := npySource(dir, f.tree.options.View)
-		if err == nil {
-			return f.addFile(name, dir.inoFor(suffixNpy), base)
+	switch t := f.tree; f {
+	case t.records:
+		if d := t.recordDir(name); d != nil {
+			return &d.folder
+		}
+	case t.npy:
+		if d := t.recordOfArray(name); d != nil {
+			if array := d.showArray(); array != nil {
+				return array
+			}
+		}
+	case t.raw:
+		if raw := t.findRaw(name); raw != nil {
+			return raw
 		}
 	}
 	return nil
@@ -78,8 +147,8 @@ func (f *folder) child(name string) Node {
 
 // file returns the child of that name, if it is a file.
 func (f *folder) file(name string) *file {
-	child, _ := f.child(name).(*file)
-	return child
+	found, _ := f.child(name).(*file)
+	return found
 }
 
 func (f *folder) Stat() (Attributes, error) {
@@ -89,51 +158,75 @@ func (f *folder) Stat() (Attributes, error) {
 }
 
 func (f *folder) Lookup(name string, by Caller) (Node, error) {
-	f.tree.mu.Lock()
-	child := f.child(name)
-	madeUp := f.record != nil && name == nameChecksum && f.record.checksumMadeUp
-	f.tree.mu.Unlock()
-	// cp and mv create the files of a new directory exclusively. If the checksum
-	// comes last, they must not trip over the one that the commit put there.
-	if child == nil || madeUp && by.Thread != 0 && by.Thread == f.record.maker {
+	t := f.tree
+	found, isRetry := t.followDetour(by, nameIn{f, name})
+	if !isRetry {
+		epoch := t.epoch()
+		t.mu.Lock()
+		found = f.nodeOf(name, epoch, by)
+		t.mu.Unlock()
+	}
+	if found == nil {
 		return nil, syscall.ENOENT
 	}
-	return child, nil
+	return found, nil
+}
+
+// nodeOf returns nil if the caller sees nothing of that name.
+func (f *folder) nodeOf(name string, epoch uint64, by Caller) Node {
+	found, d := f.child(name), f.record
+	if found == nil || d != nil && name == rule.Checksum.String() && d.checksumAppeared && d.maker != 0 && d.maker == by.Thread {
+		return nil
+	}
+	return found.node(epoch)
 }
 
 func (f *folder) List() ([]Entry, error) {
-	t := f.tree
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if f.record != nil {
-		f.record.populate()
+	entries, s, err := f.listKept()
+	if err != nil {
+		return nil, err
 	}
-	entries := make([]Entry, 0, len(f.children))
-	for name, child := range f.children {
-		entries = append(entries, entryOf(name, child))
-	}
-	if f == t.npy {
-		for _, dir := range t.stored {
-			if name := dir.name + suffixNpy; f.children[name] == nil && dir.showsNpy() {
-				entries = append(entries, entryOf(name, f.child(name)))
+	defer s.release()
+	switch t := f.tree; f {
+	case t.raw:
+		entries = s.listRaw(entries)
+	case t.records, t.npy:
+		entries = slices.Grow(entries, s.next)
+		for r := range s.all() {
+			switch {
+			case r.isKept:
+			case f == t.records:
+				entries = append(entries, Entry{r.name, inoOf(r.id), true})
+			default:
+				entries = append(entries, Entry{r.name + suffixNpy, inoOf(r.id + slotArray), false})
 			}
 		}
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(entries, byName)
 	return entries, nil
 }
 
-func entryOf(name string, child Node) Entry {
-	switch child := child.(type) {
-	case *folder:
-		return Entry{name, child.Ino, true}
-	case *file:
-		return Entry{name, child.Ino, false}
-	case *report:
-		return Entry{name, child.Ino, false}
-	default:
-		return Entry{name, inoRaw, true}
-	}
-}
+func byName(a, b Entry) int { return strings.Compare(a.Name, b.Name) }
 
-func (f *folder) touch() { f.Modified, f.tree.info = time.Now(), nil }
+// listKept lists the children that are in memory, and returns the snapshot that has the others.
+func (f *folder) listKept() (entries []Entry, s *snapshot, err error) {
+	t := f.tree
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case f.record != nil:
+		f.record.populate()
+	case f == t.npy:
+		for _, d := range t.catalog.kept {
+			f.child(d.name + suffixNpy)
+		}
+	}
+	for name, found := range f.children {
+		entries = append(entries, found.entry(name))
+	}
+	if f != t.records && f != t.npy && f != t.raw {
+		return entries, &snapshot{release: func() {}}, nil
+	}
+	s, err = t.snapshot()
+	return entries, s, err
+}

@@ -1,240 +1,243 @@
 package tree
 
 import (
+	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
-	"slices"
+	"path/filepath"
 	"syscall"
 	"time"
 
-	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/fusefs/internal/host"
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 )
 
-const maxText = records.MaxText - 1
-
-// A handle is an open file description of a file that is, or may be, written.
-// Duplicates and children share it.
+// A handle turns the calls on a file that is open for writing into the rule's events.
 type handle struct {
 	file   *file
-	flags  int
-	opener int // a thread group
-	writer int // the thread of the latest write
-	pin    *pin
-
-	writing bool  // it is in the middle of writing
-	wrote   bool  // since its opener last closed or synced it
-	owner   bool  // it truncated the file or made it exclusively, so it answers for the size
-	failure error // what every close returns until the next write
+	id     rule.Handle
+	opener int
 }
 
-func (f *file) newHandle(flags int, by Caller) *handle {
-	h := &handle{file: f, flags: flags, opener: by.Process}
-	f.handles = append(f.handles, h)
-	if flags&os.O_TRUNC == 0 && f.draft == nil {
-		h.repin()
+func idOf(h Handle) rule.Handle {
+	if own, isOwn := h.(*handle); isOwn {
+		return own.id
 	}
-	return h
+	return 0
 }
 
-// openToWrite opens a file that exists.
-func (f *file) OpenToWrite(flags int, by Caller) (_ Handle, err error) {
-	var h *handle
-	err = f.tree.mutate(func() error {
-		if h = f.newHandle(flags, by); flags&os.O_TRUNC == 0 {
-			return nil
+// change is Tree.change for one file.
+func (f *file) change(run func() error) error {
+	return f.tree.change(f.needs, func() error {
+		defer f.rest()
+		return run()
+	})
+}
+
+func (id *identity) OpenToWrite(flags int, by Caller) (h Handle, err error) {
+	f := id.file
+	err = f.change(func() (err error) {
+		if err := id.admitWriter(); err != nil {
+			return err
 		}
-		err := f.truncate(0, h)
-		if err != nil {
-			h.forget()
-		}
+		h, err = f.open(flags&^(os.O_CREATE|os.O_EXCL), by)
 		return err
 	})
 	return h, err
 }
 
-// limit returns the most bytes that a file may have, and why.
-func (f *file) limit() (int64, string) {
-	switch f.role() {
-	case roleText:
-		return maxText, "the limit for metadata"
-	case rolePayload:
-		if binx := f.parent.file(nameBinX); binx != nil && binx.draft != nil && binx.obstacle() == "" {
-			if parsed := binx.parseBinX(); parsed.err == nil {
-				return parsed.description.Size(), "what binx.xml describes"
-			}
-		}
-	}
-	return 1 << 62, "the limit for a file"
-}
-
-func (f *file) checkLength(length int64) error {
-	if limit, why := f.limit(); length > limit {
-		return Refuse(syscall.EFBIG, "%s: expected at most %d bytes, %s, but it would have %d", f.path(), limit, why, length)
-	}
-	return nil
-}
-
-func (h *handle) Write(p []byte, offset int64, by Caller) error {
-	f := h.file
-	return f.tree.mutate(func() error {
-		if err := f.startChange(); err != nil {
-			return err
-		}
-		d, end := f.draft, offset+int64(len(p))
-		if d.gaps.writer != h || offset < d.size {
-			d.gaps = gapRule{}
-		} else {
-			d.gaps.zeros = true
-		}
-		if !h.wrote && h.failure == nil && f.role() == roleText {
-			d.spoiled = "" // a new writer takes over
-		}
-		h.writing, h.wrote, h.writer, h.failure, d.failure, d.binx = true, true, by.Thread, nil, "", nil
-		if h.failure = f.checkLength(end); h.failure != nil {
-			d.spoiled = "more was written than fits"
-			return h.failure
-		}
-		staged, err := d.file()
-		if err == nil {
-			err = f.tree.unlocked(func() error { _, err := staged.WriteAt(p, offset); return err })
-		}
-		if err != nil {
-			return h.failWrite(err)
-		}
-		d.written.Add(offset, end)
-		d.size, f.Modified = max(d.size, end), time.Now()
-		return nil
-	})
-}
-
-func (h *handle) failWrite(err error) error {
-	f, d := h.file, h.file.draft
-	if d.gaps = (gapRule{}); f.role() != rolePayload && f.role() != roleArray {
-		d.spoiled = "a write to it failed"
-	}
-	// A part of the write may have landed past the end.
-	h.failure = fmt.Errorf("%s: %w", f.path(), errors.Join(err, d.handle.Truncate(d.size)))
-	return h.failure
-}
-
-// truncate sets the size, through a handle or (if h is nil) by name.
-func (f *file) truncate(size int64, h *handle) error {
-	err := f.checkLength(size)
-	if err == nil && size == 0 {
-		err = f.startDraft(seedEmpty)
-	} else if err == nil {
-		err = f.startChange()
-	}
-	if err == nil {
-		err = f.draft.truncate(size)
+// open makes a handle. With O_CREAT, the file is new.
+func (f *file) open(flags int, by Caller) (_ Handle, err error) {
+	t, creates, empties := f.tree, flags&os.O_CREATE != 0, flags&(os.O_TRUNC|os.O_EXCL) != 0
+	if staged := f.staged; staged != nil && f.unhold == nil {
+		var unhold func()
+		err = t.unlocked(func() (err error) { unhold, err = staged.Hold(); return err })
+		f.unhold = unhold
+	} else if creates {
+		err = f.stage(nil)
 	}
 	if err != nil {
-		return err
+		return nil, f.named(err)
 	}
-	d := f.draft
-	d.whole, f.Modified = false, time.Now()
-	switch {
-	case size == 0 && h != nil && h.flags&syscall.O_ACCMODE == os.O_WRONLY:
-		d.gaps = gapRule{writer: h}
-	case size == 0 || d.gaps.writer != h || !d.gaps.zeros:
-		d.gaps = gapRule{}
+	t.handles++
+	h, before := &handle{f, t.handles, by.Process}, f.unit.state
+	f.unit.step(rule.Open{Part: f.part, Handle: h.id, Process: by.Process, ReadsToo: flags&syscall.O_ACCMODE == os.O_RDWR, Creates: creates})
+	if empties {
+		if err := f.truncate(0, h.id); err != nil {
+			f.unit.state = before
+			return nil, err
+		}
 	}
-	if h != nil {
-		h.writing, h.owner, h.failure = true, true, nil
+	f.writers++
+	return h, nil
+}
+
+// truncate sets the size, through a handle or (with none) by name.
+func (f *file) truncate(size int64, through rule.Handle) error {
+	next, action := rule.Step(f.unit.state, rule.Truncate{Part: f.part, Handle: through, Size: size})
+	if action.Err != nil {
+		return f.named(action.Err)
 	}
-	f.restIfIdle()
+	wasStaged, fill := f.staged != nil, f.seedForChange()
+	if size == 0 {
+		fill = nil
+	}
+	if err := f.stage(fill); err != nil {
+		return f.named(err)
+	}
+	staged := f.staged
+	if err := f.tree.unlocked(func() error { return staged.Truncate(size) }); err != nil {
+		if !wasStaged {
+			f.unstage()
+		}
+		return f.named(err)
+	}
+	f.unit.state, f.parsed, f.Modified = next, nil, time.Now()
+	f.noteWritten()
+	f.inspect()
 	return nil
 }
 
-// flush is one close of one duplicate. Only the opener's, after a write, ends the writing.
-func (h *handle) Flush(by Caller) error {
-	if h.flags&syscall.O_ACCMODE == os.O_RDONLY {
-		return nil
-	}
-	process, killed := by.Process, by.Killed
-	return h.file.tree.mutate(func() error {
-		if killed && h.writing && (process == h.opener || by.Thread == h.writer) {
-			h.abandon()
+func (id *identity) Change(c Change, through Handle) error {
+	f := id.file
+	return f.change(func() (err error) {
+		if c.Size != nil && through == nil {
+			err = id.admitWriter()
 		}
-		if process != h.opener {
-			return nil
+		if c.Size != nil && err == nil {
+			err = f.truncate(*c.Size, idOf(through))
 		}
-		if h.wrote && h.failure == nil {
-			h.failure = h.finish(true)
-		} else if h.wrote {
-			h.writing, h.wrote = false, false
+		if err == nil {
+			f.apply(c)
 		}
-		return h.failure
+		return err
 	})
 }
 
-// abandon keeps what a killed writer left from passing for all that it meant to write.
-// A payload's length is known, so the rule for gaps is enough, unless it may have been mapped.
-func (h *handle) abandon() {
-	h.owner = false
-	if d := h.file.draft; d != nil {
-		if d.gaps = (gapRule{}); h.file.role() == roleText {
-			d.spoiled = "its writer was killed"
-		} else if h.wrote && h.flags&syscall.O_ACCMODE == os.O_RDWR {
-			// The kernel writes a mapping back in whole pages, however little of each was filled.
-			d.written = lattice.Coverage{}
-		}
+// Write shares its claim, so that writes to several files, even of one record, go side by side.
+func (h *handle) Write(p []byte, offset int64, by Caller) error {
+	f, t := h.file, h.file.tree
+	t.begin()
+	defer t.end()
+	if err := f.stageForWrite(); err != nil {
+		return t.errors.report(f.named(err))
+	}
+	u, staged := f.unit, f.staged
+	f.parsed, f.Modified = nil, time.Now()
+	action := u.step(rule.Write{Part: f.part, Handle: h.id, Thread: by.Thread, Offset: offset, Length: int64(len(p))})
+	if action.Err != nil {
+		return t.errors.report(f.named(action.Err))
+	}
+	u.writes++
+	err := t.unlocked(func() error { _, err := staged.WriteAt(p, offset); return err })
+	u.writes--
+	if err != nil {
+		u.step(rule.WriteFailed{Part: f.part, Handle: h.id, Err: err})
+	}
+	return t.errors.report(f.named(err))
+}
+
+// stageForWrite waits until the file may be written. The first write to a committed file stages it, and needs the claim alone.
+func (f *file) stageForWrite() error {
+	t := f.tree
+	for f.unit.claimed || f.staged == nil && f.unit.writes > 0 {
+		t.idle.Wait()
+	}
+	if f.staged != nil {
+		return nil
+	}
+	defer t.idle.Broadcast()
+	defer t.claim(f.unit)()
+	f.noteWritten()
+	return f.stage(f.seedForChange())
+}
+
+// noteWritten keeps the file's present identity in step with a change that may have come through an older one.
+func (f *file) noteWritten() {
+	if id := f.identity; id != nil && !id.written {
+		f.retire(false)
+	}
+	if d := f.unit.record; d != nil && f.part == rule.Checksum {
+		d.checksumAppeared = false
 	}
 }
 
-// finish ends the writing, and commits what that completes.
-func (h *handle) finish(closing bool) error {
-	h.writing, h.wrote, h.file.author = false, false, h.opener
-	if d := h.file.draft; d != nil && closing {
-		d.whole = h.owner
+// sharingPatience outlasts a child that holds its parent's files only until it runs another program.
+const sharingPatience = 200 * time.Millisecond
+
+// isShared reports whether another process has the file open for writing, if the rule needs to know. It drops the lock.
+func (h *handle) isShared(by Caller) (shared bool) {
+	f, t := h.file, h.file.tree
+	if !f.unit.state.AsksIfShared(f.part, h.id, by.Process) {
+		return false
 	}
-	return h.file.arrived(closing)
+	path, patience := filepath.Join(t.options.MountPoint, f.path()), sharingPatience
+	if by.Process != h.opener {
+		patience = 0 // the release commits in any case
+	}
+	_ = t.unlocked(func() error { shared = host.IsHeldByOthers(path, by.Process, patience); return nil })
+	return shared
 }
 
-// sync commits what is complete, and otherwise makes the staged file durable.
-func (f *file) Sync(through Handle, by Caller) error {
-	h, _ := through.(*handle)
+func (h *handle) Flush(by Caller) error {
+	return h.file.judge(func() rule.Event {
+		shared := h.isShared(by)
+		return rule.Close{Part: h.file.part, Handle: h.id, Process: by.Process, Thread: by.Thread, Killed: by.Killed, Shared: shared}
+	})
+}
+
+// Sync commits what is complete, and otherwise makes the staged file durable.
+func (id *identity) Sync(through Handle, by Caller) error {
+	f := id.file
 	if f.tree.writer == nil {
 		return nil
 	}
-	process := by.Process
-	return f.tree.mutate(func() (err error) {
-		if h != nil && h.wrote && h.failure == nil && process == h.opener {
-			// Its close is still to say whether the file is as it should be.
-			err = h.finish(false)
-			h.wrote = f.draft != nil
-		} else {
-			err = f.commit(false)
+	err := f.judge(func() rule.Event {
+		h, isHandle := through.(*handle)
+		shared := isHandle && h.isShared(by)
+		return rule.Sync{Part: f.part, Handle: idOf(through), Process: by.Process, Shared: shared}
+	})
+	if err != nil {
+		return err
+	}
+	return f.change(func() error {
+		if staged := f.staged; staged != nil {
+			return f.named(f.tree.unlocked(staged.Sync))
 		}
-		if err != nil || f.draft == nil {
-			return err
-		}
-		staged, err := f.draft.file()
-		if err != nil {
-			return err
-		}
-		defer f.restIfIdle()
-		return f.tree.unlocked(staged.Sync)
+		return nil
 	})
 }
 
 // Close is the release of the last duplicate. Its error reaches only status.
 func (h *handle) Close() {
-	_ = h.file.tree.mutate(func() error {
-		defer h.forget()
-		if !h.writing {
-			return nil
-		}
-		// Without a write there is nothing to judge, but an empty file may complete a record.
-		return h.finish(h.wrote && h.failure == nil)
+	_ = h.file.judge(func() rule.Event {
+		h.file.writers--
+		return rule.Release{Part: h.file.part, Handle: h.id}
 	})
 }
 
-func (h *handle) forget() {
-	f := h.file
-	h.unpin()
-	f.handles = slices.DeleteFunc(f.handles, func(other *handle) bool { return other == h })
-	f.restIfIdle()
+func (*handle) Cacheable() bool { return false }
+
+// Lend reads the file as it is now.
+func (h *handle) Lend(_ context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
+	t := h.file.tree
+	for {
+		t.mu.Lock()
+		r, err := h.file.contents()
+		t.mu.Unlock()
+		n := 0
+		if err == nil {
+			n, err = r.ReadAt(spare, offset)
+			r.Close()
+		}
+		switch {
+		case errors.Is(err, stage.ErrRemoved): // a commit came in between
+		case errors.Is(err, io.EOF):
+			return [][]byte{spare[:n]}, func() {}, nil
+		default:
+			return [][]byte{spare[:n]}, func() {}, t.errors.report(err)
+		}
+	}
 }

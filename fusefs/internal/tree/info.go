@@ -1,92 +1,87 @@
 package tree
 
 import (
+	"io"
 	"path/filepath"
+	"sync"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/records"
 )
 
-type fileInfo struct {
-	File      string       `json:"file"`
-	Extents   []int        `json:"extents"`
-	Container string       `json:"container"`
-	Volumes   int          `json:"volumes"`
-	View      viewInfo     `json:"view"`
-	Records   []recordInfo `json:"records"`
-	Damage    []string     `json:"damage,omitempty"`
+// infoFile is info.json. It is never held whole, since a file may have a million records.
+type infoFile struct{ tree *Tree }
+
+func (infoFile) entry(name string) Entry { return Entry{Name: name, Ino: inoInfo} }
+
+func (i infoFile) node(uint64) Node { return i }
+
+func (i infoFile) Stat() (Attributes, error) {
+	a := NewAttributes(inoInfo, ReadOnlyMode, i.tree.created)
+	a.Volatile = true
+	a.Size = i.tree.summarise().infoSize
+	return a, nil
 }
 
-type viewInfo struct {
-	Order     string `json:"order"`
-	Grid      []int  `json:"grid"`
-	ByteOrder string `json:"byte_order"`
+func (i infoFile) Open() (Reader, error) {
+	t := i.tree
+	t.mu.Lock()
+	s, err := t.snapshot()
+	t.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	text := &replayed{write: t.listing(s).WriteJSON}
+	return &textReader{text, func() { text.stop(); s.release() }, &t.errors}, nil
 }
 
-type recordInfo struct {
-	Name     string `json:"name"`
-	Kind     string `json:"kind"`
-	Datatype string `json:"datatype"`
-	Dtype    string `json:"dtype"`
-	Shape    []int  `json:"shape"`
-	Size     int64  `json:"size"`
-	Checksum string `json:"checksum"`
-	Date     string `json:"date,omitempty"`
-	LFN      string `json:"lfn,omitempty"`
-	Lower    []int  `json:"lower,omitempty"`
-	Upper    []int  `json:"upper,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-	// View is given for a payload that was written through this mount in another view than the mount's.
-	View *viewInfo `json:"view,omitempty"`
-}
-
-func (t *Tree) viewInfo(view records.View) viewInfo {
-	info := viewInfo{view.Order.String(), view.Grid, "little"}
-	if view.ByteOrder.IsBig() {
-		info.ByteOrder = "big"
-	}
-	for len(info.Grid) < len(t.file.Extents()) {
-		info.Grid = append(info.Grid, 1)
-	}
-	return info
-}
-
-func (t *Tree) infoJSON() (_ []byte, err error) {
-	if t.info != nil {
-		return t.info, nil
-	}
-	info := fileInfo{
-		File: filepath.Base(t.path), Extents: t.file.Extents(), Container: t.file.Container().String(),
-		Volumes: len(t.file.Paths()), View: t.viewInfo(t.options.View), Records: make([]recordInfo, len(t.stored)),
-	}
-	for n, dir := range t.stored {
-		if info.Records[n], err = dir.info(); err != nil {
-			return nil, err
+func (t *Tree) listing(s *snapshot) records.Listing {
+	entries := func(yield func(records.ListingEntry) bool) {
+		for r := range s.all() {
+			if !yield(records.ListingEntry{Name: r.name, Record: todoRecord(s.file, r.index), View: r.view}) {
+				return
+			}
 		}
 	}
-	for _, damage := range t.file.Damage() {
-		info.Damage = append(info.Damage, damage.Error())
-	}
-	t.info, err = plain.JSON(info)
-	return t.info, err
+	return records.Listing{File: s.file, Name: filepath.Base(t.path), View: s.view, Entries: entries}
 }
 
-func (d *recordDir) info() (recordInfo, error) {
-	r := d.stored()
-	shape, err := r.ArrayShape(d.view)
-	if err != nil {
-		return recordInfo{}, err
+// replayed reads a text that can only be written from its start. A read that goes back starts it again.
+type replayed struct {
+	write func(io.Writer) error
+
+	mu     sync.Mutex
+	pipe   *io.PipeReader
+	ended  chan struct{}
+	offset int64
+}
+
+func (r *replayed) ReadAt(p []byte, offset int64) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pipe == nil || offset < r.offset {
+		r.stop()
+		in, out := io.Pipe()
+		ended := make(chan struct{})
+		r.pipe, r.ended, r.offset = in, ended, 0
+		go func() {
+			defer close(ended)
+			out.CloseWithError(r.write(out))
+		}()
 	}
-	info := recordInfo{
-		Name: d.name, Kind: r.Kind.String(), Datatype: r.Datatype, Dtype: r.Element.String(), Shape: append([]int{}, shape...),
-		Size: r.Size(), Checksum: "absent", Date: r.Date, Lower: r.Box.Lower, Upper: r.Box.Upper, Reason: r.Reason,
+	skipped, err := io.CopyN(io.Discard, r.pipe, offset-r.offset)
+	n := 0
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.pipe.Read(p[n:])
+		n += more
 	}
-	if _, isStored := r.Checksum(); isStored {
-		info.Checksum = "stored"
+	r.offset += skipped + int64(n)
+	return n, err
+}
+
+func (r *replayed) stop() {
+	if r.pipe != nil {
+		r.pipe.Close()
+		<-r.ended
 	}
-	if d.writtenHere && !sameMeaning(r.Description, d.view, r.Description, d.tree.options.View) {
-		info.View = new(d.tree.viewInfo(d.view))
-	}
-	info.LFN, err = r.LFN()
-	return info, err
 }

@@ -2,98 +2,150 @@ package tree
 
 import (
 	"os"
-	"slices"
+	"strings"
 	"syscall"
+
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
-const maxName = 255
+// needs returns the unit that a change to the folder's names must claim, and makes the tree remember it.
+func (f *folder) needs() []*unit {
+	if f.record != nil {
+		f.record.keep()
+	}
+	return []*unit{&f.unit}
+}
 
-// checkNewFile refuses a file where none can be.
-func (f *folder) checkNewFile(name string) error {
-	_, isFile := f.child(name).(*file)
+// needsOf adds the units of what has a name in the folder, or would have.
+func (f *folder) needsOf(name string) []*unit {
+	units := f.needs()
+	switch found := f.child(name).(type) {
+	case *file:
+		units = append(units, found.needs()...)
+	case *folder:
+		units = append(units, found.needs()...)
+	}
+	if f == f.tree.npy {
+		units = append(units, f.tree.needsOfArray(name)...)
+	}
+	return units
+}
+
+// changeName is Tree.change for one name.
+func (f *folder) changeName(name string, run func() error) error {
+	return f.tree.change(func() []*unit { return f.needsOf(name) }, run)
+}
+
+// checkName refuses a new name where none can be.
+func (f *folder) checkName(name string) error {
 	switch {
 	case len(name) > maxName:
 		return syscall.ENAMETOOLONG
 	case f.parent == nil && f != f.tree.root:
 		return syscall.ENOENT
-	case f == f.tree.records:
-		return Refuse(syscall.EPERM, "records/%s: records/ holds only directories; make one and put the file in it", name)
-	case f.child(name) != nil && !isFile:
-		return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be replaced", name)
 	}
 	return nil
 }
 
-func (f *folder) Create(name string, flags int, mode uint32, by Caller) (_ Node, _ Handle, err error) {
-	var created *file
-	var h *handle
+// checkNewFile refuses a file where none can be.
+func (f *folder) checkNewFile(name string) error {
+	if raw, isRaw := f.child(name).(*rawFile); isRaw {
+		return raw.makeWritable()
+	}
+	switch {
+	case f == f.tree.records:
+		return Refuse(syscall.EPERM, "records/%s: records/ holds only directories; make one and put the file in it", name)
+	case f.child(name) != nil && f.file(name) == nil:
+		return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be replaced", name)
+	}
+	return f.checkName(name)
+}
+
+func ownedBy(by Caller, mode uint32) Change { return Change{Mode: &mode, UID: &by.UID, GID: &by.GID} }
+
+func (f *folder) Create(name string, flags int, mode uint32, by Caller) (created Node, h Handle, err error) {
 	t := f.tree
-	err = t.mutate(func() error {
+	err = f.changeName(name, func() (err error) {
 		if err := f.checkNewFile(name); err != nil {
 			return err
 		}
 		// The kernel found no file, but a commit may have put a checksum or an array there.
-		if old := f.file(name); old != nil {
-			if old.draft != nil {
-				return syscall.EEXIST
-			}
+		if old := f.file(name); old != nil && old.staged != nil {
+			return syscall.EEXIST
+		} else if old != nil {
 			old.detach()
 		}
-		ino := t.newIno(1)
-		if f.record != nil {
-			ino, f.record.maker = f.record.inoFor(name), 0
-			if flags&os.O_EXCL != 0 && setOf(name) != 0 {
-				f.record.maker = by.Thread
-			}
+		made := f.addFile(name, f.inoOfNew(name, flags, by), nil)
+		made.apply(ownedBy(by, mode))
+		if made.unit != &f.unit {
+			defer t.claim(made.unit)()
 		}
-		created = f.addFile(name, ino, nil)
-		created.Mode = syscall.S_IFREG | mode&0o7777
-		created.apply(Change{UID: &by.UID, GID: &by.GID})
-		h = created.newHandle(flags, by)
-		if err := created.truncate(0, h); err != nil {
-			h.forget()
-			created.detach()
+		h, err = made.open(flags|os.O_CREATE, by)
+		if err != nil {
+			made.detach()
 			return err
 		}
-		if h.owner = flags&(os.O_TRUNC|os.O_EXCL) != 0; !h.owner {
-			created.draft.gaps = gapRule{}
-		}
+		made.noteWritten()
+		created = made.node(0)
 		f.touch()
 		return nil
 	})
 	return created, h, err
 }
 
+func (f *folder) inoOfNew(name string, flags int, by Caller) uint64 {
+	part, isPart := rule.PartNamed(name)
+	d := f.record
+	if d == nil || !isPart {
+		return inoOf(f.tree.newIDs(1))
+	}
+	d.maker = 0
+	if flags&os.O_EXCL != 0 {
+		d.maker = by.Thread
+	}
+	return d.inoFor(slotFirstPart + int(part))
+}
+
+// Mkdir makes a record's directory. Elsewhere it makes only hidden ones, for
+// scratch files: rsync --delay-updates gathers files in one before it renames them.
 func (f *folder) Mkdir(name string, mode uint32, by Caller) (_ Node, err error) {
+	t := f.tree
 	var made *folder
-	err = f.tree.mutate(func() error {
+	err = f.changeName(name, func() error {
+		if err := f.checkName(name); err != nil {
+			return err
+		}
 		switch {
-		case f != f.tree.records:
-			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", name)
-		case len(name) > maxName:
-			return syscall.ENAMETOOLONG
 		case f.child(name) != nil:
 			return syscall.EEXIST
+		case f == t.records:
+			made = &t.newRecordDir(name).folder
+		case f.isScratch() || !strings.HasPrefix(name, "."):
+			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", name)
+		default:
+			made = t.newFolder(f, name, inoOf(t.newIDs(1)))
 		}
-		made = &f.tree.newRecordDir(name).folder
-		made.Mode = syscall.S_IFDIR | mode&0o7777
-		made.apply(Change{UID: &by.UID, GID: &by.GID})
+		made.apply(ownedBy(by, mode))
+		made.touch()
 		f.touch()
 		return nil
 	})
 	return made, err
 }
 
-// unlink only stages: a record leaves the file at the rmdir.
+func (f *folder) isScratch() bool { return f.record == nil && strings.HasPrefix(f.name, ".") }
+
+// Unlink only stages: a record leaves the file at the rmdir.
 func (f *folder) Unlink(name string) error {
-	return f.tree.mutate(func() error {
-		if f.child(name) == nil {
+	return f.changeName(name, func() error {
+		found := f.file(name)
+		switch {
+		case f.child(name) == nil:
 			return syscall.ENOENT
-		}
-		if f.file(name) == nil {
+		case found == nil, f == f.tree.raw && found.staged == nil:
 			return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
 		}
-		f.file(name).detach()
+		found.detach()
 		f.vacated(name)
 		return nil
 	})
@@ -101,104 +153,60 @@ func (f *folder) Unlink(name string) error {
 
 // vacated keeps a name that a user freed from being filled again.
 func (f *folder) vacated(name string) {
-	if dir := f.tree.recordOfNpy(name); f == f.tree.npy && dir != nil {
-		dir.npyRemoved = true
+	if d := f.tree.recordOfArray(name); f == f.tree.npy && d != nil {
+		d.arrayRemoved = true
 	}
-	if f.record != nil && name == nameChecksum {
-		f.record.checksumMadeUp = false
+	if f.record != nil && name == rule.Checksum.String() {
+		f.record.checksumAppeared = false
 	}
 	f.touch()
 }
 
-func (f *folder) Rmdir(name string) error {
-	return f.tree.mutate(func() error {
-		switch {
-		case f.child(name) == nil:
-			return syscall.ENOENT
-		case f != f.tree.records:
-			return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
-		}
-		return f.tree.recordDir(name).removeIfEmpty()
+func (f *folder) RemoveDir(name string, by Caller) error {
+	t := f.tree
+	// It claims only the directory that goes, so that others can be made and removed meanwhile.
+	needs := func() []*unit { return f.needsOf(name)[1:] }
+	rewrites := func() bool {
+		found, isFolder := f.child(name).(*folder)
+		return isFolder && found.record != nil && found.record.isStored() && found.isEmpty()
+	}
+	return t.takeDetour(by, []nameIn{{f, name}}, rewrites, func() error {
+		return t.change(needs, func() error {
+			found, isFolder := f.child(name).(*folder)
+			switch {
+			case f.child(name) == nil:
+				return syscall.ENOENT
+			case !isFolder || found.record == nil && !found.isScratch():
+				return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
+			}
+			return found.removeIfEmpty()
+		})
 	})
 }
 
-func (d *recordDir) removeIfEmpty() error {
-	if d.populate(); len(d.children) > 0 {
+func (f *folder) isEmpty() bool { return f.children != nil && len(f.children) == 0 }
+
+func (f *folder) removeIfEmpty() error {
+	switch {
+	case !f.isEmpty():
 		return syscall.ENOTEMPTY
+	case f.record != nil:
+		return f.record.remove()
 	}
-	return d.remove()
+	f.detach()
+	return nil
 }
 
-// remove takes the directory out of the tree, and its record out of the file.
-func (d *recordDir) remove() (err error) {
-	if t := d.tree; d.isStored() {
-		var tookEffect bool
-		if tookEffect, err = t.write(func() error { return t.writer.Remove(d.index) }); !tookEffect {
-			return err
-		}
-		t.stored = slices.Delete(t.stored, d.index, d.index+1)
-		for _, later := range t.stored[d.index:] {
-			later.index--
-		}
-		d.index = -1
-		d.resetNpy()
+// detach takes the folder out of the tree, with the files in it.
+func (f *folder) detach() {
+	for name := range f.children {
+		f.file(name).detach()
 	}
-	d.detach()
-	return err
-}
-
-func (d *recordDir) detach() {
-	for name := range d.children {
-		d.file(name).detach()
-	}
-	delete(d.tree.records.children, d.name)
-	d.tree.records.touch()
-	d.parent = nil
-}
-
-// apply keeps modes, owners and times in memory until unmount: the file has no place for them.
-func (p *place) apply(c Change) {
-	if c.Mode != nil {
-		p.Mode = p.Mode&syscall.S_IFMT | *c.Mode&0o7777
-	}
-	if c.UID != nil {
-		p.UID = *c.UID
-	}
-	if c.GID != nil {
-		p.GID = *c.GID
-	}
-	if c.Modified != nil {
-		p.Modified = *c.Modified
-	}
+	delete(f.parent.children, f.name)
+	f.parent.touch()
+	f.parent = nil
 }
 
 func (f *folder) Change(c Change, _ Handle) error {
-	return f.tree.mutate(func() error { f.apply(c); return nil })
-}
-
-func (f *file) Change(c Change, through Handle) error {
-	h, _ := through.(*handle)
-	return f.tree.mutate(func() error {
-		if c.Size != nil {
-			if err := f.truncate(*c.Size, h); err != nil {
-				return err
-			}
-		}
-		f.apply(c)
-		return nil
-	})
-}
-
-// sync on a record directory commits it, if it is changed and complete.
-func (f *folder) Sync(Handle, Caller) error {
-	if f.tree.writer == nil || f.record == nil {
-		return nil
-	}
-	return f.tree.mutate(func() error { return f.record.commit("", false) })
-}
-
-func (f *folder) RemoveDir(name string, _ Caller) error { return f.Rmdir(name) }
-
-func (f *folder) Move(name string, to MutableDirectory, newName string, noReplace bool, _ Caller) error {
-	return f.Rename(name, to, newName, noReplace)
+	return f.tree.change(func() []*unit { f.needs(); return nil }, func() error { f.apply(c); return nil })
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
 // A Node is a directory or a regular file.
@@ -70,10 +72,9 @@ type MutableDirectory interface {
 	Create(name string, flags int, mode uint32, by Caller) (Node, Handle, error)
 	Mkdir(name string, mode uint32, by Caller) (Node, error)
 	Unlink(name string) error
+	// RemoveDir and Move may fail with ESTALE, and must then be called again for the same Thread.
 	RemoveDir(name string, by Caller) error
 	Move(name string, to MutableDirectory, newName string, noReplace bool, by Caller) error
-	Rmdir(name string) error
-	Rename(name string, to MutableDirectory, newName string, noReplace bool) error
 }
 
 // A MutableRegular is a Regular that may be written.
@@ -161,16 +162,7 @@ func Walk(from Node, names []string) (Node, error) {
 	return from, nil
 }
 
-// A refusal is an errno with the reason that goes to status and the log.
-type refusal struct {
-	errno  syscall.Errno
-	reason string
-}
-
 // Refuse returns an error that prints as the reason and unwraps to the errno.
 func Refuse(errno syscall.Errno, format string, args ...any) error {
-	return refusal{errno, fmt.Sprintf(format, args...)}
+	return rule.Refusal{Errno: errno, Reason: fmt.Sprintf(format, args...)}
 }
-
-func (r refusal) Error() string { return r.reason }
-func (r refusal) Unwrap() error { return r.errno }

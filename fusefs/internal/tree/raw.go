@@ -1,75 +1,145 @@
 package tree
 
 import (
-	"cmp"
-	"regexp"
+	"bytes"
+	"io"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/qiofs/qiofs/records"
 )
 
-// rawDir is raw/. Its files keep no state, since there may be millions.
-type rawDir struct{ tree *Tree }
-
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._+-]`)
-
-func (d *rawDir) name(n int) string {
-	frameType, _ := d.tree.file.Raw(n)
-	frameType = unsafeInName.ReplaceAllString(frameType[:min(len(frameType), 128)], "_")
-	return numbered(n, d.tree.file.RawCount()) + "." + cmp.Or(frameType, "untyped")
+// A rawFile is a physical record in raw/. It keeps no state, since there may be
+// millions. One that somebody edits is replaced by a file.
+type rawFile struct {
+	tree     *Tree
+	n        int
+	name     string
+	size     int64
+	edits    uint64 // the tree's: each edit may put other bytes under a name
+	epoch    uint64
+	editable bool
 }
 
-func (d *rawDir) Stat() (Attributes, error) {
-	return NewAttributes(inoRaw, dirMode, d.tree.created), nil
-}
-
-func (d *rawDir) Lookup(name string, _ Caller) (Node, error) {
-	d.tree.mu.Lock()
-	defer d.tree.mu.Unlock()
+// findRaw returns nil if no physical record has that name.
+func (t *Tree) findRaw(name string) *rawFile {
 	number, _, _ := strings.Cut(name, ".")
 	n, err := strconv.Atoi(number)
-	if err != nil || n < 0 || n >= d.tree.file.RawCount() || d.name(n) != name {
-		return nil, syscall.ENOENT
+	if err != nil || n < 0 || n >= t.file.RawCount() {
+		return nil
 	}
-	return rawFile{d.tree, n}, nil
-}
-
-func (d *rawDir) List() ([]Entry, error) {
-	d.tree.mu.Lock()
-	defer d.tree.mu.Unlock()
-	entries := make([]Entry, d.tree.file.RawCount())
-	for n := range entries {
-		entries[n] = Entry{Name: d.name(n), Ino: inoFirstRaw + uint64(n)}
+	info := records.Listing{File: t.file}.Raw(n)
+	if info.Name != name {
+		return nil
 	}
-	return entries, nil
+	return &rawFile{tree: t, n: n, name: name, size: info.Size, edits: t.edits, editable: t.writer != nil && todoRawEditable(t.file, n)}
 }
 
-type rawFile struct {
-	tree *Tree
-	n    int
+// listRaw adds the physical records to the files that raw/ has in memory.
+func (s *snapshot) listRaw(entries []Entry) []Entry {
+	listed := map[string]bool{}
+	for _, e := range entries {
+		listed[e.Name] = true
+	}
+	for n := range s.file.RawCount() {
+		if name := (records.Listing{File: s.file}).Raw(n).Name; !listed[name] {
+			entries = append(entries, Entry{Name: name, Ino: inoFirstRaw + uint64(n)})
+		}
+	}
+	return entries
 }
 
-func (f rawFile) Stat() (Attributes, error) {
-	f.tree.mu.Lock()
-	defer f.tree.mu.Unlock()
-	a := NewAttributes(inoFirstRaw+uint64(f.n), ReadOnlyMode, f.tree.created)
-	if f.n < f.tree.file.RawCount() {
-		_, data := f.tree.file.Raw(f.n)
-		a.Size = data.Size()
+func (r *rawFile) entry(name string) Entry { return Entry{Name: name, Ino: inoFirstRaw + uint64(r.n)} }
+
+func (r *rawFile) node(epoch uint64) Node {
+	r.epoch = epoch
+	return r
+}
+
+func (r *rawFile) Stat() (Attributes, error) {
+	a := NewAttributes(r.entry("").Ino, ReadOnlyMode, r.tree.created)
+	a.Size, a.Gen = r.size, r.edits+r.epoch
+	if r.editable {
+		a.Mode = fileMode
 	}
 	return a, nil
 }
 
-func (f rawFile) Open() (Reader, error) {
-	f.tree.mu.Lock()
-	defer f.tree.mu.Unlock()
-	if f.n >= f.tree.file.RawCount() {
-		return nil, syscall.ENOENT
+func (r *rawFile) Open() (Reader, error) {
+	t := r.tree
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if r.edits != t.edits {
+		return nil, syscall.ESTALE
 	}
-	_, data := f.tree.file.Raw(f.n)
-	release, err := f.tree.file.Hold()
+	release, err := t.file.Hold()
 	if err != nil {
 		return nil, err
 	}
-	return reporting{copyingReader{data, release}, f.tree}, nil
+	_, data := t.file.Raw(r.n)
+	return &textReader{data, release, &t.errors}, nil
+}
+
+// makeWritable puts a file in the rawFile's place. It needs the lock.
+func (r *rawFile) makeWritable() error {
+	t := r.tree
+	if !r.editable {
+		return Refuse(syscall.EACCES, "raw/%s: only a text record that qiofs does not interpret can be edited here", r.name)
+	}
+	if r.edits != t.edits || t.raw.children[r.name] != nil {
+		return nil
+	}
+	_, data := t.file.Raw(r.n)
+	text, err := io.ReadAll(data)
+	if err != nil {
+		return err
+	}
+	// It keeps the inode number, which editors check, under a generation that no rawFile has.
+	t.raw.addFile(r.name, r.entry("").Ino, fixed(text)).Gen = t.newIDs(1) << 32
+	return nil
+}
+
+// bounce makes the kernel look the name up again, and find a file that can be written.
+func (r *rawFile) bounce() error {
+	return r.tree.change(func() []*unit { return nil }, func() error {
+		if err := r.makeWritable(); err != nil {
+			return err
+		}
+		return syscall.ESTALE
+	})
+}
+
+func (r *rawFile) OpenToWrite(int, Caller) (Handle, error) { return nil, r.bounce() }
+
+func (r *rawFile) Change(Change, Handle) error { return r.bounce() }
+
+func (*rawFile) Sync(Handle, Caller) error { return nil }
+
+// commitRaw stores a file of raw/ in its physical record.
+func (f *file) commitRaw(text []byte) error {
+	t := f.tree
+	_, err := t.write(func() func() error {
+		raw, shifts, file := t.findRaw(f.name), t.shifts, t.file
+		return func() error {
+			if raw == nil || shifts != f.shifts {
+				return Refuse(syscall.EINVAL, "another edit has renumbered the physical records; remove it and edit it afresh")
+			}
+			_, data := file.Raw(raw.n)
+			if old, err := io.ReadAll(data); err == nil && bytes.Equal(old, text) {
+				return nil
+			}
+			return todoSetRaw(t.writer, raw.n, text)
+		}
+	})
+	return err
+}
+
+// forgetRaw drops the files of raw/ that an edit may have outdated, unless somebody is writing them.
+func (t *Tree) forgetRaw() {
+	for name := range t.raw.children {
+		if f := t.raw.file(name); f != nil && f.staged == nil && !f.unit.isBusy() {
+			f.detach()
+		}
+	}
 }

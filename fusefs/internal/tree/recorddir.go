@@ -1,130 +1,184 @@
 package tree
 
 import (
-	"slices"
 	"strings"
+	"syscall"
 	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
 
-// cp takes a directory's files in the order of their inodes. This order brings
-// the description before the payload.
-var recordFiles = []string{nameBinX, nameChecksum, namePayload, nameXML, suffixNpy}
+// A record's nodes have consecutive IDs. cp takes a directory's files in the
+// order of their inodes, and this one brings the description before the payload.
+const (
+	slotFirstPart = 1
+	slotArray     = slotFirstPart + rule.Parts
+	slotStats     = slotArray + 1
+	slots         = slotStats + 1
+)
+
+const notStored = -1
+
+func firstIDOf(serial int) uint64 { return idFirstRecord + uint64(serial)*slots }
 
 // A recordDir is a directory under records/.
 type recordDir struct {
 	folder
-	index          int          // of its record in the file, or -1
-	view           records.View // of the committed payload, as shown
-	writtenHere    bool         // the committed payload came through this mount
-	undescribed    bool         // and with no binx.xml or checksum, so its own binx.xml may be still to come
-	checksumMadeUp bool         // the checksum file appeared at a commit
-	maker          int          // the thread that made its latest file, if it did so exclusively
-	npyRemoved     bool
-	usedInos       fileSet
-	round          round
-	failure        string // why the last commit of a complete directory failed
+	serial int // in the catalog, or notStored
+	id     uint64
+	used   [slots]bool
+	isKept bool
+	view   records.View      // in which the committed payload is shown
+	sum    *lattice.Checksum // of that, once it is known
+
+	array        *file // npy/NAME.npy, until the directory is kept
+	arrayRemoved bool
+	// A commit puts a checksum beside the other files. cp and mv create files
+	// exclusively, and must not trip over it if theirs comes last. So it is hidden
+	// from maker, the thread that made the latest file here in that way.
+	checksumAppeared bool
+	maker            int
 }
 
-// A fileSet has a bit for each of recordFiles.
-type fileSet uint8
-
-func setOf(name string) fileSet {
-	if i := slices.Index(recordFiles, name); i >= 0 {
-		return 1 << i
-	}
-	return 0
+func (t *Tree) makeRecordDir(name string, serial int, id uint64) *recordDir {
+	d := &recordDir{serial: serial, id: id, view: t.options.View}
+	d.folder = folder{place: t.newPlace(t.records, name, inoOf(id), dirMode), record: d}
+	d.unit = unit{state: rule.New(rule.Record, d.isStored()), record: d}
+	return d
 }
 
+// newRecordDir adds an empty directory to records/.
 func (t *Tree) newRecordDir(name string) *recordDir {
-	dir := &recordDir{index: -1}
-	dir.folder = folder{place: t.newPlace(t.records, name, t.newIno(uint64(1+len(recordFiles))), dirMode), record: dir}
-	dir.Modified = time.Now()
-	t.records.children[name] = &dir.folder
-	return dir
+	d := t.makeRecordDir(name, notStored, t.newIDs(slots))
+	d.keep()
+	d.touch()
+	t.records.touch()
+	return d
 }
 
-func (t *Tree) recordDir(name string) *recordDir {
-	if f, found := t.records.children[name].(*folder); found {
-		return f.record
+// keep makes the tree remember the directory. It comes before any change to it or its files.
+func (d *recordDir) keep() {
+	if d.isKept {
+		return
 	}
-	return nil
+	t := d.tree
+	d.populate()
+	d.isKept, t.records.children[d.name] = true, &d.folder
+	if d.isStored() {
+		t.catalog.kept[d.serial] = d
+	}
+	if d.array != nil {
+		t.npy.children[d.array.name], d.array = d.array, nil
+	}
+}
+
+func (d *recordDir) isStored() bool { return d.serial != notStored }
+
+// stored returns the directory's record, in the file as it is now.
+func (d *recordDir) stored() (*records.Record, error) {
+	if !d.isStored() {
+		return nil, syscall.ENOENT
+	}
+	return todoRecord(d.tree.file, d.tree.catalog.index(d.serial)), nil
+}
+
+// inoFor gives a slot's number to the first file that asks. No number is used twice.
+func (d *recordDir) inoFor(slot int) uint64 {
+	if d.used[slot] {
+		return inoOf(d.tree.newIDs(1))
+	}
+	d.used[slot] = true
+	return inoOf(d.id + uint64(slot))
+}
+
+// part returns one of the four files, or nil.
+func (d *recordDir) part(p rule.Part) *file { return d.file(p.String()) }
+
+// populate makes the files when they are first asked for.
+func (d *recordDir) populate() {
+	if d.children != nil {
+		return
+	}
+	d.children = map[string]child{}
+	if d.isStored() {
+		d.showStored(rule.BinX, rule.Checksum, rule.Payload, rule.XML)
+	}
+}
+
+// showStored makes files show the stored record, unless they are being written.
+func (d *recordDir) showStored(parts ...rule.Part) {
+	for _, p := range parts {
+		switch f := d.part(p); {
+		case f == nil:
+			f = d.addFile(p.String(), d.inoFor(slotFirstPart+int(p)), d.sourceOf(p))
+			f.Modified, f.UID, f.GID = d.Modified, d.UID, d.GID
+			d.checksumAppeared = d.checksumAppeared || p == rule.Checksum && d.isKept
+		case f.staged == nil:
+			f.show(d.sourceOf(p))
+		}
+	}
+}
+
+func (d *recordDir) sourceOf(p rule.Part) source {
+	view := d.view
+	switch p {
+	case rule.BinX:
+		return d.text(func(r *records.Record) ([]byte, error) { return r.BinX(view) })
+	case rule.Checksum:
+		return checksumSource{d, view}
+	case rule.Payload:
+		return payloadSource{dir: d, view: view}
+	default:
+		return userXML(d.text((*records.Record).XML))
+	}
+}
+
+func (d *recordDir) text(of func(*records.Record) ([]byte, error)) generated {
+	return func() ([]byte, error) {
+		r, err := d.stored()
+		if err != nil {
+			return nil, err
+		}
+		return of(r)
+	}
 }
 
 // recordNameOf returns the record that a file in npy/ stands for.
-func recordNameOf(npyName string) (string, bool) {
-	name, isNpy := strings.CutSuffix(npyName, suffixNpy)
-	return name, isNpy && name != "" && name != "." && name != ".."
+func recordNameOf(arrayName string) (string, bool) {
+	name, isArray := strings.CutSuffix(arrayName, suffixNpy)
+	return name, isArray && name != "" && name != "." && name != ".."
 }
 
-func (t *Tree) recordOfNpy(npyName string) *recordDir {
-	if name, isArray := recordNameOf(npyName); isArray {
+func (t *Tree) recordOfArray(arrayName string) *recordDir {
+	if name, isArray := recordNameOf(arrayName); isArray {
 		return t.recordDir(name)
 	}
 	return nil
 }
 
-func (d *recordDir) isStored() bool { return d.index >= 0 }
-
-func (d *recordDir) showsNpy() bool {
-	return d.isStored() && !d.npyRemoved && len(d.name+suffixNpy) <= maxName
+// showArray makes npy/NAME.npy, or returns nil if the record has none.
+func (d *recordDir) showArray() *file {
+	t, name := d.tree, d.name+suffixNpy
+	if d.array != nil || !d.isStored() || d.arrayRemoved || len(name) > maxName {
+		return d.array
+	}
+	f := t.npy.newFile(name, d.inoFor(slotArray), payloadSource{dir: d, view: t.options.View, asArray: true})
+	if d.isKept {
+		t.npy.children[name] = f
+	} else {
+		d.array, f.owner = f, d
+	}
+	return f
 }
 
-func (d *recordDir) stored() *records.Record { return d.tree.file.Records()[d.index] }
-
-// inoFor gives each of recordFiles its own number, once. No number is used twice.
-func (d *recordDir) inoFor(name string) uint64 {
-	if bit := setOf(name); bit != 0 && d.usedInos&bit == 0 {
-		d.usedInos |= bit
-		return d.Ino + 1 + uint64(slices.Index(recordFiles, name))
-	}
-	return d.tree.newIno(1)
-}
-
-func (d *recordDir) populate() {
-	if d.children == nil {
-		if d.children = map[string]Node{}; d.isStored() {
-			d.showStored(nameBinX, nameChecksum, namePayload, nameXML)
-		}
-	}
-}
-
-// showStored makes files show the stored record, unless they are being written.
-func (d *recordDir) showStored(names ...string) {
-	for _, name := range names {
-		if f := d.file(name); f == nil {
-			f = d.addFile(name, d.inoFor(name), d.storedSource(name))
-			f.Modified = d.Modified
-			if d.writtenHere {
-				f.UID, f.GID = d.UID, d.GID
-			}
-			d.checksumMadeUp = d.checksumMadeUp || name == nameChecksum && d.writtenHere
-		} else if f.draft == nil {
-			f.show(d.storedSource(name))
-		}
-	}
-}
-
-func (d *recordDir) storedSource(name string) source {
-	switch name {
-	case nameBinX:
-		return generated(func() ([]byte, error) { return d.stored().BinX(d.view) })
-	case nameXML:
-		return userXML(func() ([]byte, error) { return d.stored().XML() })
-	case namePayload:
-		return payloadSource{dir: d, view: d.view}
-	}
-	if _, isStored := d.stored().Checksum(); !isStored {
-		return computedChecksum{d.stored()}
-	}
-	return generated(func() ([]byte, error) { return d.stored().ChecksumXML() })
-}
-
-// resetNpy makes npy/NAME.npy show the record as it is now.
-func (d *recordDir) resetNpy() {
-	d.npyRemoved = false
-	if f, found := d.tree.npy.children[d.name+suffixNpy].(*file); found && f.draft == nil {
+// resetArray makes npy/NAME.npy show the record as it is now, unless somebody is writing it.
+func (d *recordDir) resetArray() {
+	d.arrayRemoved = false
+	if f, found := d.tree.npy.children[d.name+suffixNpy].(*file); found && f.staged == nil && !f.unit.isBusy() {
 		f.detach()
 	}
 }
+
+func (f *folder) touch() { f.Modified = time.Now() }

@@ -2,63 +2,97 @@ package tree
 
 import (
 	"syscall"
+
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
-func (f *folder) Rename(name string, into MutableDirectory, newName string, noReplace bool) error {
+func (f *folder) Move(name string, into MutableDirectory, newName string, noReplace bool, by Caller) error {
+	t := f.tree
 	to, isFolder := into.(*folder)
 	if !isFolder {
 		return syscall.EPERM
 	}
-	t := f.tree
-	return t.mutate(func() error {
-		moved, target := f.child(name), to.child(newName)
-		switch {
-		case moved == nil:
-			return syscall.ENOENT
-		case moved == target:
-			return nil
-		case len(newName) > maxName:
-			return syscall.ENAMETOOLONG
-		case target != nil && noReplace:
-			return syscall.EEXIST
-		case f == t.records && to == t.records:
-			return t.renameRecord(t.recordDir(name), newName)
-		case f.file(name) == nil:
-			return Refuse(syscall.EPERM, "%s cannot be moved there", name)
-		}
-		if err := to.checkNewFile(newName); err != nil {
-			return err
-		}
-		if record, isArray := recordNameOf(newName); f == t.npy && to == t.npy && isArray && f.file(name).draft == nil {
-			return t.renameArray(f.file(name), record)
-		}
-		return f.file(name).moveTo(to, newName)
+	needs := func() []*unit { return append(f.needsOf(name), to.needsOf(newName)...) }
+	rewrites := func() bool {
+		target, _ := to.unitFor(newName, false)
+		return target.state.Kind != rule.Scratch && to != t.root || to == t.records && to.child(newName) != nil
+	}
+	return t.takeDetour(by, []nameIn{{f, name}, {to, newName}}, rewrites, func() error {
+		return t.change(needs, func() error { return f.move(name, to, newName, noReplace) })
 	})
 }
 
+func (f *folder) move(name string, to *folder, newName string, noReplace bool) error {
+	t := f.tree
+	if raw, isRaw := f.child(name).(*rawFile); isRaw {
+		// An editor takes the old file for its backup. The name comes back at once.
+		if err := raw.makeWritable(); err != nil {
+			return err
+		}
+		defer t.claim(f.file(name).unit)()
+	}
+	switch {
+	case f.child(name) == nil:
+		return syscall.ENOENT
+	case f == to && name == newName:
+		return nil
+	case to.child(newName) != nil && noReplace:
+		return syscall.EEXIST
+	case f == t.records && to == t.records:
+		return t.renameRecord(t.recordDir(name), newName)
+	case f.file(name) == nil:
+		return Refuse(syscall.EPERM, "%s cannot be moved there", name)
+	}
+	if err := to.checkNewFile(newName); err != nil {
+		return err
+	}
+	if record, isArray := recordNameOf(newName); f == t.npy && to == t.npy && isArray && f.file(name).staged == nil {
+		return t.renameArray(f.file(name), record)
+	}
+	return f.file(name).moveTo(to, newName)
+}
+
 // renameRecord gives a directory another name until unmount.
-func (t *Tree) renameRecord(dir *recordDir, name string) error {
+func (t *Tree) renameRecord(d *recordDir, name string) error {
+	if err := t.records.checkName(name); err != nil {
+		return err
+	}
 	if target := t.recordDir(name); target != nil {
 		if err := target.removeIfEmpty(); err != nil {
 			return err
 		}
 	}
-	dir.resetNpy()
-	delete(t.records.children, dir.name)
-	dir.name, t.records.children[name] = name, &dir.folder
+	d.resetArray()
+	delete(t.records.children, d.name)
+	d.name, t.records.children[name] = name, &d.folder
 	t.records.touch()
-	for child := range dir.children {
-		dir.file(child).restage()
-	}
+	t.revision++
+	d.restage()
 	return nil
+}
+
+func (f *folder) restage() {
+	for _, found := range f.children {
+		switch found := found.(type) {
+		case *file:
+			found.restage()
+		case *folder:
+			found.restage()
+		}
+	}
 }
 
 // renameArray renames the record behind a committed array, in place of any record of that name.
 func (t *Tree) renameArray(array *file, name string) error {
-	dir := t.recordOfNpy(array.name)
+	d := t.recordOfArray(array.name)
+	if d == nil {
+		return syscall.ENOENT
+	}
 	if target := t.recordDir(name); target != nil {
-		if target.holdsDrafts() {
-			return Refuse(syscall.ENOTEMPTY, "%s holds staged files; remove them first", target.path())
+		for child := range target.children {
+			if f := target.file(child); f == nil || f.staged != nil {
+				return Refuse(syscall.ENOTEMPTY, "%s holds staged files; remove them first", target.path())
+			}
 		}
 		if err := target.remove(); err != nil {
 			return err
@@ -68,53 +102,79 @@ func (t *Tree) renameArray(array *file, name string) error {
 		old.detach()
 	}
 	delete(t.npy.children, array.name)
-	err := t.renameRecord(dir, name)
+	err := t.renameRecord(d, name)
 	array.name, t.npy.children[name+suffixNpy] = name+suffixNpy, array
 	return err
+}
+
+// A position is where a file is, in the tree and for the rule.
+type position struct {
+	parent *folder
+	name   string
+	unit   *unit
+	part   rule.Part
+}
+
+func (f *file) position() position { return position{f.parent, f.name, f.unit, f.part} }
+
+// put moves the file in memory.
+func (f *file) put(at position) {
+	delete(f.parent.children, f.name)
+	f.parent, f.name, f.unit, f.part, f.parsed = at.parent, at.name, at.unit, at.part, nil
+	f.parent.children[f.name] = f
 }
 
 // moveTo renames a file, and commits what that completes. If the commit is
 // refused the rename is undone, since the kernel then keeps the old names.
 func (f *file) moveTo(to *folder, name string) error {
-	base, wasCommitted := f.base, f.draft == nil
-	if err := f.startDraft(seedCopy); err != nil {
-		return err
+	t, base, wasStaged := f.tree, f.base, f.staged != nil
+	defer f.rest()
+	if err := f.stage(seedCopy); err != nil {
+		return f.named(err)
 	}
-	if f.draft.underSize > 0 {
+	if f.staged.IsOverlay() {
 		return Refuse(syscall.EBUSY, "%s is partly overwritten; write the rest, or remove it", f.path())
 	}
-	from, oldName, old, before := f.parent, f.name, to.file(name), *f.draft
-	delete(from.children, oldName)
-	f.parent, f.name, f.base, to.children[name] = to, name, nil, f
-	if f.role() != roleScratch {
-		f.draft.whole, f.draft.spoiled, f.draft.gaps.zeros = true, "", true
+	from, target, old := f.position(), position{parent: to, name: name}, to.file(name)
+	target.unit, target.part = to.unitFor(name, false)
+	if target.unit != &to.unit {
+		defer t.claim(target.unit)()
 	}
-	if err := f.arrived(true); err != nil {
-		f.parent, f.name, from.children[oldName] = from, oldName, f
-		f.draft.whole, f.draft.spoiled, f.draft.gaps = before.whole, before.spoiled, before.gaps
-		if delete(to.children, name); old != nil {
+	fromState, targetState := from.unit.state, target.unit.state
+	var oldState rule.File
+	if old != nil {
+		oldState = old.unit.state.Files[old.part]
+		old.pinForWriters()
+	}
+	from.unit.step(rule.Unlink{Part: from.part})
+	f.put(target)
+	f.base, f.shifts = nil, t.shifts
+	if err := f.arrive(fromState.Files[from.part]); err != nil {
+		f.put(from)
+		f.base, from.unit.state, target.unit.state = base, fromState, targetState
+		if old != nil {
 			to.children[name] = old
 		}
-		if wasCommitted {
-			f.settle(base)
+		if !wasStaged {
+			f.unstage()
 		}
 		return err
 	}
 	if old != nil {
-		old.detach()
+		old.orphan(oldState)
 	}
 	f.restage()
-	from.vacated(oldName)
+	from.parent.vacated(from.name)
 	to.touch()
-	if to.record != nil && name == nameChecksum {
-		to.record.checksumMadeUp = false
-	}
 	return nil
 }
 
-// restage moves a draft to where its file now is. If that fails it still serves from where it was.
-func (f *file) restage() {
-	if f.draft != nil {
-		_ = f.tree.report(f.draft.moveTo(f.tree.staging, f.path()))
+// arrive tells the rule of a file that was renamed into its place.
+func (f *file) arrive(state rule.File) error {
+	f.inspect()
+	state.Contents = f.unit.state.Files[f.part].Contents
+	if d := f.unit.record; d != nil && f.part == rule.Checksum {
+		d.checksumAppeared = false
 	}
+	return f.obey(f.unit.step(rule.Rename{Part: f.part, File: state}))
 }

@@ -1,114 +1,130 @@
 package tree
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/records"
 )
 
-// A report is a file that qiofs writes about a tree.
-type report struct {
-	Attributes
-	text func() ([]byte, error)
+// maxNotes keeps status short for a file of many odd records. info.json has them all.
+const maxNotes = 100
+
+// A summary is what takes a pass over all records to learn. It is kept until they change.
+type summary struct {
+	revision  uint64
+	infoSize  int64
+	count     int
+	checkable int
+	notes     []string
 }
 
-// NewReport returns a read-only file whose text is made at each use.
-func NewReport(ino uint64, modified time.Time, text func() ([]byte, error)) Regular {
-	return &report{NewAttributes(ino, ReadOnlyMode, modified), text}
+// Write counts the bytes of info.json.
+func (s *summary) Write(p []byte) (int, error) {
+	s.infoSize += int64(len(p))
+	return len(p), nil
 }
 
-func (t *Tree) newReport(ino uint64, text generated) *report {
-	return &report{NewAttributes(ino, ReadOnlyMode, t.created), func() ([]byte, error) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return text()
-	}}
-}
-
-func (r *report) Stat() (a Attributes, _ error) {
-	a = r.Attributes
-	a.Size, _ = generated(r.text).size() // open tells of the error
-	a.Volatile = true
-	return a, nil
-}
-
-func (r *report) Open() (Reader, error) { return generated(r.text).open() }
-
-// An errorLog is the latest errors, oldest first.
-type errorLog []loggedError
-
-type loggedError struct {
-	time time.Time
-	text string
-}
-
-const maxErrors = 20
-
-// report passes an error through status and the log. It needs the lock.
-func (t *Tree) report(err error) error {
-	if _, isBare := err.(syscall.Errno); err == nil || isBare { //nolint:errorlint // a wrapped errno has a reason to tell
-		return err
+// summarise takes the lock, but not for the pass.
+func (t *Tree) summarise() *summary {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.summary != nil && t.summary.revision == t.revision {
+		return t.summary
 	}
-	text := plain.Line(err.Error())
-	known := slices.IndexFunc(t.errors, func(e loggedError) bool { return e.text == text })
-	if known >= 0 {
-		t.errors = slices.Delete(t.errors, known, known+1)
-	} else if t.options.Log != nil {
-		t.options.Log.Print(text)
-	}
-	t.errors = append(t.errors[max(0, len(t.errors)+1-maxErrors):], loggedError{time.Now(), text})
-	return err
-}
-
-// reporting is a reader whose errors go to status.
-type reporting struct {
-	Reader
-	tree *Tree
-}
-
-func (r reporting) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
-	parts, done, err := r.Reader.Lend(ctx, spare, offset)
+	sum := &summary{revision: t.revision, count: t.catalog.count()}
+	s, err := t.snapshot()
 	if err != nil {
-		r.tree.mu.Lock()
-		defer r.tree.mu.Unlock()
-		err = r.tree.report(err)
+		return sum
 	}
-	return parts, done, err
+	t.mu.Unlock()
+	for r := range s.all() {
+		sum.add(r, todoRecord(s.file, r.index))
+	}
+	_ = t.listing(s).WriteJSON(sum) // a read of info.json tells of the error
+	s.release()
+	t.mu.Lock()
+	t.summary = sum
+	return sum
+}
+
+func (s *summary) add(at stored, r *records.Record) {
+	if r.Checkable() {
+		s.checkable++
+	}
+	var note string
+	if _, err := todoIn(r.Description, at.view); err != nil {
+		note = fmt.Sprintf("records/%s cannot be shown in this view: %v", at.name, err)
+	} else if r.Kind == records.Opaque {
+		note = fmt.Sprintf("records/%s is opaque: %s", at.name, r.Reason)
+	}
+	switch {
+	case note == "" || len(s.notes) > maxNotes:
+	case len(s.notes) == maxNotes:
+		s.notes = append(s.notes, "and more: see info.json")
+	default:
+		s.notes = append(s.notes, note)
+	}
 }
 
 func (t *Tree) status() ([]byte, error) {
+	sum := t.summarise()
+	t.mu.Lock()
+	file, staged := t.file, t.staged()
+	t.mu.Unlock()
 	mode := "read-only"
 	if t.writer != nil {
 		mode = "writable"
 	}
-	var damage, notes, errors []string
-	for _, err := range t.file.Damage() {
+	var damage []string
+	for _, err := range file.Damage() {
 		damage = append(damage, err.Error())
 	}
-	if t.file.Pending() {
-		notes = append(notes, "an unfinished append at the end of the file is ignored; the next writable mount cuts it off")
-	}
-	for _, dir := range t.stored {
-		if r := dir.stored(); r.Kind == records.Opaque {
-			notes = append(notes, fmt.Sprintf("records/%s is opaque: %s", dir.name, r.Reason))
-		}
-	}
-	for _, e := range t.errors {
-		errors = append(errors, e.time.Format(time.DateTime)+" "+e.text)
-	}
-	sections := section("Staged", t.staged()) + section("Left by an earlier mount, to copy in again or delete", t.staging.leftovers) +
-		section("Damage", damage) + section("Notes", notes) + section("Latest errors", errors)
-	if sections == "" {
+	sections := section("Staged", staged) + section("Left by an earlier mount, to copy in again or delete", t.area.Leftovers()) +
+		section("Damage", damage) + section("Notes", slices.Concat(t.notesOn(file), sum.notes)) +
+		section("Warnings", t.warnings.lines()) + section("Latest errors", t.errors.lines())
+	verified := todoVerified(file)
+	if sections == "" && verified == sum.count {
 		sections = "All is well.\n"
 	}
-	return fmt.Appendf(nil, "%s: %d records, %s\n%s", plain.Line(t.path), len(t.stored), mode, sections), nil
+	return fmt.Appendf(nil, "%s: %s, %s\n%s\n%s", plain.Line(t.path), counted(sum.count, "record"), mode, t.tally(sum, verified), sections), nil
+}
+
+// tally says how much has been checked, which is only what was read.
+func (t *Tree) tally(sum *summary, verified int) string {
+	text := fmt.Sprintf("%d of %s verified", verified, counted(sum.count, "record"))
+	switch {
+	case t.options.Read.NoVerify:
+		text += "; --no-verify is given, so reads are not checked"
+	case verified < sum.checkable:
+		text += "; a record is verified when it is read to its end, or by `qiofs verify`"
+	}
+	if sum.checkable < sum.count {
+		text += fmt.Sprintf("; %d cannot be checked", sum.count-sum.checkable)
+	}
+	return text + "."
+}
+
+func (t *Tree) notesOn(file *records.File) []string {
+	notes := slices.Clone(todoNotes(file))
+	if job := todoJob(t.path); job != "" {
+		return append(notes, job)
+	}
+	if file.Pending() {
+		notes = append(notes, "an unfinished append at the end of the file is ignored; the next writable mount cuts it off")
+	}
+	return notes
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func section(title string, lines []string) string {
@@ -123,39 +139,42 @@ func section(title string, lines []string) string {
 	return text.String()
 }
 
+// Staged says what is not in the file yet, a line for each thing. It waits for a commit that is under way.
+func (t *Tree) Staged() []string {
+	t.awaitIdle()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.staged()
+}
+
 // staged says what is not in the file yet, and what each thing waits for.
-func (t *Tree) staged() (lines []string) {
+func (t *Tree) staged() []string {
 	if t.writer == nil {
 		return nil
 	}
-	lines = append(t.root.staged(), t.npy.staged()...)
-	var dirs []*recordDir
-	for _, child := range t.records.children {
-		if dir := child.(*folder).record; dir.isChanged() || dir.holdsDrafts() {
-			dirs = append(dirs, dir)
-		}
+	return t.root.staged()
+}
+
+func (f *folder) staged() (lines []string) {
+	if f.record != nil && f.unit.state.Changed() {
+		lines = append(lines, f.path()+": "+f.unit.waits())
 	}
-	slices.SortFunc(dirs, func(a, b *recordDir) int { return strings.Compare(a.name, b.name) })
-	for _, dir := range dirs {
-		if dir.isChanged() {
-			lines = append(lines, dir.path()+": "+dir.waitsFor())
+	for _, name := range slices.Sorted(maps.Keys(f.children)) {
+		switch found := f.children[name].(type) {
+		case *folder:
+			lines = append(lines, found.staged()...)
+		case *file:
+			if found.staged != nil && found.unit.record == nil {
+				lines = append(lines, found.path()+": "+found.unit.waits())
+			}
 		}
-		lines = append(lines, dir.staged()...)
 	}
 	return lines
 }
 
-// staged describes a folder's drafts, apart from those that make up a record directory.
-func (f *folder) staged() (lines []string) {
-	for _, name := range slices.Sorted(maps.Keys(f.children)) {
-		child, isFile := f.children[name].(*file)
-		switch {
-		case !isFile || child.draft == nil:
-		case child.role() == roleScratch:
-			lines = append(lines, child.path()+": a scratch file, which is never stored; rename it into place or remove it")
-		case f.record == nil:
-			lines = append(lines, child.path()+": "+child.waitsFor())
-		}
+func (u *unit) waits() string {
+	if u.state.Kind == rule.Scratch {
+		return "a scratch file, which is never stored; rename it into place or remove it"
 	}
-	return lines
+	return u.state.Waits()
 }

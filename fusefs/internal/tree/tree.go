@@ -1,14 +1,14 @@
-// Package tree shows one file or volume set as directories and files, for a mount and for cat.
 package tree
 
 import (
 	"fmt"
 	"log"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records"
 )
 
@@ -16,65 +16,87 @@ import (
 type Options struct {
 	View records.View
 	Read records.Options
-	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
+	// Write, if not nil, makes the tree writable. Its Reading is taken from Read.
 	Write *records.WriteOptions
 	// MountPoint is where the tree is mounted, as /proc spells it, or "".
 	MountPoint string
-	// Log, if not nil, gets each error that goes to status.
+	// Log, if not nil, gets each error and warning that goes to status.
 	Log *log.Logger
 }
 
-// A tree shows one file or volume set.
+// A Tree shows one file or volume set.
 type Tree struct {
-	path    string
-	options Options
-	writer  *records.Writer // nil if read-only
-	staging staging
-	created time.Time
+	path             string
+	options          Options
+	writer           *records.Writer // nil if read-only
+	area             *stage.Area
+	created          time.Time
+	errors, warnings journal
 
-	// change is held for all of a call that alters the tree. mu guards all
-	// fields and nodes, and is dropped during long work so that reads go on.
-	change, mu sync.Mutex
+	root, records, npy, raw *folder
 
-	file               *records.File
-	release            func()       // of the hold on file
-	stored             []*recordDir // in file order
-	root, records, npy *folder
-	nextIno            uint64
-	info               []byte // info.json, until something changes
-	errors             errorLog
+	writing sync.Mutex
+	mu      sync.Mutex
+	idle    sync.Cond // a claim has ended
+	chores  []func()  // see later
+	active  int       // changes that have not ended
+
+	file     *records.File
+	release  func() // of the hold on file
+	edits    uint64 // how often an edit has replaced file
+	shifts   uint64 // how many of those may have renumbered the physical records
+	epochs   uint64 // the Changes of the files that edits replaced
+	revision uint64 // rises with all that info.json shows
+	catalog  catalog
+	summary  *summary
+	nextID   uint64
+	handles  rule.Handle     // the latest
+	detours  map[int]*detour // by thread
+	unmaps   map[*file]func()
 }
 
-// Inode numbers of the nodes that every tree has.
+// The numbers of the nodes that every tree has, and the room for others.
 const (
 	InoRoot = iota + 1
 	InoControl
-	inoFileXML
 	inoInfo
 	inoNpy
 	inoRaw
 	inoRecords
+	inoStats
 	InoStatus
-	inoFirstFree
 	inoFirstRaw = 1 << (InoBits - 1)
 	InoBits     = 40
 )
 
+// Other nodes have an ID. Their inode number is that, followed by a count of their commits.
+const (
+	commitBits    = 8
+	idFileXML     = 1
+	idFirstRecord = 2
+)
+
+func inoOf(id uint64) uint64 { return id << commitBits }
+
+// StagingOf returns the directory in which writes to a file are staged.
+func StagingOf(path string) string { return stage.DirOf(path) }
+
 // Open opens a file or a volume set.
 func Open(path string, options Options) (*Tree, error) {
-	t := &Tree{path: path, options: options, nextIno: inoFirstFree, release: func() {}}
+	t := &Tree{path: path, options: options, release: func() {}, detours: map[int]*detour{}, unmaps: map[*file]func(){}}
+	t.idle.L, t.errors.log, t.warnings.log = &t.mu, options.Log, options.Log
 	err := t.openFile()
 	if err == nil {
-		err = t.checkView()
+		err = records.Listing{File: t.file, Name: path, View: options.View}.Check()
 	}
 	if err != nil {
-		t.Close()
+		t.closeFile()
 		return nil, err
 	}
 	if info, err := os.Stat(t.file.Paths()[0]); err == nil {
 		t.created = info.ModTime()
 	}
-	t.staging = newStaging(t.file.Paths()[0])
+	t.area = stage.NewArea(t.file.Paths()[0])
 	t.plant()
 	return t, nil
 }
@@ -85,7 +107,8 @@ func (t *Tree) openFile() (err error) {
 		return err
 	}
 	options := *t.options.Write
-	if options.Reading = t.options.Read; options.Volumes != records.SingleFile {
+	options.Reading = t.options.Read
+	if options.Volumes != records.SingleFile {
 		return errNotSingle(t.path)
 	}
 	if options.Mode != records.Append {
@@ -94,10 +117,12 @@ func (t *Tree) openFile() (err error) {
 			return fmt.Errorf("%s: %w", t.path, err)
 		}
 	}
-	if t.writer, err = records.OpenWriter(t.path, options); err != nil {
+	t.writer, err = records.OpenWriter(t.path, options)
+	if err != nil {
 		return err
 	}
-	if t.adopt(); t.file.Volumes() != records.SingleFile {
+	t.holdFile(t.writer.File())
+	if t.file.Volumes() != records.SingleFile {
 		return errNotSingle(t.path)
 	}
 	return nil
@@ -107,84 +132,45 @@ func errNotSingle(path string) error {
 	return fmt.Errorf("%s: only a single file can be mounted for writing: `qiofs convert` joins and splits volume sets", path)
 }
 
-func (t *Tree) checkView() error {
-	fields := []records.Description{}
-	if extents := t.file.Extents(); extents != nil {
-		fields = append(fields, records.Description{Extents: extents})
-	}
-	for _, r := range t.file.Records() {
-		if r.Kind == records.Field && r.Extents.String() != t.file.Extents().String() {
-			fields = append(fields, r.Description)
-		}
-	}
-	for _, field := range fields {
-		if _, err := field.ArrayShape(t.options.View); err != nil {
-			return fmt.Errorf("%s: %w", t.path, err)
-		}
-	}
-	return nil
-}
-
-// adopt takes up the Writer's current File, and reports whether an edit replaced the last one.
-func (t *Tree) adopt() (replaced bool) {
-	file := t.writer.File()
-	if t.info = nil; file == t.file {
-		return false
-	}
-	t.release()
+// holdFile keeps the Writer's File readable while an edit replaces it.
+func (t *Tree) holdFile(file *records.File) {
 	t.file = file
 	t.release, _ = file.Hold() // cannot fail: the Writer has it open, and only this tree uses the Writer
-	return true
 }
 
 // plant makes the nodes that are there from the start.
 func (t *Tree) plant() {
+	t.catalog = newCatalog(todoNumRecords(t.file))
+	t.nextID = firstIDOf(t.catalog.original)
 	t.root = t.newFolder(nil, "", InoRoot)
 	t.records = t.newFolder(t.root, "records", inoRecords)
 	t.npy = t.newFolder(t.root, "npy", inoNpy)
-	t.root.children["raw"] = &rawDir{t}
-	t.root.children["info.json"] = t.newReport(inoInfo, t.infoJSON)
-	t.root.children["status"] = t.newReport(InoStatus, t.status)
-	t.root.addFile(nameFileXML, inoFileXML, userXML(func() ([]byte, error) { return t.file.XML() }))
-	all := t.file.Records()
-	for n := range all {
-		dir := t.newRecordDir(numbered(n, len(all)))
-		dir.Modified, dir.index, dir.view = t.created, n, t.options.View
-		t.stored = append(t.stored, dir)
-	}
+	t.raw = t.newFolder(t.root, "raw", inoRaw)
+	t.root.children["stats"] = statsDir{t}
+	t.root.children["info.json"] = infoFile{t}
+	t.root.children["status"] = NewReport(InoStatus, t.created, t.status)
+	t.root.addFile(nameFileXML, inoOf(idFileXML), userXML(func() ([]byte, error) { return t.file.XML() }))
 }
 
-// numbered returns n in at least 4 digits, and as wide as any number below count.
-func numbered(n, count int) string {
-	return fmt.Sprintf("%0*d", max(4, len(strconv.Itoa(count-1))), n)
+// newIDs returns the first of count IDs that no node has had.
+func (t *Tree) newIDs(count uint64) uint64 {
+	t.nextID += count
+	return t.nextID - count
 }
 
-func (t *Tree) newIno(count uint64) uint64 {
-	t.nextIno += count
-	return t.nextIno - count
-}
-
-// mutate runs a change to the tree. Its error goes to status, unless it is a bare errno.
-func (t *Tree) mutate(change func() error) error {
-	if t.writer == nil {
-		return errReadOnly
-	}
-	t.change.Lock()
-	defer t.change.Unlock()
+// epoch rises whenever another program has changed the file. It takes the lock.
+func (t *Tree) epoch() uint64 {
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.report(change())
-}
-
-// unlocked runs long work of a change, while reads go on.
-func (t *Tree) unlocked(work func() error) error {
+	file, past := t.file, t.epochs
 	t.mu.Unlock()
-	defer t.mu.Lock()
-	return work()
+	return past + todoChanges(file)
 }
 
 // Root returns the top directory.
 func (t *Tree) Root() Directory { return t.root }
+
+// Of returns the Tree that a Root belongs to.
+func Of(root Directory) *Tree { return root.(*folder).tree }
 
 // File returns the file as it is now. In a writable tree, an edit replaces it.
 func (t *Tree) File() *records.File {
@@ -193,25 +179,26 @@ func (t *Tree) File() *records.File {
 	return t.file
 }
 
-// Staged says what is not in the file yet, a line for each thing. It waits for a commit that is under way.
-func (t *Tree) Staged() (lines []string) {
-	_ = t.mutate(func() error { lines = t.staged(); return nil })
-	return lines
-}
-
 // Close closes the file once its last Reader is closed. Staged files stay on disk.
 func (t *Tree) Close() error {
-	t.change.Lock()
-	defer t.change.Unlock()
-	t.release()
 	if t.writer == nil {
-		if t.file == nil {
-			return nil
-		}
-		return t.file.Close()
+		return t.closeFile()
 	}
-	return t.writer.Close()
+	t.awaitIdle()
+	for _, unmap := range t.unmaps {
+		unmap()
+	}
+	t.area.Close()
+	return t.closeFile()
 }
 
-// Of returns the Tree that a Root belongs to.
-func Of(root Directory) *Tree { return root.(*folder).tree }
+func (t *Tree) closeFile() error {
+	t.release()
+	switch {
+	case t.writer != nil:
+		return t.writer.Close()
+	case t.file != nil:
+		return t.file.Close()
+	}
+	return nil
+}

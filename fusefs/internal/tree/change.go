@@ -1,0 +1,91 @@
+package tree
+
+import (
+	"slices"
+	"syscall"
+
+	"github.com/qiofs/qiofs/fusefs/internal/rule"
+)
+
+// A unit is files that commit together: those of a record directory, or one
+// file alone. Each folder has one too, whose claim is the right to change its names.
+type unit struct {
+	state   rule.State
+	record  *recordDir // if it is one
+	claimed bool
+	writes  int // under way
+}
+
+func (u *unit) isBusy() bool { return u.claimed || u.writes > 0 }
+
+func (u *unit) step(e rule.Event) (action rule.Action) {
+	u.state, action = rule.Step(u.state, e)
+	return action
+}
+
+// change runs a call that alters the tree, with the lock and a claim on the units
+// that it needs. Which those are is asked again after each wait, since a rename
+// takes a file to another unit. An error with a reason goes to status.
+func (t *Tree) change(needs func() []*unit, run func() error) error {
+	if t.writer == nil {
+		return syscall.EROFS
+	}
+	t.begin()
+	defer t.end()
+	for slices.ContainsFunc(needs(), (*unit).isBusy) {
+		t.idle.Wait()
+	}
+	defer t.claim(needs()...)()
+	return t.errors.report(run())
+}
+
+func (t *Tree) begin() {
+	t.mu.Lock()
+	t.active++
+}
+
+func (t *Tree) end() {
+	t.active--
+	t.idle.Broadcast()
+	t.mu.Unlock()
+}
+
+// claim takes units that are not busy. They are released once the chores are done.
+func (t *Tree) claim(units ...*unit) (release func()) {
+	for _, u := range units {
+		u.claimed = true
+	}
+	return func() {
+		if len(t.chores) > 0 {
+			_ = t.unlocked(func() error { return nil })
+		}
+		for _, u := range units {
+			u.claimed = false
+		}
+	}
+}
+
+// unlocked runs disk work of a change, while others use the tree. The change's claims stay.
+func (t *Tree) unlocked(work func() error) error {
+	chores := t.chores
+	t.chores = nil
+	t.mu.Unlock()
+	defer t.mu.Lock()
+	for _, chore := range chores {
+		chore()
+	}
+	return work()
+}
+
+// later puts off disk work until the change next drops the lock, so that readers
+// never see the tree half altered. Chores run in order, and before the change returns.
+func (t *Tree) later(chore func()) { t.chores = append(t.chores, chore) }
+
+// awaitIdle waits for the changes that are under way, among them commits that a release began.
+func (t *Tree) awaitIdle() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for t.active > 0 {
+		t.idle.Wait()
+	}
+}

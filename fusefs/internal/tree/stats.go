@@ -1,0 +1,84 @@
+package tree
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/qiofs/qiofs/records"
+)
+
+const suffixJSON = ".json"
+
+// statsDir is stats/. It has a file for each record that holds numbers.
+type statsDir struct{ tree *Tree }
+
+func (statsDir) entry(name string) Entry { return Entry{name, inoStats, true} }
+
+func (s statsDir) node(uint64) Node { return s }
+
+func (s statsDir) Stat() (Attributes, error) {
+	return NewAttributes(inoStats, ReadOnlyDirMode, s.tree.created), nil
+}
+
+func hasStats(name string, r *records.Record) bool {
+	return r.Kind != records.Opaque && len(name+suffixJSON) <= maxName
+}
+
+func (s statsDir) List() (entries []Entry, err error) {
+	s.tree.mu.Lock()
+	now, err := s.tree.snapshot()
+	s.tree.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	defer now.release()
+	for r := range now.all() {
+		if hasStats(r.name, todoRecord(now.file, r.index)) {
+			entries = append(entries, Entry{Name: r.name + suffixJSON, Ino: inoOf(r.id + slotStats)})
+		}
+	}
+	slices.SortFunc(entries, byName)
+	return entries, nil
+}
+
+func (s statsDir) Lookup(name string, _ Caller) (Node, error) {
+	s.tree.mu.Lock()
+	defer s.tree.mu.Unlock()
+	record, isJSON := strings.CutSuffix(name, suffixJSON)
+	if d := s.tree.recordDir(record); isJSON && d != nil {
+		if r, err := d.stored(); err == nil && hasStats(record, r) {
+			return statsFile{d}, nil
+		}
+	}
+	return nil, syscall.ENOENT
+}
+
+// A statsFile is what `qiofs stats --json` says of a record. It is measured when it is read.
+type statsFile struct{ dir *recordDir }
+
+func (s statsFile) fileName() string { return filepath.Base(s.dir.tree.path) }
+
+func (s statsFile) Stat() (Attributes, error) {
+	t := s.dir.tree
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	a := NewAttributes(inoOf(s.dir.id+slotStats), ReadOnlyMode, s.dir.Modified)
+	if r, err := s.dir.stored(); err == nil {
+		a.Size = todoStatsJSONLimit(r, s.fileName())
+	}
+	return a, nil
+}
+
+func (s statsFile) Open() (Reader, error) {
+	t, name := s.dir.tree, s.fileName()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r, err := s.dir.stored()
+	if err != nil {
+		return nil, err
+	}
+	return openComputed(r, todoStatsJSONLimit(r, name), &t.errors, func(ctx context.Context) ([]byte, error) { return todoStatsJSON(r, ctx, name) })
+}
