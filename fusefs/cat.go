@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -17,7 +18,8 @@ func Cat(w io.Writer, file, name string, options Options) error {
 	return withReader(file, name, options, func(r tree.Reader) error { return tree.Copy(w, r) })
 }
 
-// CatNode writes one node's slice of a field's payload. A part cannot be verified.
+// CatNode writes one node's slice of a field's payload. The last node's slice waits for the
+// whole record to be verified, so the nodes cannot all succeed on a damaged one.
 func CatNode(w io.Writer, file, name string, node int, options Options) error {
 	return withReader(file, name, options, func(r tree.Reader) error {
 		if err := tree.CopyNode(w, r, node); err != nil {
@@ -34,7 +36,7 @@ func withReader(file, name string, options Options, use func(tree.Reader) error)
 		return err
 	}
 	defer closeRoot() //nolint:errcheck // nothing was written
-	found, err := tree.Walk(root, strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
+	found, err := walk(root, strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
 	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOTDIR) {
 		return fmt.Errorf("%s: its tree has no %s; `qiofs ls` lists the records, and a path looks like records/0000/payload", file, name)
 	} else if err != nil {
@@ -50,6 +52,33 @@ func withReader(file, name string, options Options, use func(tree.Reader) error)
 	}
 	defer r.Close()
 	return use(r)
+}
+
+// walk is tree.Walk for a path that a person typed, in which 3 serves for 0003.
+func walk(from tree.Node, names []string) (tree.Node, error) {
+	for _, name := range names {
+		child, err := tree.Walk(from, []string{name})
+		for _, padded := range paddings(name) {
+			if errors.Is(err, syscall.ENOENT) {
+				child, err = tree.Walk(from, []string{padded})
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		from = child
+	}
+	return from, nil
+}
+
+// paddings spells a name that begins with a number in each width that a tree may use.
+func paddings(name string) (names []string) {
+	rest := strings.TrimLeft(name, "0123456789")
+	n, err := strconv.Atoi(strings.TrimSuffix(name, rest))
+	for width := 4; err == nil && width <= 9; width++ {
+		names = append(names, fmt.Sprintf("%0*d%s", width, n, rest))
+	}
+	return names
 }
 
 func firstIn(dir tree.Directory) string {

@@ -73,11 +73,13 @@ func (f *file) describeArray(header npy.Header) (records.Description, error) {
 
 // redescribe returns a record's description for an array that differs from it at most in precision.
 func redescribe(old records.Description, view records.View, header npy.Header) (_ records.Description, fits bool) {
-	view = asWritten(view) //TODOPRECISION
+	view.Float = 0
+	if bits := 8 * header.Element.Word().Size(); old.Element.Word().Size()*8 != bits {
+		view.Float = bits
+	}
 	shape, shapeErr := old.ArrayShape(view)
-	d, err := todoIn(old, view)
-	isWritable := old.Kind != records.Half && old.Kind != records.Opaque
-	return d, isWritable && shapeErr == nil && err == nil && d.Element == header.Element && slices.Equal(shape, header.Shape)
+	d, err := old.In(view)
+	return d, shapeErr == nil && err == nil && d.Element == header.Element && slices.Equal(shape, header.Shape)
 }
 
 // commitArray stores npy/NAME.npy as the record NAME.

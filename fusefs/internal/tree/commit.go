@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"syscall"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
@@ -73,7 +74,7 @@ func (t *Tree) write(prepare func() (call func() error)) (tookEffect bool, err e
 	var changes uint64
 	err = t.unlocked(func() error {
 		err := call()
-		file, changes = t.writer.File(), todoChanges(old)
+		file, changes = t.writer.File(), uint64(old.Changes())
 		return err
 	})
 	t.revision++
@@ -182,7 +183,11 @@ func (d *recordDir) storePayload(xml []byte) error {
 // attach makes a staged file, from offset on, the group's data until done is called.
 func attach(group *records.Group, staged *stage.File, offset int64) (done func(), err error) {
 	data, unmap, err := staged.Map()
-	if err != nil {
+	switch {
+	case errors.Is(err, stage.ErrUnmappable):
+		group.From = io.NewSectionReader(staged, offset, staged.Size()-offset)
+		return staged.Hold()
+	case err != nil:
 		return nil, err
 	}
 	group.Data = data[offset:]

@@ -73,16 +73,13 @@ type checksumSource struct {
 
 var longestChecksum = int64(len(scidac.Checksum{A: math.MaxUint32, B: math.MaxUint32}.Marshal()))
 
-// showsStoredSum reports whether a view leaves the sites as they are stored. The sum does not depend on their order.
-func showsStoredSum(r *records.Record, view records.View) bool {
-	shown, err := todoIn(r.Description, view)
-	return err != nil || shown.Element == r.Element && shown.Size() == r.Size()
-}
-
 // storedText returns no text if the sum has to be computed.
 func (s checksumSource) storedText() (r *records.Record, text []byte, err error) {
 	r, err = s.dir.stored()
-	if err == nil && showsStoredSum(r, s.view) {
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, applies := r.StoredChecksumIn(s.view); applies {
 		text, err = r.ChecksumXML()
 	}
 	return r, text, err
@@ -105,7 +102,7 @@ func (s checksumSource) open(errors *journal) (openSource, error) {
 		return fixed(text).open(errors)
 	}
 	return openComputed(r, longestChecksum, errors, func(ctx context.Context) ([]byte, error) {
-		sum, err := todoChecksumIn(ctx, r, s.view)
+		sum, err := r.ChecksumIn(ctx, s.view)
 		return scidac.Checksum(sum).Marshal(), err
 	})
 }

@@ -3,11 +3,8 @@ package tree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
-
-	"github.com/qiofs/qiofs/records"
 )
 
 // Copy writes all that a Reader has.
@@ -29,15 +26,21 @@ func Copy(w io.Writer, r Reader) error {
 // CopyNode writes one node's slice of a field's payload.
 func CopyNode(w io.Writer, r Reader, node int) error {
 	p, isPayload := r.(*payloadReader)
-	if !isPayload || p.header != nil || p.record.Kind != records.Field {
+	if !isPayload || p.header != nil {
 		return errors.New("only the payload of a field has a slice for each node")
 	}
-	nodes := p.view.Grid.Volume()
-	if node < 0 || int64(node) >= nodes {
-		return fmt.Errorf("there is no node %d, as the grid has %d: give the grid with --grid", node, nodes)
+	slice, err := p.record.Node(p.view, node)
+	if err != nil {
+		return err
 	}
-	slice := p.size / nodes
-	return copyRange(w, r, int64(node)*slice, int64(node+1)*slice)
+	// A half record's slices lie in another view than the one that shows it whole.
+	shown, err := p.record.In(slice.View)
+	if err != nil {
+		return err
+	}
+	sliced := &payloadReader{record: p.record, view: slice.View, size: shown.Size(), release: func() {}}
+	defer sliced.Close()
+	return copyRange(w, sliced, slice.Offset, slice.Offset+slice.Length)
 }
 
 // copyRange writes what a reader has from offset up to end, or up to its own end.

@@ -37,7 +37,7 @@ func (i infoFile) Open() (Reader, error) {
 func (t *Tree) listing(s *snapshot) records.Listing {
 	entries := func(yield func(records.ListingEntry) bool) {
 		for r := range s.all() {
-			if !yield(records.ListingEntry{Name: r.name, Record: todoRecord(s.file, r.index), View: r.view}) {
+			if !yield(records.ListingEntry{Name: r.name, Record: s.file.Record(r.index), View: r.view}) {
 				return
 			}
 		}

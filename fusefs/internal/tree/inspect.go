@@ -114,13 +114,14 @@ func (d *recordDir) shown() *parsed {
 		return &parsed{err: err}
 	}
 	p := &parsed{view: asWritten(d.view)}
-	p.description, p.err = todoIn(r.Description, d.view)
+	p.description, p.err = r.Description.In(d.view)
 	return p
 }
 
 // asWritten is the view of bytes that are to be stored in the precision that they have.
 func asWritten(view records.View) records.View {
-	return view //TODOFLOAT
+	view.Float = 0
+	return view
 }
 
 // describesOtherwise reports whether a binx.xml means something else than that of the committed payload.
@@ -140,7 +141,7 @@ func (d *recordDir) sumsOtherwise(written lattice.Checksum) bool {
 	if payload := d.part(rule.Payload); err != nil || payload == nil || payload.staged != nil {
 		return false
 	}
-	if sum, isStored := r.Checksum(); isStored && showsStoredSum(r, d.view) {
+	if sum, applies := r.StoredChecksumIn(d.view); applies {
 		return sum != written
 	}
 	if d.sum == nil {
@@ -152,7 +153,7 @@ func (d *recordDir) sumsOtherwise(written lattice.Checksum) bool {
 		view := d.view
 		err = d.tree.unlocked(func() (err error) {
 			defer release()
-			sum, err = todoChecksumIn(context.Background(), r, view)
+			sum, err = r.ChecksumIn(context.Background(), view)
 			return err
 		})
 		if err != nil {

@@ -23,7 +23,7 @@ func (s payloadSource) describe() (r *records.Record, header []byte, size int64,
 	if err != nil {
 		return nil, nil, 0, err
 	}
-	shown, err := todoIn(r.Description, s.view)
+	shown, err := r.Description.In(s.view)
 	header = s.header
 	if err == nil && s.asArray {
 		var shape []int
@@ -88,14 +88,14 @@ func (r *payloadReader) Await(ctx context.Context) error {
 	if err := r.start(); err != nil {
 		return err
 	}
-	return r.errors.report(todoAwait(ctx, r.payload))
+	return r.errors.report(r.payload.Await(ctx))
 }
 
 func (r *payloadReader) Err() error {
 	if err := r.start(); err != nil {
 		return err
 	}
-	return r.errors.report(todoErr(r.payload))
+	return r.errors.report(r.payload.Err())
 }
 
 // split copies the header's part of a read, and returns its length and where the rest begins in the payload.

@@ -33,7 +33,7 @@ func (t *Tree) findRaw(name string) *rawFile {
 	if info.Name != name {
 		return nil
 	}
-	return &rawFile{tree: t, n: n, name: name, size: info.Size, edits: t.edits, editable: t.writer != nil && todoRawEditable(t.file, n)}
+	return &rawFile{tree: t, n: n, name: name, size: info.Size, edits: t.edits, editable: t.writer != nil && t.file.RawEditable(n)}
 }
 
 // listRaw adds the physical records to the files that raw/ has in memory.
@@ -129,7 +129,7 @@ func (f *file) commitRaw(text []byte) error {
 			if old, err := io.ReadAll(data); err == nil && bytes.Equal(old, text) {
 				return nil
 			}
-			return todoSetRaw(t.writer, raw.n, text)
+			return t.writer.SetRaw(raw.n, text)
 		}
 	})
 	return err

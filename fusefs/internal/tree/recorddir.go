@@ -81,7 +81,7 @@ func (d *recordDir) stored() (*records.Record, error) {
 	if !d.isStored() {
 		return nil, syscall.ENOENT
 	}
-	return todoRecord(d.tree.file, d.tree.catalog.index(d.serial)), nil
+	return d.tree.file.Record(d.tree.catalog.index(d.serial)), nil
 }
 
 // inoFor gives a slot's number to the first file that asks. No number is used twice.

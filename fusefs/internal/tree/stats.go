@@ -36,7 +36,7 @@ func (s statsDir) List() (entries []Entry, err error) {
 	}
 	defer now.release()
 	for r := range now.all() {
-		if hasStats(r.name, todoRecord(now.file, r.index)) {
+		if hasStats(r.name, now.file.Record(r.index)) {
 			entries = append(entries, Entry{Name: r.name + suffixJSON, Ino: inoOf(r.id + slotStats)})
 		}
 	}

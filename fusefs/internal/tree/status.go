@@ -43,7 +43,7 @@ func (t *Tree) summarise() *summary {
 	}
 	t.mu.Unlock()
 	for r := range s.all() {
-		sum.add(r, todoRecord(s.file, r.index))
+		sum.add(r, s.file.Record(r.index))
 	}
 	_ = t.listing(s).WriteJSON(sum) // a read of info.json tells of the error
 	s.release()
@@ -57,10 +57,14 @@ func (s *summary) add(at stored, r *records.Record) {
 		s.checkable++
 	}
 	var note string
-	if _, err := todoIn(r.Description, at.view); err != nil {
+	if _, err := r.Description.In(at.view); err != nil {
 		note = fmt.Sprintf("records/%s cannot be shown in this view: %v", at.name, err)
 	} else if r.Kind == records.Opaque {
 		note = fmt.Sprintf("records/%s is opaque: %s", at.name, r.Reason)
+	} else if r.Kind == records.Half && at.view.Grid.Volume() > 1 {
+		if _, err := r.Node(at.view, 0); err != nil {
+			note = fmt.Sprintf("records/%s does not follow the grid: %v", at.name, err)
+		}
 	}
 	switch {
 	case note == "" || len(s.notes) > maxNotes:
@@ -87,7 +91,7 @@ func (t *Tree) status() ([]byte, error) {
 	sections := section("Staged", staged) + section("Left by an earlier mount, to copy in again or delete", t.area.Leftovers()) +
 		section("Damage", damage) + section("Notes", slices.Concat(t.notesOn(file), sum.notes)) +
 		section("Warnings", t.warnings.lines()) + section("Latest errors", t.errors.lines())
-	verified := todoVerified(file)
+	verified := file.Verified()
 	if sections == "" && verified == sum.count {
 		sections = "All is well.\n"
 	}
@@ -110,7 +114,7 @@ func (t *Tree) tally(sum *summary, verified int) string {
 }
 
 func (t *Tree) notesOn(file *records.File) []string {
-	notes := slices.Clone(todoNotes(file))
+	notes := slices.Clone(file.Notes())
 	if job := todoJob(t.path); job != "" {
 		return append(notes, job)
 	}

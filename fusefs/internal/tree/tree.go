@@ -107,7 +107,7 @@ func (t *Tree) openFile() (err error) {
 		return err
 	}
 	options := *t.options.Write
-	options.Reading = t.options.Read
+	options.Reading, options.Warn = t.options.Read, t.warn
 	if options.Volumes != records.SingleFile {
 		return errNotSingle(t.path)
 	}
@@ -128,6 +128,14 @@ func (t *Tree) openFile() (err error) {
 	return nil
 }
 
+// warn passes on what the Writer says of a commit that succeeded.
+func (t *Tree) warn(text string) {
+	t.warnings.add(text)
+	if warn := t.options.Write.Warn; warn != nil {
+		warn(text)
+	}
+}
+
 func errNotSingle(path string) error {
 	return fmt.Errorf("%s: only a single file can be mounted for writing: `qiofs convert` joins and splits volume sets", path)
 }
@@ -140,7 +148,7 @@ func (t *Tree) holdFile(file *records.File) {
 
 // plant makes the nodes that are there from the start.
 func (t *Tree) plant() {
-	t.catalog = newCatalog(todoNumRecords(t.file))
+	t.catalog = newCatalog(t.file.NumRecords())
 	t.nextID = firstIDOf(t.catalog.original)
 	t.root = t.newFolder(nil, "", InoRoot)
 	t.records = t.newFolder(t.root, "records", inoRecords)
@@ -163,7 +171,7 @@ func (t *Tree) epoch() uint64 {
 	t.mu.Lock()
 	file, past := t.file, t.epochs
 	t.mu.Unlock()
-	return past + todoChanges(file)
+	return past + uint64(file.Changes())
 }
 
 // Root returns the top directory.
