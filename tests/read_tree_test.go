@@ -19,14 +19,17 @@ import (
 func TestReadTree(t *testing.T) {
 	dir := readWithFixture(t, workDir(t))
 	point := mount(t, dir, "f.scidac", "mnt")
-	readMustEqual(t, "the root", run(t, point, "ls", "-am"), "., .., file.xml, info.json, npy, raw, records, status\n")
+	readMustEqual(t, "the root", run(t, point, "ls", "-am"), "., .., file.xml, info.json, npy, raw, records, stats, status\n")
 	readMustList(t, point+"/records", "0000 0001 0002")
 	readMustList(t, point+"/records/0002", "binx.xml checksum payload record.xml")
 	readMustList(t, point+"/npy", "0000.npy 0001.npy 0002.npy")
 	readMustEqual(t, "file.xml", read(t, point, "file.xml"), readFileXML)
 	readMustEqual(t, "record.xml", read(t, point, "records/0000/record.xml"), readGaugeXML)
 	readMustEqual(t, "payload", read(t, point, "records/0000/payload"), readLexGauge(binary.NativeEndian))
-	mustSay(t, string(read(t, point, "status")), "f.scidac: 3 records, read-only", "All is well")
+	mustSay(t, string(read(t, point, "status")), "f.scidac: 3 records, read-only", "1 of 3 records verified")
+	if strings.Contains(string(read(t, point, "status")), "All is well") {
+		t.Error("status says that all is well, with two records unchecked")
+	}
 
 	frames := readFramesOf(read(t, dir, "f.scidac"))
 	for n, f := range frames {
@@ -43,9 +46,18 @@ func TestReadTree(t *testing.T) {
 		if info.Size() != int64(len(data)) {
 			t.Errorf("%s: its size is %d, but it has %d bytes", name, info.Size(), len(data))
 		}
-		readMustEqual(t, "qiofs cat "+name, run(t, dir, qiofs, "cat", filepath.Join(dir, "f.scidac"), name), data)
+		if info.Mode().Perm() != 0o444 {
+			t.Errorf("%s: expected the mode 0444, found %v", name, info.Mode())
+		}
+		if name != "status" { // it tells what was read through this mount
+			readMustEqual(t, "qiofs cat "+name, run(t, dir, qiofs, "cat", filepath.Join(dir, "f.scidac"), name), data)
+		}
 	}
-	if want := 3 + 3*5 + len(frames); len(inodes) != want {
+	mustSay(t, string(read(t, point, "status")), "3 of 3 records verified", "All is well")
+	for short, name := range map[string]string{"records/2/payload": "records/0002/payload", "npy/01.npy": "npy/0001.npy", "stats/0.json": "stats/0000.json"} {
+		readMustEqual(t, "qiofs cat "+short, run(t, dir, qiofs, "cat", "f.scidac", short), read(t, point, name))
+	}
+	if want := 3 + 3*6 + len(frames); len(inodes) != want {
 		t.Errorf("expected %d files, each with its own inode, found %d", want, len(inodes))
 	}
 	for _, name := range []string{"records/0003", "records/0", "npy/0003.npy", "raw/0000.other", "raw/+000.scidac-private-file-xml", "raw/9999.x"} {

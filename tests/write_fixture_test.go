@@ -158,6 +158,7 @@ func writeCases(t *testing.T, cases []writeCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			for _, program := range c.needs {
 				if program == "python" {
 					python(t)

@@ -195,12 +195,13 @@ func (t *Tree) attachTransposed(group *records.Group, header npy.Header, data []
 	}
 	out := bufio.NewWriter(io.NewOffsetWriter(transposed, 0))
 	err = fault.Guard(func() error { return errors.Join(header.WriteCOrder(out, data), out.Flush()) })
+	var detach func()
 	if err == nil {
-		done, err = attach(group, transposed, 0)
+		detach, err = attach(group, transposed, 0)
 	}
 	if err != nil {
 		unhold()
 		return nil, err
 	}
-	return func() { done(); unhold() }, nil
+	return func() { detach(); unhold() }, nil
 }

@@ -198,6 +198,7 @@ func attach(group *records.Group, staged *stage.File, offset int64) (done func()
 func (d *recordDir) store(group records.Group, shown records.View) error {
 	t := d.tree
 	group.Date = "" // the Writer gives it today's
+	old, _ := d.stored()
 	tookEffect, err := t.write(func() func() error {
 		if !d.isStored() {
 			return func() error { return t.writer.Append(group) }
@@ -210,6 +211,10 @@ func (d *recordDir) store(group records.Group, shown records.View) error {
 		return err
 	}
 	d.view, d.sum = shown, nil
+	if old != nil && t.options.View.Float == 32 && old.Element.Word().Size() > group.Element.Word().Size() {
+		// Under that view the user never saw the precision that is now lost.
+		t.warn(fmt.Sprintf("%s was stored as %s, and now is as %s, as it was written", d.path(), old.Element, group.Element))
+	}
 	if !d.isStored() {
 		t.catalog.append(d)
 	}

@@ -107,15 +107,15 @@ func (r *payloadReader) split(p []byte, offset int64) (n int, rest int64) {
 }
 
 func (r *payloadReader) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
+	n, rest := r.split(spare, offset)
 	err := r.start()
-	if err == nil && offset < r.size && offset+int64(len(spare)) >= r.size {
-		// The last byte waits for the verdict. The stream would wait too, but deaf to the context.
-		err = r.Await(ctx)
+	if err == nil {
+		// The stream would wait for the verdict too, but deaf to the context.
+		err = r.errors.report(r.payload.Prepare(ctx, rest, int64(len(spare)-n)))
 	}
 	if err != nil {
 		return nil, func() {}, err
 	}
-	n, rest := r.split(spare, offset)
 	parts, done, err := r.stream.Lend(spare[n:], rest)
 	if n > 0 {
 		parts = append([][]byte{spare[:n]}, parts...)

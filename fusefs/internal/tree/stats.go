@@ -67,7 +67,7 @@ func (s statsFile) Stat() (Attributes, error) {
 	defer t.mu.Unlock()
 	a := NewAttributes(inoOf(s.dir.id+slotStats), ReadOnlyMode, s.dir.Modified)
 	if r, err := s.dir.stored(); err == nil {
-		a.Size = todoStatsJSONLimit(r, s.fileName())
+		a.Size = r.StatsJSONLimit(s.fileName())
 	}
 	return a, nil
 }
@@ -80,5 +80,5 @@ func (s statsFile) Open() (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openComputed(r, todoStatsJSONLimit(r, name), &t.errors, func(ctx context.Context) ([]byte, error) { return todoStatsJSON(r, ctx, name) })
+	return openComputed(r, r.StatsJSONLimit(name), &t.errors, func(ctx context.Context) ([]byte, error) { return r.StatsJSON(ctx, name) })
 }

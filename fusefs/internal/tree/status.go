@@ -115,10 +115,12 @@ func (t *Tree) tally(sum *summary, verified int) string {
 
 func (t *Tree) notesOn(file *records.File) []string {
 	notes := slices.Clone(file.Notes())
-	if job := todoJob(t.path); job != "" {
-		return append(notes, job)
-	}
-	if file.Pending() {
+	switch job, err := records.PendingJob(t.path); {
+	case err != nil:
+		notes = append(notes, err.Error())
+	case job != nil:
+		notes = append(notes, job.String())
+	case file.Pending():
 		notes = append(notes, "an unfinished append at the end of the file is ignored; the next writable mount cuts it off")
 	}
 	return notes
