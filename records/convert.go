@@ -1,194 +1,112 @@
 package records
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/qiofs/qiofs/codec/scidac"
-	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/disk"
+	conversion "github.com/qiofs/qiofs/records/internal/convert"
 	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
-	"github.com/qiofs/qiofs/records/internal/qio"
-	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/internal/format"
 )
 
-// ConvertOptions say how to convert a file.
+// ConvertOptions say how to convert. The zero ConvertOptions copy every record to a single LIME file.
 type ConvertOptions struct {
 	Packaging
-	// Salvage leaves out the records that are damaged or opaque, instead of failing.
+	// Salvage leaves out the records that are damaged or opaque, instead of failing. It fails if none is left.
 	Salvage bool
-	// Progress, if not nil, is told of payload bytes as they are written.
+	// Progress, if not nil, is told of the inputs' payload bytes as they are done.
 	Progress func(bytes int64)
+	// Expect, if not nil, is told once, before Progress is, how many those will be.
+	Expect func(total int64)
+
+	// Format is one of [Formats]. If it is empty, the Packaging's Container decides.
+	Format string
+	// Records chooses among the records of all inputs, which are numbered one after another.
+	Records Selection
+	// Float, if 32 or 64, is the bits in which floating-point numbers are stored.
+	Float int
+	// Rows, if not 0, is how many rows of each link are stored. A row that cannot be rebuilt is not dropped: that is an error.
+	Rows int
+	// Gauge says that records of unknown shape are gauge fields. In LIME they become ILDG.
+	Gauge bool
+	// NoVerify tests neither checksums nor stored plaquettes.
+	NoVerify bool
 }
 
-// Convert copies the records of a file to a new file or set in QIO's own layout,
-// verifying them as it goes. It keeps dates and user metadata, and returns notes on
-// what it could not keep. The output appears only when it is whole and on disk.
+// Validate refuses choices that do not go together.
+func (o ConvertOptions) Validate() error {
+	options, err := o.resolved()
+	if err != nil {
+		return err
+	}
+	return options.Validate()
+}
+
+func (o ConvertOptions) resolved() (conversion.Options, error) {
+	options := conversion.Options{
+		Packaging: o.Packaging, Choose: o.Records.Numbers, Float: o.Float, Rows: o.Rows, Gauge: o.Gauge,
+		Salvage: o.Salvage, NoVerify: o.NoVerify, Expect: o.Expect, Progress: o.Progress,
+	}
+	switch found := slices.Index(Formats(), o.Format); {
+	case o.Format == "":
+	case found < 0:
+		return options, errs.Invalidf("expected one of the formats %s, found %q", strings.Join(Formats(), ", "), o.Format)
+	case formats[found].Writing != nil:
+		options.Flat = &formats[found]
+	case o.Format == DIME.String():
+		options.Packaging.Container = DIME
+	case o.Container != LIME:
+		return options, errs.Invalidf("the format %s contradicts the container", o.Format)
+	}
+	return options, nil
+}
+
+// Convert copies the records of a file to a new file or set, verifying them as it
+// goes. LIME and DIME are written in QIO's own layout, with dates, user metadata
+// and other programs' physical records kept. It returns notes on what was lost,
+// rounded or left untested. The output appears only when it is whole and on disk.
 func Convert(ctx context.Context, in *File, path string, options ConvertOptions) (notes []string, err error) {
-	c := converter{ctx: ctx, in: in, options: options}
-	if err := c.checkInput(); err != nil {
-		return nil, err
+	held := func() (format.Index, error) { return in.index, in.watch().Hold() }
+	return runConversion(ctx, []conversion.Input{held}, path, options)
+}
+
+// ConvertFiles is [Convert] for the records of any number of files, which it opens
+// a few at a time. Its notes begin with those of the files.
+func ConvertFiles(ctx context.Context, inputs []string, reading Options, path string, options ConvertOptions) (notes []string, err error) {
+	if len(inputs) == 0 {
+		return nil, errs.Invalidf("%s: there is no input to convert", path)
 	}
-	index, isQIO := in.index.(*qio.File)
-	if !isQIO {
-		return nil, errs.Invalidf("%s: it is not a LIME or DIME file", in.name())
+	reading.Salvage = options.Salvage
+	openers := make([]conversion.Input, len(inputs))
+	for n, name := range inputs {
+		noted := false
+		openers[n] = func() (format.Index, error) {
+			in, err := Open(name, reading)
+			if err != nil {
+				return nil, err
+			}
+			if !noted {
+				notes, noted = append(notes, in.Notes()...), true
+			}
+			return in.index, nil
+		}
 	}
-	c.index = index
-	xml, err := c.userText(index.FileXML())
+	more, err := runConversion(ctx, openers, path, options)
+	return append(notes, more...), err
+}
+
+func runConversion(ctx context.Context, inputs []conversion.Input, path string, options ConvertOptions) ([]string, error) {
+	resolved, err := options.resolved()
 	if err != nil {
 		return nil, err
 	}
-	c.out, err = write.NewFile(path, write.Options{Extents: in.Extents(), XML: xml, Packaging: options.Packaging})
-	if err != nil {
-		return nil, err
+	notes, err := conversion.Run(ctx, inputs, path, resolved)
+	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if found := slices.Index(Formats(), named); err == nil && options.Format == "" && found >= 0 && formats[found].Writing != nil {
+		notes = append(notes, fmt.Sprintf("%s is a %s file whatever its name: add --format %s to get that format", path, options.Container, named))
 	}
-	defer c.out.Abandon() //nolint:errcheck // the first error says more
-	if err := c.copyRecords(); err != nil {
-		return nil, err
-	}
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
-	}
-	c.noteLosses()
-	return c.notes, c.out.Publish()
-}
-
-type converter struct {
-	ctx     context.Context
-	in      *File
-	index   *qio.File
-	out     *write.File
-	options ConvertOptions
-	notes   []string
-
-	unchecked, gauge, lostILDG int // records
-}
-
-func (c *converter) notef(format string, args ...any) {
-	c.notes = append(c.notes, fmt.Sprintf(format, args...))
-}
-
-func (c *converter) checkInput() error {
-	for _, damage := range c.in.Damage() {
-		if !c.options.Salvage {
-			return fmt.Errorf("%w; add --salvage to save the intact records", damage)
-		}
-		c.notef("%v", damage)
-	}
-	if c.in.Extents() == nil {
-		return c.whyNoExtents()
-	}
-	for _, r := range c.in.Records() {
-		if err := c.checkRecord(r); err != nil && !c.options.Salvage {
-			return fmt.Errorf("%w; add --salvage to leave it out", err)
-		}
-	}
-	return nil
-}
-
-// whyNoExtents prefers an opaque record's own reason, as --dims does not help every file.
-func (c *converter) whyNoExtents() error {
-	for _, r := range c.in.Records() {
-		if r.Kind == Opaque {
-			return c.checkRecord(r)
-		}
-	}
-	return errs.Invalidf("%s: it has no field that gives the lattice's extents", c.in.name())
-}
-
-func (c *converter) checkRecord(r *Record) error {
-	if r.Kind == Opaque {
-		return r.wrap(errs.Invalidf("it is opaque: %s", r.Reason))
-	}
-	if _, err := field.Completed(r.Description, c.in.Extents()); err != nil {
-		return r.wrap(err)
-	}
-	return nil
-}
-
-// userText keeps what follows an inner NUL too.
-func (c *converter) userText(s disk.Span) (text []byte, err error) {
-	if !s.Exists() {
-		return []byte(MissingXML), nil
-	}
-	text, err = c.in.text(s.All)
-	return bytes.TrimSuffix(text, []byte{0}), err
-}
-
-func (c *converter) copyRecords() error {
-	for _, r := range c.in.Records() {
-		err := c.checkRecord(r)
-		if err == nil {
-			err = c.copyRecord(r)
-		}
-		switch isInput := errors.Is(err, ErrDamaged) || errors.Is(err, ErrInvalid); {
-		case isInput && c.options.Salvage:
-			c.notef("left out: %v", err)
-		case isInput:
-			return fmt.Errorf("%w; add --salvage to leave it out", err)
-		case err != nil:
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *converter) copyRecord(r *Record) error {
-	l, err := r.ledger()
-	if err != nil {
-		return err
-	}
-	stored := c.index.At(r.Number)
-	g, source := stored.Group(), l.Packed()
-	out := write.Record{Description: source.Description, Source: source, Progress: c.options.Progress}
-	out.Confirm = func(lattice.Checksum) error { return l.Await(c.ctx, nil) }
-	if out.XML, err = c.userText(stored.Frame(g.XML)); err != nil {
-		return err
-	}
-	wasILDG := stored.Frame(g.Format).Type == qio.TypeILDGFormat
-	if wasILDG {
-		text, _ := c.in.text(stored.Frame(g.Format).Text)
-		format, _ := scidac.ParseFormat(text)
-		lfn, _ := r.LFN()
-		out.ILDG = &write.ILDG{Field: format.Field, LFN: lfn}
-	}
-	if err := c.out.Add(c.ctx, out); err != nil {
-		return err
-	}
-	if !r.hasChecksum {
-		c.unchecked++
-	}
-	if p := c.options.Packaging; p.Container == LIME && field.IsGaugeField(r.Description) && (wasILDG || p.ILDG || p.LFN != "") {
-		c.gauge++
-	} else if wasILDG || g.LFN != qio.Absent {
-		c.lostILDG++
-	}
-	return nil
-}
-
-func (c *converter) noteLosses() {
-	dropped := map[string]bool{}
-	for n := range c.index.Master().NumFrames() {
-		if r, f := c.index.Master().Role(n), c.index.Master().Frame(n); (r == qio.RoleOther || r == qio.RoleFormat) && f.Length > 0 {
-			dropped[fmt.Sprintf("%.130q", f.Type)] = true
-		}
-	}
-	if len(dropped) > 0 {
-		c.notef("not kept, as QIO's layout has no place for them: records of type %s", strings.Join(slices.Sorted(maps.Keys(dropped)), ", "))
-	}
-	if c.lostILDG > 0 {
-		c.notef("not kept, as they belong to gauge fields in LIME: the ILDG format and LFN of %d record(s)", c.lostILDG)
-	}
-	if c.unchecked > 0 {
-		c.notef("%d record(s) had no checksum to verify, and now have one", c.unchecked)
-	}
-	if c.gauge == 0 && (c.options.ILDG || c.options.LFN != "") {
-		c.notef("no record is a gauge field in four dimensions, so none got ILDG records")
-	}
+	return notes, err
 }

@@ -1,10 +1,12 @@
 package tests
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -32,11 +34,12 @@ func TestCommandConvertToILDG(t *testing.T) {
 	readWriteFrames(t, dir+"/bare", readFrame{"xlf-info", "plaquette = 1"},
 		readFrame{"ildg-format", "<ildgFormat><field>su3gauge</field><precision>64</precision><lx>4</lx><ly>6</ly><lz>2</lz><lt>8</lt></ildgFormat>"},
 		readFrame{"ildg-binary-data", string(readLexGauge(binary.BigEndian))})
-	commandMustFail(t, dir, 0, "convert bare out --lfn lfn://here/100", "not kept", "xlf-info")
+	commandMustFail(t, dir, 0, "convert bare out --lfn lfn://here/100", "no checksum")
 	found := map[string]string{}
 	for _, f := range readFramesOf(read(t, dir, "out")) {
 		found[f.kind] = f.data
 	}
+	readMustEqual(t, "another program's record", found["xlf-info"], "plaquette = 1")
 	mustSay(t, found["ildg-format"], "su3gauge", "<ly>6</ly>", "<precision>64<")
 	mustSay(t, found["ildg-data-lfn"], "lfn://here/100")
 	readMustEqual(t, "payload", found["ildg-binary-data"], readLexGauge(binary.BigEndian))
@@ -64,6 +67,80 @@ func TestCommandConvertSalvage(t *testing.T) {
 	readMustEqual(t, "a saved record", commandOutput(t, dir, "cat rest npy/0000.npy"), commandOutput(t, dir, "cat f.scidac npy/0001.npy"))
 }
 
+func TestCommandConvertSalvagePastABrokenHeader(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, t.TempDir())
+	data := read(t, dir, "f.scidac")
+	data[bytes.Index(data, []byte("scidac-binary-data"))-16] ^= 0xff
+	must(t, os.WriteFile(dir+"/broken", data, 0o644))
+	commandMustFail(t, dir, 0, "convert broken rest --salvage", "magic")
+	commandOutput(t, dir, "convert f.scidac want --records 1-2")
+	readMustEqual(t, "the records after the break", read(t, dir, "rest"), read(t, dir, "want"))
+
+	commandOutput(t, dir, "convert f.scidac one --records 0")
+	readSpoil(t, dir, "one", "bad")
+	for _, flags := range []string{"", "--format nersc"} {
+		commandMustFail(t, dir, 3, "convert bad nothing --salvage "+flags, "checksum", "no record is intact")
+	}
+	readMustList(t, dir, "bad broken f.scidac one rest want")
+}
+
+func TestCommandConvertPicksAndJoins(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, t.TempDir())
+	commandOutput(t, dir, "convert f.scidac first --records 0000")
+	commandOutput(t, dir, "convert f.scidac others --records 2,1 --format dime")
+	commandOutput(t, dir, "convert first others joined --records 0,2,1")
+	readMustEqual(t, "taken apart and joined", read(t, dir, "joined"), read(t, dir, "f.scidac"))
+	commandMustFail(t, dir, 1, "convert first others out --records 1-3", "record 3")
+
+	readWriteFrames(t, dir+"/small", readFrame{"ildg-format", "<precision>32</precision><lx>1</lx><ly>1</ly><lz>1</lz><lt>1</lt>"},
+		readFrame{"ildg-binary-data", string(make([]byte, 288))})
+	commandMustFail(t, dir, 1, "convert first small out", "small: record 0", "4,6,2,8", "1,1,1,1")
+
+	// MILC's mark on a file changes the meaning of all its records.
+	frames := readFramesOf(read(t, dir, "first"))
+	frames[1].data = "<eigenvectors><format>Packed</format></eigenvectors>"
+	readWriteFrames(t, dir+"/packed", frames...)
+	commandMustFail(t, dir, 1, "convert packed others out", "one parity")
+
+	// More inputs than the process may have descriptors.
+	sh(t, dir, "ulimit -n 64; qiofs convert $(yes others | head -100 || true) many --records 199,0-198")
+	mustSay(t, commandOutput(t, dir, "verify many"), "200 of 200")
+}
+
+func TestCommandConvertKeepsOtherProgramsRecords(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	spinors := readFrame{"scidac-binary-data", string(make([]byte, 16*192))}
+	foreign := []readFrame{
+		{"propagator-type", "DiracFermion_Source_Sink_Pairs"}, {"inverter-info", "\x00\xff odd bytes"},
+		{"etmc-propagator-format", "<etmcFormat><field>diracFermion</field><precision>64</precision><lx>2</lx><ly>2</ly><lz>2</lz><lt>2</lt></etmcFormat>"},
+		{"remark", "at the end"},
+	}
+	readWriteFrames(t, dir+"/in", foreign[0], foreign[1], foreign[2], spinors, spinors, foreign[3])
+	foreignIn := func(name string) string {
+		return fmt.Sprintf("%q", slices.DeleteFunc(readFramesOf(read(t, dir, name)), func(f readFrame) bool { return strings.HasPrefix(f.kind, "scidac-") }))
+	}
+	commandOutput(t, dir, "convert in dime --format dime")
+	commandOutput(t, dir, "convert dime out")
+	readMustEqual(t, "kept", foreignIn("out"), fmt.Sprintf("%q", foreign))
+	commandOutput(t, dir, "convert in single --float 32")
+	readMustEqual(t, "kept, with a true precision", foreignIn("single"), strings.Replace(foreignIn("out"), ">64<", ">32<", 1))
+	commandOutput(t, dir, "verify --strict out single")
+	commandMustFail(t, dir, 0, "convert in sink --records 1", "not kept", "propagator-type")
+}
+
+func TestCommandConvertWarnsOfReadersThatCannotCope(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	commandMustFail(t, dir, 0, "convert "+shared(t, "samples/grid/grid-odd-sites.scidac")+" half", "QIO library cannot", "Grid's")
+	commandMustFail(t, dir, 0, "convert "+shared(t, "samples/grid/grid-fields.scidac")+" fields --float 32", "Grid's")
+	commandOutput(t, dir, "verify --strict half fields")
+	r := commandMustFail(t, dir, 0, "convert "+shared(t, "samples/grid/grid-gauge.ildg")+" ildg")
+	readMustEqual(t, "notes on Grid's ILDG", r.stderr, "")
+}
+
 func TestCommandProgressOnATerminal(t *testing.T) {
 	dir := readWithFixture(t, t.TempDir())
 	mustSay(t, commandOnTerminal(t, dir, "qiofs convert f.scidac converted"), "converted", "%")
@@ -71,7 +148,7 @@ func TestCommandProgressOnATerminal(t *testing.T) {
 }
 
 func TestCommandInterruptLeavesNothing(t *testing.T) {
-	for _, line := range []string{"convert in out/new", "convert in out/new --volumes partfile --grid 1,1,1,2", "bake in 0 out/new"} {
+	for _, line := range []string{"convert in out/new", "convert in out/new --type gauge --format nersc", "convert in out/new --volumes partfile --grid 1,1,1,2", "bake in 0 out/new"} {
 		dir := t.TempDir()
 		must(t, os.Mkdir(dir+"/out", 0o755))
 		// The input is a hole, large enough that the signal comes long before the end.

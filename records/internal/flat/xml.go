@@ -3,6 +3,8 @@ package flat
 import (
 	"bytes"
 	"encoding/xml"
+	"regexp"
+	"slices"
 )
 
 // The root elements of the XML that stands for a header.
@@ -36,8 +38,12 @@ func newDocument(root string, entries ...entry) document {
 // marshal returns well-formed XML whatever the header held: what XML cannot spell becomes U+FFFD.
 func (d document) marshal() []byte {
 	text, _ := xml.MarshalIndent(d, "", "  ") // strings always marshal
-	return append(append([]byte(xml.Header), text...), '\n')
+	// Outside an attribute a quote needs no escape, and MILC's values have many.
+	text = entryText.ReplaceAllFunc(text, func(value []byte) []byte { return bytes.ReplaceAll(value, []byte("&#34;"), []byte(`"`)) })
+	return slices.Concat([]byte(xml.Header), text, []byte("\n"))
 }
+
+var entryText = regexp.MustCompile(`>[^<]*</entry>`)
 
 // parseDocument finds a header in a record's XML, so that its labels survive a
 // conversion to another format and back. Other XML gives an empty document.

@@ -1,0 +1,106 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+)
+
+// A pick is one record of one input.
+type pick struct{ input, record int }
+
+// A choice is the records that are to be written, in order.
+type choice struct {
+	picks []pick
+	// extents are the output's: those of the first record that has sites, or else of the first file.
+	extents lattice.Extents
+}
+
+// label names a record in a message.
+func label(index format.Index, record int) string {
+	return fmt.Sprintf("%s: record %d", index.Watch().Name(), record)
+}
+
+// choose finds every fault that needs no payload read, so that it comes at once and not after an hour.
+func (c *conversion) choose() (choice, error) {
+	all, fileExtents, err := c.survey()
+	if err != nil {
+		return choice{}, err
+	}
+	numbers, err := c.Choose(len(all))
+	if err != nil {
+		return choice{}, err
+	}
+	var chosen choice
+	var total int64
+	for _, n := range numbers {
+		index, err := c.inputs.index(all[n].input)
+		if err != nil {
+			return choice{}, err
+		}
+		h := index.Record(all[n].record).Heading()
+		if chosen.extents == nil && field.HasSites(h.Description) {
+			chosen.extents = h.Extents
+		}
+		if err := c.check(h, chosen.extents); err == nil {
+			chosen.picks, total = append(chosen.picks, all[n]), total+h.Size()
+		} else if err := c.passOver(fmt.Errorf("%s: %w", label(index, all[n].record), err)); err != nil {
+			return choice{}, err
+		}
+	}
+	if chosen.extents == nil {
+		chosen.extents = fileExtents
+	}
+	if c.Expect != nil {
+		c.Expect(total)
+	}
+	return chosen, nil
+}
+
+// survey opens each input and lists all the records.
+func (c *conversion) survey() (all []pick, extents lattice.Extents, err error) {
+	for n := range c.inputs.list {
+		if err := context.Cause(c.ctx); err != nil {
+			return nil, nil, err
+		}
+		index, err := c.inputs.index(n)
+		if c.Salvage && errors.Is(err, errs.ErrDamaged) {
+			c.leave(err, "left out: ")
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		summary := index.Summary()
+		for _, damage := range summary.Damage {
+			if !c.Salvage && !c.NoVerify {
+				return nil, nil, fmt.Errorf("%w; add --salvage to save the intact records", damage)
+			}
+			c.leave(damage, "")
+		}
+		if extents == nil {
+			extents = summary.Extents
+		}
+		for record := range index.NumRecords() {
+			all = append(all, pick{n, record})
+		}
+	}
+	return all, extents, nil
+}
+
+func (c *conversion) check(h format.Heading, extents lattice.Extents) error {
+	if h.Kind == field.Opaque {
+		return unusable{errs.Invalidf("it is opaque: %s", h.Reason)}
+	}
+	if field.HasSites(h.Description) {
+		if _, err := field.Completed(h.Description, extents); err != nil {
+			return unusable{err}
+		}
+	}
+	_, err := c.reshape(field.Source{Description: h.Description})
+	return err
+}

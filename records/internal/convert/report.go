@@ -1,0 +1,110 @@
+package convert
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/qiofs/qiofs/records/internal/field"
+)
+
+// maxListed keeps a note to a line or two.
+const maxListed = 20
+
+// A report gathers what the user should know. What may hold for many records is counted, and said once.
+type report struct {
+	notes []string
+	// lost has the types of the frames that are not kept, by the reason.
+	lost map[string]map[string]bool
+
+	// These count the records that were written.
+	records, unchecked, unverified int
+	floats, refloated, rounded     int
+	gauges, reshaped, named        int
+	lostILDG, half, grid           int
+}
+
+func (r *report) notef(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+func (r *report) lose(frameType, reason string) {
+	if r.lost == nil {
+		r.lost = map[string]map[string]bool{}
+	}
+	if r.lost[reason] == nil {
+		r.lost[reason] = map[string]bool{}
+	}
+	r.lost[reason][fmt.Sprintf("%.130q", frameType)] = true
+}
+
+// count enters a record that was written.
+func (r *report) count(read *reading, noVerify bool) {
+	add := func(counter *int, holds bool) {
+		if holds {
+			*counter++
+		}
+	}
+	_, isFloat := read.out.Element.Word().Complex()
+	_, isLinks := field.LinksOf(read.out.Description)
+	r.records++
+	add(&r.unverified, noVerify)
+	add(&r.unchecked, !noVerify && !read.tested())
+	add(&r.floats, isFloat)
+	add(&r.refloated, read.out.floatChanged())
+	add(&r.rounded, bitsOf(read.out.Description) < bitsOf(read.out.before))
+	add(&r.gauges, isLinks)
+	add(&r.reshaped, read.out.rowsChanged())
+	add(&r.named, read.out.named)
+}
+
+// summarise turns the counts into notes.
+func (r *report) summarise(o Options) {
+	for _, reason := range slices.Sorted(maps.Keys(r.lost)) {
+		types := slices.Sorted(maps.Keys(r.lost[reason]))
+		if len(types) > maxListed {
+			types = append(types[:maxListed], "and more")
+		}
+		r.notef("not kept, as %s: records of type %s", reason, strings.Join(types, ", "))
+	}
+	for _, counted := range []struct {
+		count int
+		text  string
+	}{
+		{r.lostILDG, "not kept, as they belong to gauge fields in LIME: the ILDG format and LFN of %s"},
+		{r.rounded, "the numbers of %s were rounded from 64 to 32 bits"},
+		{r.unchecked, "%s had no checksum to verify"},
+		{r.unverified, "--no-verify: %s went unverified, so the new file vouches for data that nothing has tested"},
+		{r.half, "the QIO library cannot read %s of one parity, since a half record has fewer sites than its lattice"},
+		{r.grid, "Grid's SciDAC reader cannot read %s from Grid any more: it needs the physical records in Grid's own order, so keep the original"},
+	} {
+		if counted.count > 0 {
+			r.notef(counted.text, english.Plural(counted.count, "record", ""))
+		}
+	}
+	r.noteIdleOptions(o)
+}
+
+// noteIdleOptions names the options that changed nothing, since their user expects an effect.
+func (r *report) noteIdleOptions(o Options) {
+	switch {
+	case o.Float == 0 || r.refloated > 0:
+	case r.floats == 0:
+		r.notef("--float had no effect: no record holds floating-point numbers")
+	default:
+		r.notef("--float had no effect: the numbers have %d bits already", o.Float)
+	}
+	switch {
+	case o.Rows == 0 || r.reshaped > 0:
+	case r.gauges == 0:
+		r.notef("--rows had no effect: no record is a gauge field")
+	default:
+		r.notef("--rows had no effect: the links are read with %d rows already", o.Rows)
+	}
+	if o.Gauge && r.named == 0 {
+		r.notef("--type gauge was not needed: the input already says what it holds")
+	}
+}

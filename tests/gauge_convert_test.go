@@ -1,0 +1,148 @@
+package tests
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestGaugeConvertAnyToAny(t *testing.T) {
+	t.Parallel()
+	dir, sample := t.TempDir(), shared(t, "samples/gauge/made-natural.milc")
+	want, wantWhole := gaugePayload(t, dir, sample, "--float", "64"), gaugePayload(t, dir, sample, "--layout", "milc", "--float", "64")
+	outputs := [][2]string{
+		{"nersc", "--format nersc"}, {"nersc64", "--format NERSC --float 64 --rows 2"}, {"milc", "--format milc"}, {"openqcd", "--format openqcd"},
+		{"ildg", "--ildg --float 64"}, {"ildg2", "--rows 2"}, {"dime", "--format dime --rows 3"},
+	}
+	// Each output is read by the next, and written again from the one before.
+	var flat, lime []string
+	from := sample
+	for _, round := range []string{"a.", "b."} {
+		for i := range outputs {
+			name, flags := round+outputs[i][0], outputs[i][1]
+			commandOutput(t, dir, "convert "+from+" "+name+" "+flags)
+			if d := gaugeDistance(gaugePayload(t, dir, name, "--layout", "milc", "--float", "64"), wantWhole); !(d < 1e-6) {
+				t.Errorf("%s is off by %g", name, d)
+			}
+			switch from = name; {
+			case strings.Contains(flags, "--format dime"):
+			case strings.Contains(flags, "--format"):
+				flat = append(flat, name)
+			default:
+				lime = append(lime, name)
+			}
+		}
+		outputs = [][2]string{outputs[3], outputs[0], outputs[5], outputs[2], outputs[1], outputs[4]}
+	}
+	readMustEqual(t, "a conversion that loses nothing", gaugePayload(t, dir, "a.nersc", "--float", "64"), want)
+	commandOutput(t, dir, "verify --strict --physics "+strings.Join(append(lime, flat...), " "))
+	gaugeReference(t, dir, `
+for path in sys.argv[1].split():
+    u, c = gaugeref.read(path)
+    assert c.checksum == c.computed and (c.checksum or c.format == "openqcd"), path
+    assert abs(c.plaquette - gaugeref.plaquette(u)) < (1e-14 if c.format == "openqcd" else 1e-8), path
+    assert c.format == "openqcd" or abs(c.link_trace - gaugeref.link_trace(u)) < 1e-8, path
+for path in sys.argv[2].split():
+    qioref.strict(path)
+`, strings.Join(flat, " "), strings.Join(lime, " "))
+	mustSay(t, string(read(t, dir, "a.ildg2")), "<rows>2</rows>", "lfn://a.ildg2")
+}
+
+func TestGaugeConvertEqualsTheCodesOwnFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	sample := func(name string) string { return shared(t, "samples/"+name) }
+	commandOutput(t, dir, "convert "+sample("gauge/made-sitelist.milc")+" milc --format milc")
+	readMustEqual(t, "MILC's sums and links", read(t, dir, "milc")[84:], read(t, sample("gauge/made-natural.milc"))[84:])
+	mustSay(t, string(read(t, dir, "milc.info")), `checksums = "530d0d97 dab0b47f"`, "gauge.ssplaq = 1.72666", "gauge.beta11 = 5.800000")
+
+	commandOutput(t, dir, "convert "+sample("public/milc-gauge.ildg")+" nersc --format nersc --rows 2")
+	mustSay(t, string(read(t, dir, "nersc")[:600]), "CHECKSUM = ffc4bb26\n", "PLAQUETTE = 0.5948501", "DATATYPE = 4D_SU3_GAUGE\n")
+
+	commandOutput(t, dir, "convert "+sample("gauge/periodic.openqcd")+" ildg --ildg")
+	commandOutput(t, dir, "convert ildg openqcd --format openqcd")
+	got, want := read(t, dir, "openqcd"), read(t, sample("gauge/periodic.openqcd"))
+	readMustEqual(t, "openQCD's extents", got[:16], want[:16])
+	readMustEqual(t, "openQCD's links", got[24:], want[24:])
+	if d := gaugeDistance(string(got[16:24]), string(want[16:24])); !(d < 1e-14) {
+		t.Errorf("the plaquette is off by %g, which openQCD refuses", d)
+	}
+
+	commandOutput(t, dir, "convert "+sample("gauge/cps-little.nersc")+" by-way-of.lime")
+	commandOutput(t, dir, "convert by-way-of.lime labelled --format nersc")
+	mustSay(t, string(read(t, dir, "labelled")[:800]), "SEQUENCE_NUMBER = 400\n", "ENSEMBLE_ID = 4x4x4x8x4_rjt\n", "IEEE64BIG")
+}
+
+func TestGaugeConvertTestsClaims(t *testing.T) {
+	t.Parallel()
+	dir, swapped := t.TempDir(), shared(t, "samples/gauge/made-pyquda-swapped.openqcd")
+	commandMustFail(t, dir, 3, "convert "+swapped+" out", "plaquette", "PyQUDA", "--dims 4,6,2,8", "--no-verify")
+	readMustList(t, dir, "")
+	commandMustFail(t, dir, 0, "convert "+swapped+" as-it-is --no-verify", "unverified")
+	commandMustFail(t, dir, 0, "convert "+swapped+" mended --format openqcd --dims 4,6,2,8")
+	readMustEqual(t, "mended", gaugePayload(t, dir, "mended"), gaugePayload(t, dir, shared(t, "samples/gauge/made-natural.milc"), "--float", "64"))
+	commandMustFail(t, dir, 0, "convert "+shared(t, "samples/gauge/simulateqcd-smeared.nersc")+" smeared --format milc", "plaquette", "smeared ones")
+}
+
+func TestGaugeConvertBareRecord(t *testing.T) {
+	t.Parallel()
+	dir, line := t.TempDir(), "convert "+shared(t, "samples/public/julia-bare-su2.ildg")+" out --type gauge "
+	commandMustFail(t, dir, 1, line, "--dims")
+	commandMustFail(t, dir, 1, line+"--dims 4,4,4,4 --precision 32", "64 numbers")
+	r := commandMustFail(t, dir, 0, line+"--dims 4,4,4,4 --precision 64", "no checksum")
+	if strings.Contains(r.stderr, "unitary") {
+		t.Errorf("a needless warning: %s", r.stderr)
+	}
+	mustSay(t, string(read(t, dir, "out")), "<field>su2gauge</field>", "ildg-data-lfn")
+	gaugeReference(t, dir, `qioref.strict("out")`)
+	commandOutput(t, dir, "convert out nersc --format nersc --rows 1")
+	gaugeReference(t, dir, `assert gaugeref.check("nersc")`)
+}
+
+func TestGaugeConvertRefusals(t *testing.T) {
+	t.Parallel()
+	// The fixture's first record is a gauge field whose links are far from unitary.
+	dir := readWithFixture(t, t.TempDir())
+	huge := binary.BigEndian.AppendUint64(nil, math.Float64bits(1e300))
+	readWriteFrames(t, dir+"/odd", readFrame{"ildg-binary-data", string(bytes.Repeat(huge, 3*72))})
+	const odd = "odd out --dims 3,1,1,1 --precision 64 --type gauge "
+	for line, want := range map[string]string{
+		"f.scidac out --format nersc":                       "--records",
+		"f.scidac out --format nersc --records 0 --rows 2":  "not in SU(3)",
+		"f.scidac out --ildg --records 0 --rows 2":          "not in SU(3)",
+		"f.scidac out --rows 1":                             "2 of its rows",
+		"f.scidac out --rows 4":                             "only 3",
+		"f.scidac out --format dime --rows 2":               "DIME",
+		"f.scidac out --format milc --records 0 --rows 2":   "leave out --rows",
+		"f.scidac f.scidac out --format milc --records 0,3": "2 records",
+		odd + "--format openqcd":                            "even extents",
+		odd + "--format nersc":                              "not finite",
+		odd + "--float 32":                                  "32",
+	} {
+		commandMustFail(t, dir, 1, "convert "+line, want)
+	}
+	for _, flags := range []string{
+		"--format milc --float 64", "--format openqcd --float 32", "--format nersc --ildg", "--format nersc --volumes partfile --grid 1,1,1,2",
+		"--format lime --container dime", "--format hdf5", "--float 16", "--rows 0", "--type fermion", "--records 1-", "--salvage --no-verify",
+	} {
+		commandMustFail(t, dir, 2, "convert f.scidac out "+flags)
+	}
+	readMustList(t, dir, "f.scidac odd")
+}
+
+func TestGaugeConvertSaysWhatItDid(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, t.TempDir())
+	commandMustFail(t, dir, 0, "convert f.scidac single --float 32", "rounded")
+	readMustEqual(t, "rounded", gaugePayload(t, dir, "single"), gaugePayload(t, dir, "f.scidac", "--float", "32"))
+	commandMustFail(t, dir, 0, "convert single a --float 32 --rows 3 --precision 32", "--float had no effect", "--rows had no effect", "--precision")
+	commandMustFail(t, dir, 0, "convert f.scidac b --records 1 --ildg", "--ildg")
+	commandMustFail(t, dir, 0, "convert f.scidac c --ildg", "Grid and tmLQCD")
+	commandMustFail(t, dir, 0, "convert f.scidac d.nersc", "--format nersc")
+	must(t, os.WriteFile(dir+"/e.info", []byte("mine"), 0o644))
+	commandMustFail(t, dir, 0, "convert f.scidac e --format milc --records 0", "rounded", "e.info exists", "not kept")
+	readMustEqual(t, "another's file", read(t, dir, "e.info"), "mine")
+}
