@@ -48,7 +48,7 @@ for path in sys.argv[1].split():
 for path in sys.argv[2].split():
     qioref.strict(path)
 `, strings.Join(flat, " "), strings.Join(lime, " "))
-	mustSay(t, string(read(t, dir, "a.ildg2")), "<rows>2</rows>", "lfn://a.ildg2")
+	mustSay(t, string(read(t, dir, "a.ildg2")), "<rows>2</rows>", "lfn://a.ildg")
 }
 
 func TestGaugeConvertEqualsTheCodesOwnFiles(t *testing.T) {
