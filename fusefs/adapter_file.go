@@ -16,7 +16,6 @@ import (
 type openFile struct {
 	reader  tree.Reader
 	adapter *adapter
-	size    int64       // if it is committed data, and else 0
 	cached  *cachedFile // nil if reads bypass the page cache
 	failed  atomic.Bool
 }
@@ -51,14 +50,12 @@ func (f *openFile) Read(ctx context.Context, spare []byte, offset int64) (fuse.R
 }
 
 func (f *openFile) read(request context.Context, spare []byte, offset int64) (fuse.ReadResult, error) {
-	ctx := context.Background()
-	if offset+int64(len(spare)) >= f.size { // only the last byte can wait for a verdict
-		var stop func()
-		ctx, stop = untilStopped(request, f.cached != nil)
-		defer stop()
-	} else if f.cached != nil {
+	// The last byte waits for the verdict, and only Lend can give up waiting.
+	if f.cached != nil && offset+int64(len(spare)) < f.cached.Size() {
 		return fuse.ReadResultData(spare), f.cached.read(spare, offset)
 	}
+	ctx := newVigil(request, f.cached != nil)
+	defer ctx.cancel()
 	parts, done, err := f.reader.Lend(ctx, spare, offset)
 	if err != nil {
 		done()

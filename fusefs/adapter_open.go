@@ -39,11 +39,7 @@ func (n *inode) openToRead(by tree.Caller, direct bool) (fs.FileHandle, uint32, 
 	f := &openFile{reader: r, adapter: n.adapter}
 	// Text may be made anew at each open, so the size that the kernel knows may be another's.
 	data, isCommitted := r.(tree.Committed)
-	if !isCommitted || !r.Cacheable() {
-		return f, fuse.FOPEN_DIRECT_IO, 0
-	}
-	f.size = data.Size()
-	if direct {
+	if direct || !isCommitted || !r.Cacheable() {
 		return f, fuse.FOPEN_DIRECT_IO, 0
 	}
 	f.cached = n.adapter.cache.open(n, data)

@@ -49,7 +49,7 @@ func TestReadEnsemble(t *testing.T) {
 	mustSay(t, string(read(t, point, "spoiled/status")), "checksum")
 	for _, name := range good {
 		readMustEqual(t, name, read(t, point, name, "records/0000/payload"), readSplitGauge())
-		mustSay(t, string(read(t, point, name, "status")), "All is well")
+		mustSay(t, string(read(t, point, name, "status")), "1 of 3 records verified")
 	}
 	readMustEqual(t, "inodes that two files share", sh(t, point, "find . -printf '%i\n' | sort | uniq -d"), "")
 	mustSay(t, try(t, point, "mkdir", "plain/records/mine").stderr, "Read-only")

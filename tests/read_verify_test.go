@@ -23,13 +23,13 @@ func TestReadAnyRangeByManyReaders(t *testing.T) {
 	for name, packaging := range map[string]records.Packaging{
 		"lime":      {},
 		"chunks":    {Container: records.DIME, ChunkSize: 10_004},
-		"cached":    {},
+		"direct":    {},
 		"multifile": {Volumes: records.Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{1, 2, 1, 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := workDir(t)
 			readFixture(t, dir+"/f", extents, packaging)
-			point := mount(t, dir, "f", "mnt", "--order", "even-odd", "--grid", grid.String(), fmt.Sprint("--page-cache=", name == "cached"))
+			point := mount(t, dir, "f", "mnt", "--order", "even-odd", "--grid", grid.String(), fmt.Sprint("--direct=", name == "direct"))
 			common, err := os.Open(point + "/records/0000/payload")
 			must(t, err)
 			defer common.Close()
@@ -78,13 +78,9 @@ func TestReadWrongChecksumIsEIO(t *testing.T) {
 	readSpoil(t, dir, "f.scidac", "bad.scidac")
 	point := mount(t, dir, "bad.scidac", "mnt", append([]string{"--log-file", "log"}, readSplitFlags...)...)
 	payload, size := point+"/records/0000/payload", int64(len(readSplitGauge()))
-	must(t, readRange(t, payload, 1001, size-1001))
-	must(t, readRange(t, payload, 0, 1000))
-	must(t, readRange(t, payload, 3, 997))
-	mustSay(t, string(read(t, point, "status")), "All is well")
-	for _, err := range []error{readRange(t, payload, 1000, 1), readRange(t, payload, 0, 8), readRange(t, point+"/npy/0000.npy", 4096, 8)} {
+	for _, err := range []error{readRange(t, payload, size-1, 1), readRange(t, payload, 0, 8), readRange(t, point+"/npy/0000.npy", 4096, 8)} {
 		if !errors.Is(err, syscall.EIO) {
-			t.Errorf("expected EIO from the read that completes the payload and from later ones, found %v", err)
+			t.Errorf("expected EIO from the read of the last byte and from later ones, found %v", err)
 		}
 	}
 	status := string(read(t, point, "status"))
@@ -108,7 +104,7 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 		{"dd", "if=mnt/records/0000/payload", "of=/dev/null", "bs=4k"},
 		{"dd", "if=mnt/npy/0000.npy", "of=/dev/null", "bs=3M"},
 	} {
-		for _, cache := range []string{"--page-cache=false", "--page-cache"} {
+		for _, cache := range []string{"--direct", "--page-cache"} {
 			point := mount(t, dir, "bad.scidac", "mnt", cache)
 			for range 2 {
 				mustSay(t, try(t, dir, command[0], command[1:]...).stderr, "Input/output error")
@@ -117,13 +113,34 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 			unmount(t, point)
 		}
 	}
-	for _, call := range []string{`load("mnt/npy/0000.npy")`, `frombuffer(pathlib.Path("mnt/records/0000/payload").read_bytes())`} {
-		point := mount(t, dir, "bad.scidac", "mnt")
-		if r := try(t, dir, python(t), "-c", "import numpy, pathlib; numpy."+call); r.code == 0 {
-			t.Errorf("numpy.%s gave a damaged array", call)
+	for _, call := range []string{
+		`load("mnt/npy/0000.npy")`, `fromfile("mnt/records/0000/payload")`, `frombuffer(pathlib.Path("mnt/records/0000/payload").read_bytes())`,
+	} {
+		for _, cache := range []string{"--direct", "--page-cache"} {
+			point := mount(t, dir, "bad.scidac", "mnt", cache)
+			if r := try(t, dir, python(t), "-c", "import numpy, pathlib; numpy."+call); r.code == 0 {
+				t.Errorf("with %s, numpy.%s gave a damaged array", cache, call)
+			}
+			mustSay(t, string(read(t, point, "status")), "record 0", "checksum")
+			unmount(t, point)
 		}
-		mustSay(t, string(read(t, point, "status")), "record 0", "checksum")
-		unmount(t, point)
+	}
+}
+
+func TestReadShortCountIsFollowedByEIO(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	readFixture(t, dir+"/f.scidac", readLargeExtents, records.Packaging{})
+	readSpoil(t, dir, "f.scidac", "bad.scidac")
+	for _, cache := range []string{"--direct", "--page-cache"} {
+		file, err := os.Open(mount(t, dir, "bad.scidac", "mnt"+cache, cache) + "/records/0000/payload")
+		must(t, err)
+		buffer := make([]byte, readLargeExtents.Volume()*readGaugeWords*8)
+		n, err := io.ReadFull(file, buffer)
+		_, again := file.Read(buffer)
+		if closing := file.Close(); n == len(buffer) || !errors.Is(err, syscall.EIO) || !errors.Is(again, syscall.EIO) || !errors.Is(closing, syscall.EIO) {
+			t.Errorf("%s: %d bytes and %v, then %v, and from the close %v", cache, n, err, again, closing)
+		}
 	}
 }
 
