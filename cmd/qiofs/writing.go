@@ -4,5 +4,5 @@ import "github.com/urfave/cli/v2"
 
 // writingCommands make and change files, with no mount.
 func writingCommands() []*cli.Command {
-	return []*cli.Command{putCommand(), convertCommand(), bakeCommand(), binxCommand()}
+	return []*cli.Command{putCommand(), rmCommand(), convertCommand(), bakeCommand(), binxCommand()}
 }
