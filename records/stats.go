@@ -123,6 +123,6 @@ func unitarityWarnings(ctx context.Context, in measure.Input, departure float64)
 	case math.IsNaN(departure):
 		return nil, nil
 	default:
-		return []string{fmt.Sprintf("the links are not unitary, by up to %.2g. That is right for fat or long links, and for some boundary links, but not otherwise", departure)}, nil
+		return []string{fmt.Sprintf("the links are not unitary, by up to %.2g. That is right for fat or long links, and for some boundary links, but not otherwise.", departure)}, nil
 	}
 }

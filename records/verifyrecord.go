@@ -55,9 +55,9 @@ func (r *Record) physicsError(s Stats) error {
 	case s.NotFinite > 0:
 		return r.wrap(errs.Damagedf("%s not finite", english.Plural(int(s.NotFinite), "number is", "numbers are")))
 	case len(s.Mismatches) > 0 && r.Checkable():
-		return r.wrap(errs.Damagedf("the checksum holds, but %s", strings.Join(s.Mismatches, ". Also, ")))
+		return r.wrap(errs.Damagedf("the checksum holds, but %s", strings.Join(s.Mismatches, " Also, ")))
 	case len(s.Mismatches) > 0:
-		return r.wrap(errs.Damagedf("%s", strings.Join(s.Mismatches, ". Also, ")))
+		return r.wrap(errs.Damagedf("%s", strings.Join(s.Mismatches, " Also, ")))
 	}
 	return nil
 }

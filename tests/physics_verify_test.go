@@ -52,7 +52,7 @@ func TestVerifyPhysics(t *testing.T) {
 		phrase string
 	}{
 		"right":    {0, "plaquette 0.8888888889 (as claimed), link trace 0.8333333333 (no claim)"},
-		"wrong":    {3, "scidac-record-xml claims a link trace of 0.8, but the links give 0.833333333333"},
+		"wrong":    {3, "scidac-record-xml claims a link trace of 0.8 where the links give 0.833333333333"},
 		"fat":      {0, "warning: the links are not unitary, by up to 3"},
 		"infinite": {3, "1 number is not finite"},
 		"swapped":  {0, "other byte order"},

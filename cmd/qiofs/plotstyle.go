@@ -26,7 +26,8 @@ var (
 func render(out io.Writer, p *plot.Plot, format string) error {
 	const width, height, margin = 18 * vg.Centimeter, 10 * vg.Centimeter, 3 * vg.Millimeter
 	legend := p.Legend
-	legend.Top, legend.Left, legend.TextStyle.Font.Size, p.Legend = true, true, 10, plot.NewLegend()
+	p.Legend = plot.NewLegend()
+	legend.Top, legend.Left, legend.Padding, legend.TextStyle.Font.Size = true, true, 3, 10
 	side := legend.Rectangle(draw.Canvas{}).Size().X
 	var surface vg.CanvasWriterTo
 	switch format {

@@ -80,7 +80,7 @@ func printFinding(f records.Finding) error {
 			fmt.Fprintf(out, "  record %d: %s\n", r.Record, plain.Line(r.Reason))
 		}
 		if s := r.Stats; s != nil && s.Gauge != nil && s.NotFinite == 0 && len(s.Mismatches) == 0 {
-			fmt.Fprintf(out, "  record %d: plaquette %.10f (%s), link trace %.10f (%s)\n", r.Record,
+			fmt.Fprintf(out, "  record %d: plaquette %.10g (%s), link trace %.10g (%s)\n", r.Record,
 				s.Gauge.Plaquette, claimWord(s.ClaimedPlaquette), s.Gauge.LinkTrace, claimWord(s.ClaimedLinkTrace))
 		}
 		for _, warning := range r.Warnings {

@@ -201,7 +201,7 @@ func TestMismatches(t *testing.T) {
 		"single precision":   {Plaquette: new(0.59485), Decisive: true},
 		"6 × volume":         {Plaquette: new(913.689830)},
 		"3 times":            {Plaquette: new(1.78455)},
-		"damage: smeared":    {LinkTrace: new(0.250002), Causes: []string{"smeared"}},
+		"damage. Smeared":    {LinkTrace: new(0.250002), Causes: []string{"Smeared."}},
 		"plaquette of NaN":   {Plaquette: new(math.NaN())},
 		"xlf-info claims a ": {Others: []format.Claims{{Plaquette: new(0.5), Where: "xlf-info"}, {Plaquette: new(0.5)}}},
 	} {

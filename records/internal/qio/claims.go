@@ -36,7 +36,7 @@ func (r *Record) Claims() format.Claims {
 				continue
 			}
 			claims.Where = name
-			claims.Causes = append(claims.Causes, "the links may have been smeared or replaced, and the metadata kept")
+			claims.Causes = append(claims.Causes, "The links may have been smeared or replaced, and the metadata kept.")
 			all = append(all, claims)
 		}
 	}
@@ -119,7 +119,7 @@ func xlfClaims(text []byte) []format.Claims {
 }
 
 func bqcdClaims(text []byte) []format.Claims {
-	return []format.Claims{{Plaquette: claimed(string(text)), Causes: []string{"BQCD may normalise its plaquette in another way"}}}
+	return []format.Claims{{Plaquette: claimed(string(text)), Causes: []string{"BQCD may normalise its plaquette in another way."}}}
 }
 
 // claimed returns nil for text that is not a number. Fortran may write D for the exponent.
