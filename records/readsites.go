@@ -14,12 +14,14 @@ type SiteReader[T Number] struct {
 	siteStream[T]
 	ledger      *payload.Ledger
 	translation lattice.Translation
+	links       field.LinkOrder
 	unread      []T
 	sum         lattice.Checksum
 }
 
-// ReadNode opens the sites that a node has in a view. Records other than fields
-// have one node. The last site of the last node waits for the record's verdict.
+// ReadNode opens the sites that a node has in a view. Each site comes whole,
+// even in a layout that keeps fields apart. A record that does not follow the
+// grid has one node. The last site of the last node waits for the record's verdict.
 func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) {
 	l, err := r.ledger()
 	if err != nil {
@@ -29,7 +31,7 @@ func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) 
 }
 
 func readNode[T Number](r *Record, l *payload.Ledger, view View, node int) (*SiteReader[T], error) {
-	length, err := siteLength[T](r)
+	shown, err := shownAs[T](r, field.WholeSites(view))
 	if err != nil {
 		return nil, err
 	}
@@ -37,16 +39,20 @@ func readNode[T Number](r *Record, l *payload.Ledger, view View, node int) (*Sit
 	if err != nil {
 		return nil, r.wrap(errs.Invalidf("%w", err))
 	}
-	translation, err := field.Stored(l.Source())
+	source, err := field.Converted(l.Source(), field.WholeSites(view))
+	if err != nil {
+		return nil, r.wrap(err)
+	}
+	translation, err := field.Stored(source)
 	if err != nil {
 		return nil, r.wrap(err)
 	}
 	translation.Sites, translation.BigEndian = layout, HostEndian.IsBig()
-	stream, err := newSiteStream[T](layout, node, length)
+	stream, err := newSiteStream[T](layout, node, shown.SiteSize()/elementOf[T]().Size())
 	if err != nil {
 		return nil, r.wrap(err)
 	}
-	return &SiteReader[T]{siteStream: stream, ledger: l, translation: translation}, nil
+	return &SiteReader[T]{siteStream: stream, ledger: l, translation: translation, links: field.LinkOrderOf(shown, view)}, nil
 }
 
 // Get copies the next site into site.
@@ -76,6 +82,7 @@ func (s *SiteReader[T]) refill() error {
 	if err := s.ledger.Fill(bytesOf(batch), func() { share = s.translation.ReadSum(bytesOf(batch), s.offset(s.moved)) }); err != nil {
 		return err
 	}
+	s.links.Show(bytesOf(batch)) // after the sum, which is of the stored order
 	s.unread, s.moved, s.sum = batch, s.moved+sites, s.sum.Combine(share)
 	return nil
 }

@@ -28,21 +28,28 @@ func bytesOf[T Number](values []T) []byte {
 }
 
 // hostView is the view of a typed slice.
-func hostView(view View) View { return View{Order: view.Order, Grid: view.Grid} }
-
-// siteLength returns how many T make a site. Complex data may be read as its words.
-func siteLength[T Number](r *Record) (int, error) {
-	element := elementOf[T]()
-	if element != r.Element && element != r.Element.Word() {
-		return 0, r.wrap(errs.Invalidf("it holds %s, not %s", r.Element, element))
-	}
-	return r.SiteSize() / element.Size(), nil
+func hostView(view View) View {
+	view.ByteOrder = HostEndian
+	return view
 }
 
-// Read returns a whole record, verified: a field in the view's site order, or
-// the scalars of a Global record. The view's byte order is ignored.
+// shownAs describes a record in a view, if it can be read as T. Complex data may be read as its words.
+func shownAs[T Number](r *Record, view View) (Description, error) {
+	shown, err := r.In(view)
+	if err != nil {
+		return shown, r.wrap(err)
+	}
+	if element := elementOf[T](); element != shown.Element && element != shown.Element.Word() {
+		return shown, r.wrap(errs.Invalidf("it holds %s, not %s", shown.Element, element))
+	}
+	return shown, nil
+}
+
+// Read returns a whole record, verified: a field as the view arranges it, or
+// the scalars of a Global record. T must be of the view's precision. The view's
+// byte order is ignored.
 func Read[T Number](r *Record, view View) ([]T, error) {
-	if _, err := siteLength[T](r); err != nil {
+	if _, err := shownAs[T](r, view); err != nil {
 		return nil, err
 	}
 	p, err := r.Payload(hostView(view))
@@ -61,16 +68,21 @@ func Read[T Number](r *Record, view View) ([]T, error) {
 }
 
 // ReadFields is Read for an array of fields, which the file interleaves site by
-// site. It returns a slice for each of the record's Datacount fields.
+// site. It returns a slice for each of the record's Datacount fields or, if the
+// view has a Layout, for each direction of a gauge field in that layout's order.
 func ReadFields[T Number](r *Record, view View) ([][]T, error) {
-	length, err := siteLength[T](r)
+	shown, err := shownAs[T](r, view)
 	if err != nil {
 		return nil, err
 	}
-	if r.Datacount == 0 || length%r.Datacount != 0 {
-		return nil, r.wrap(errs.Invalidf("its sites of %d numbers do not split into %d fields", length, r.Datacount))
+	length, count := shown.SiteSize()/elementOf[T]().Size(), shown.Datacount
+	if view.Layout != "" {
+		count = field.Fields(shown)
 	}
-	fields, item := make([][]T, r.Datacount), length/r.Datacount
+	if count == 0 || length%count != 0 {
+		return nil, r.wrap(errs.Invalidf("its sites of %d numbers do not split into %d fields", length, count))
+	}
+	fields, item := make([][]T, count), length/count
 	for i := range fields {
 		fields[i] = make([]T, 0, field.Sites(r.Description)*int64(item))
 	}

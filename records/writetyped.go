@@ -21,11 +21,17 @@ func Write[T Number](w *Writer, g Group, data []T) error {
 func WriteFields[T Number](w *Writer, g Group, fields [][]T) error {
 	item := field.Product(g.Shape)
 	g.Shape = append([]int{len(fields)}, g.Shape...)
+	if g.Typesize == 0 && g.Datacount == 0 {
+		g.Datacount = len(fields)
+	}
 	record, err := BeginRecord[T](w, g)
 	if err != nil {
 		return err
 	}
 	defer record.Discard()
+	if record.shown.SiteSize() != record.group.SiteSize() {
+		return errs.Invalidf("a layout has every row of a link, but the shape of a site is %v", g.Shape)
+	}
 	for i, numbers := range fields {
 		if want := field.Sites(record.group.Description) * int64(item); int64(len(numbers)) != want {
 			return errs.Invalidf("field %d: expected %d numbers, found %d", i, want, len(numbers))

@@ -33,6 +33,15 @@ func LinksOf(d Description) (Links, bool) {
 	return links, d.Gauge != "" || links.Rows == links.Colors && links.Colors > 1
 }
 
+// Fields returns how many fields a lattice code sees in a record: its datacount,
+// or the directions of a gauge field, whatever datacount the file's writer chose.
+func Fields(d Description) int {
+	if _, isLinks := LinksOf(d); isLinks {
+		return directions
+	}
+	return max(d.Datacount, 1)
+}
+
 // hasLinkAxes excludes the arrays of four spinors that happen to have the same shape.
 func hasLinkAxes(d Description) bool {
 	isSpinor := strings.HasSuffix(d.Datatype, "Fermion") || strings.Contains(d.Datatype, "Spin")

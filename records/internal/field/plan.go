@@ -126,11 +126,10 @@ func planOf(d Description, view View) (plan, error) {
 func (p *plan) arrangeSite() (err error) {
 	d := p.shown
 	links, isLinks := LinksOf(d)
-	count := max(d.Datacount, 1)
+	count := Fields(d)
 	switch {
 	case isLinks:
-		// The directions are four fields, whatever datacount the file's writer chose.
-		count, p.directions = directions, p.code.directions
+		p.directions = p.code.directions
 		if p.directions != nil && links.Colors > maxColors {
 			return errTooManyColors
 		}

@@ -87,30 +87,3 @@ func (s Source) toHostOrder(data []byte) {
 		lattice.SwapWords(data, s.Element.Word().Size())
 	}
 }
-
-// withDirections makes the i-th link of each site the one that was at order[i].
-func withDirections(source Source, order []int) Source {
-	if order == nil {
-		return source
-	}
-	site := source.SiteSize()
-	link := site / len(order)
-	source.Storage = converted{source.Storage, site, site, func(dst, src []byte) {
-		for to, from := range order {
-			copyParts(dst[to*link:], site, src[from*link:], site, link)
-		}
-	}}
-	return source
-}
-
-// inverse returns the order that undoes another.
-func inverse(order []int) []int {
-	if order == nil {
-		return nil
-	}
-	undone := make([]int, len(order))
-	for to, from := range order {
-		undone[from] = to
-	}
-	return undone
-}

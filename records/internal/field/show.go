@@ -26,7 +26,7 @@ func Show(source Source, view View) (*Arranged, error) {
 		return nil, err
 	}
 	t := lattice.Translation{
-		Storage: withDirections(source, p.directions).Storage, Stored: ranked, Encoding: source.encoding(source.BigEndian),
+		Storage: p.linkOrder().wrap(source).Storage, Stored: ranked, Encoding: source.encoding(source.BigEndian),
 		Sites: p.layout, BigEndian: view.ByteOrder.IsBig(),
 	}
 	t.Encoding.SiteSize /= p.fields

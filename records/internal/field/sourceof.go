@@ -77,5 +77,5 @@ func (p plan) sourceOver(d Description, layout *lattice.Layout, order ByteOrder,
 	if p.fields > 1 {
 		storage = joined{storage, layout.NodeSites(), p.fields, item}
 	}
-	return convertTo(withDirections(Source{p.shown, layout.ByRank(storage), order.IsBig()}, inverse(p.directions)), d)
+	return convertTo(p.linkOrder().inverse().wrap(Source{p.shown, layout.ByRank(storage), order.IsBig()}), d)
 }
