@@ -17,7 +17,8 @@ type openFile struct {
 	reader  tree.Reader
 	adapter *adapter
 	cached  *cachedFile // nil if reads bypass the page cache
-	failed  atomic.Bool
+
+	failed, closedSince atomic.Bool // a read has failed, and a duplicate was closed after that
 }
 
 var (
@@ -75,12 +76,17 @@ func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32
 	return uint32(len(data)), 0
 }
 
-// Flush tells of a failed read again, for programs that test only the close, as np.fromfile does.
+// Flush is one close of one duplicate.
+//
+// np.fromfile reads through a duplicate, ignores both its failure and its close,
+// and returns an array of full length. It does test the close of the original.
+// So the second close after a failed read fails, and a program with one
+// descriptor, which has had its error, is left in peace.
 func (f *openFile) Flush(ctx context.Context) syscall.Errno {
 	if h := handleOf(f); h != nil {
 		return errnoOf(h.Flush(processOf(ctx)))
 	}
-	if f.failed.Load() {
+	if f.failed.Load() && f.closedSince.Swap(true) {
 		return syscall.EIO
 	}
 	return 0

@@ -138,9 +138,10 @@ func TestReadShortCountIsFollowedByEIO(t *testing.T) {
 		buffer := make([]byte, readLargeExtents.Volume()*readGaugeWords*8)
 		n, err := io.ReadFull(file, buffer)
 		_, again := file.Read(buffer)
-		if closing := file.Close(); n == len(buffer) || !errors.Is(err, syscall.EIO) || !errors.Is(again, syscall.EIO) || !errors.Is(closing, syscall.EIO) {
-			t.Errorf("%s: %d bytes and %v, then %v, and from the close %v", cache, n, err, again, closing)
+		if n == len(buffer) || !errors.Is(err, syscall.EIO) || !errors.Is(again, syscall.EIO) {
+			t.Errorf("%s: %d bytes and %v, then %v", cache, n, err, again)
 		}
+		file.Close()
 	}
 }
 
