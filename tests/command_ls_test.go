@@ -146,8 +146,8 @@ func TestCommandLsSaysWhichNodesAreAwaited(t *testing.T) {
 	dir := readWithFixture(t, t.TempDir())
 	sh(t, dir, `qiofs cat f.scidac records/0001/payload --grid 1,1,1,4 --node 1 |
 		qiofs put f.scidac - --type real --precision 32 --grid 1,1,1,4 --job run7 --node 1`)
-	mustSay(t, commandOutput(t, dir, "ls f.scidac"), "3 records", "run7", "0,2-3")
-	mustSay(t, commandOutput(t, dir, "ls ."), "f.scidac: job", "0,2-3")
+	mustSay(t, commandOutput(t, dir, "ls f.scidac"), "3 records", "run7", "3 of 4 nodes: 0,2")
+	mustSay(t, commandOutput(t, dir, "ls ."), "f.scidac: job", "3 of 4 nodes: 0,2")
 	var info struct{ Job records.JobStatus }
 	must(t, json.Unmarshal([]byte(commandOutput(t, dir, "ls f.scidac --json")), &info))
 	readMustEqual(t, "awaited", fmt.Sprint(info.Job.Awaited), "[0 2 3]")

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-var commandNames = strings.Fields("mount unmount ls cat verify convert bake binx demo completion man")
+var commandNames = strings.Fields("mount unmount ls cat verify stats diff qcdml put rm convert bake binx demo completion man")
 
 func TestCommandUsageErrors(t *testing.T) {
 	dir := readWithFixture(t, t.TempDir())
@@ -17,7 +17,7 @@ func TestCommandUsageErrors(t *testing.T) {
 		"ls f.scidac --byte-order middle": "big", "ls f.scidac --dims 99999999999,99999999999": "--dims",
 		"cat f.scidac": "FILE PATH", "cat f.scidac status --node x": "node", "verify": "FILE...", "unmount": "DIR", "demo now": "now",
 		"mount": "FILE", "mount new mnt --create": "--dims", "mount f.scidac mnt --truncate": "--create", "mount f.scidac mnt --ildg": "--create",
-		"convert f.scidac": "IN OUT", "convert f.scidac out --container tar": "lime or dime", "convert f.scidac out --chunk 0": "--chunk",
+		"convert f.scidac": "IN... OUT", "convert f.scidac out --container tar": "lime or dime", "convert f.scidac out --chunk 0": "--chunk",
 		"convert f.scidac out --chunk 1024": "DIME", "convert f.scidac out --order even-odd": "--file-order native",
 		"bake f.scidac first out": "number of a record", "completion csh": "bash",
 		"binx": "--dims", "binx --dims 4,4 --type quark": "gauge", "binx --dims 4,4 --count 0": "--count", "binx --dims 4,4 --grid 3,1": "divide",
@@ -63,6 +63,16 @@ func TestCommandHelpAndVersion(t *testing.T) {
 	}
 }
 
+func TestCommandDemoShowsEveryCommandForData(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	output := sh(t, dir, "TMPDIR=$PWD qiofs demo")
+	for _, name := range strings.Fields("mount unmount ls cat verify stats diff qcdml put rm convert") {
+		mustSay(t, output, "$ qiofs "+name+" ")
+	}
+	readMustList(t, dir, "")
+}
+
 func TestCommandManPage(t *testing.T) {
 	needPrograms(t, "man")
 	r := try(t, t.TempDir(), "bash", "-ec", "qiofs man > qiofs.1; MANWIDTH=200 man --warnings -l qiofs.1")
@@ -75,7 +85,10 @@ func TestCommandManPage(t *testing.T) {
 }
 
 func TestCommandBashCompletion(t *testing.T) {
-	for words, want := range map[string]string{"ver": "verify", "mount f --by": "--byte-order", "unmount --d": "--discard", "ls f": ""} {
+	for words, want := range map[string]string{
+		"ver": "verify", "mount f --by": "--byte-order", "unmount --d": "--discard", "ls f": "",
+		"qc": "qcdml", "put f - --j": "--job", "cat f --layout q": "qdp quda", "convert --format n": "nersc",
+	} {
 		readMustEqual(t, words, sh(t, "/", `source <(qiofs completion bash); complete -p qiofs >/dev/null
 COMP_WORDS=(qiofs `+words+`); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _qiofs || true; echo -n "${COMPREPLY[*]}"`), want)
 	}

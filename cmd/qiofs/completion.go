@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/qiofs/qiofs/records"
 )
 
 func completionCommand() *cli.Command {
@@ -17,9 +19,9 @@ func completionCommand() *cli.Command {
 			}
 			switch c.Args().First() {
 			case "bash":
-				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App)), nil)
+				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App), valueCases()), nil)
 			case "zsh":
-				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App)), nil)
+				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App), valueCases()), nil)
 			case "fish":
 				return printDocument(c.App.ToFishCompletion())
 			default:
@@ -44,6 +46,9 @@ const bashCompletion = `_qiofs() {
 	elif [[ $word == -* ]]; then
 		case ${COMP_WORDS[1]} in
 %s		esac
+	else
+		case ${COMP_WORDS[COMP_CWORD - 1]} in
+%s		esac
 	fi
 	COMPREPLY=($(compgen -W "$choices" -- "$word"))
 }
@@ -57,6 +62,9 @@ _qiofs() {
 		choices='%s'
 	elif [[ $PREFIX == -* ]]; then
 		case $words[2] in
+%s		esac
+	else
+		case $words[CURRENT-1] in
 %s		esac
 	fi
 	compadd -- ${=choices} || _files
@@ -84,4 +92,10 @@ func flagCases(app *cli.App) string {
 		fmt.Fprintf(&cases, "\t\t%s) choices='%s' ;;\n", command.Name, strings.Join(flags, " "))
 	}
 	return cases.String()
+}
+
+// valueCases offer the values of the flags that take one of many names.
+func valueCases() string {
+	return fmt.Sprintf("\t\t--layout) choices='%s' ;;\n\t\t--format) choices='%s' ;;\n",
+		strings.Join(records.Layouts(), " "), strings.Join(records.Formats(), " "))
 }

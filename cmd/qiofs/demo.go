@@ -18,17 +18,36 @@ import (
 
 func demoCommand() *cli.Command {
 	return &cli.Command{
-		Name: "demo", Usage: "make a small file, mount it, browse it and copy a record in",
+		Name: "demo", Usage: "make a small file, and show the other commands at work on it",
 		UsageText: usage("demo [--keep]", "demo --keep"),
 		Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "leave the file mounted"}},
 		Action:    runDemo,
 	}
 }
 
-// Lines that start with # are shown but not run.
-const demoScript = `# A file with a gauge field and a real field whose value is each site's rank.
+// demoScript is for sh. What needs no mount comes first, so that it can be seen where FUSE is forbidden.
+const demoScript = `# Look inside a file. It has a unit gauge field, and a real field that numbers the sites.
 qiofs ls demo.scidac
-# Mount it, with the sites in even-odd order.
+# Convert the gauge field, and see that the numbers are the same.
+mkdir ensemble
+qiofs convert demo.scidac ensemble/conf.1 --records 0 --ildg
+qiofs convert ensemble/conf.1 ensemble/conf.2 --format nersc --rows 2
+qiofs diff ensemble/conf.1 ensemble/conf.2
+# Check an ensemble, and describe a configuration for the ILDG.
+qiofs ls ensemble
+qiofs stats ensemble
+qiofs verify ensemble --physics
+qiofs qcdml ensemble/conf.1 --update 1 | grep -e LFN -e CheckSum -e Plaquette
+# Read what the second of two QUDA processes keeps in memory.
+qiofs cat ensemble/conf.2 records/0/payload --layout quda --grid 1,1,1,2 --node 1 > node1
+# Write with no mount, as the two processes of a job. The record counts once both have written.
+qiofs put demo.scidac - --type gauge --layout quda --grid 1,1,1,2 --job run --node 1 < node1
+qiofs cat ensemble/conf.2 records/0/payload --layout quda --grid 1,1,1,2 --node 0 > node0
+qiofs put demo.scidac - --type gauge --layout quda --grid 1,1,1,2 --job run --node 0 < node0
+qiofs diff demo.scidac ensemble/conf.1 --record 2,0
+# Remove that record again.
+qiofs rm demo.scidac 2
+# Mount the file, with the sites in even-odd order.
 qiofs mount demo.scidac mnt --rw --order even-odd
 ls mnt mnt/records mnt/records/0001
 cat mnt/records/0001/record.xml
@@ -51,7 +70,8 @@ func runDemo(c *cli.Context) (err error) {
 		return err
 	}
 	mountPoint := filepath.Join(dir, "mnt")
-	if err = writeDemoFile(filepath.Join(dir, "demo.scidac")); err == nil {
+	err = writeDemoFile(filepath.Join(dir, "demo.scidac"))
+	if err == nil {
 		err = runScript(ctx, dir, demoScript)
 	}
 	if err == nil && c.Bool("keep") {
@@ -82,12 +102,13 @@ func writeDemoFile(path string) error {
 				links[9*mu], links[9*mu+4], links[9*mu+8] = 1, 1, 1
 			}
 		}),
-		records.WriteSites(w, records.Group{XML: []byte("<info>the rank of each site</info>\n")}, records.Serial, func(coords []int, site []float32) {
+		records.WriteSites(w, records.Group{XML: []byte("<info>the number of each site, x fastest</info>\n")}, records.Serial, func(coords []int, site []float32) {
 			site[0] = float32(extents.Rank(coords))
 		}),
 		w.Close())
 }
 
+// runScript shows each line of a script, and runs those that are not comments.
 func runScript(ctx context.Context, dir, script string) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -99,11 +120,9 @@ func runScript(ctx context.Context, dir, script string) error {
 			continue
 		}
 		fmt.Println("$", line)
-		words := strings.Fields(line)
-		if words[0] == "qiofs" {
-			words[0] = self
-		}
-		step := exec.CommandContext(ctx, words[0], words[1:]...)
+		// This program may not be on PATH, nor be called qiofs.
+		step := exec.CommandContext(ctx, "sh", "-c", `qiofs() { "$QIOFS" "$@"; }; `+line)
+		step.Env = append(step.Environ(), "QIOFS="+self)
 		step.Dir, step.Stdout, step.Stderr = dir, os.Stdout, os.Stderr
 		if err := step.Run(); err != nil {
 			return exitError{exitFailure, fmt.Sprintf("the demo stopped at `%s`: %v", line, err)}
