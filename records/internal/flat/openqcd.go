@@ -45,7 +45,7 @@ func parseOpenQCD(file *disk.Contents, options format.Options) (*configuration, 
 	c.heading, c.claims, c.xml = format.Heading{Description: d}, claimsOfOpenQCD(h), text.marshal()
 	c.stored = func() (format.Stored, error) {
 		return format.Stored{
-			Parts: []disk.Span{c.links()}, SiteSize: openqcd.LinkSize, Digest: format.Unchecked{},
+			Parts: []disk.Span{c.links()}, SiteSize: openqcd.LinkSize, Digest: quickUnchecked{},
 			Source: func(parts []lattice.Storage) field.Source {
 				return field.Source{Description: d, Storage: &gatheredLinks{parts[0], h}}
 			},
@@ -64,6 +64,12 @@ func claimsOfOpenQCD(h openqcd.Header) format.Claims {
 	}
 	return claims
 }
+
+// quickUnchecked notices bytes that change between two reads, as format.Unchecked
+// does. It borrows MILC's sums for that, which are several times as fast as a CRC.
+type quickUnchecked struct{ milcDigest }
+
+func (quickUnchecked) Check(format.Share) error { return format.ErrUnchecked }
 
 // gatheredLinks is Storage of whole sites in rank order, over links in openQCD's order.
 type gatheredLinks struct {
