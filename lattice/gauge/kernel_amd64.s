@@ -21,6 +21,9 @@
 #define KEEP(o) VMOVUPD Y6, (2*o)(R8); VMOVUPD X7, (2*o+32)(R8)
 #define DOT(o) VFMADD231PD (2*o)(R8), Y6, Y12; VFMADD231PD (2*o+32)(R8), X7, X13
 
+// The processor does not foresee a read of one link in four, so the kernel asks for that of a later site.
+#define AHEAD(m) PREFETCHT0 (16*576)(m); PREFETCHT0 (16*576+64)(m); PREFETCHT0 (16*576+128)(m)
+
 // func loopsAVX2(a, b, c, d *float64, sites int) float64
 TEXT ·loopsAVX2(SB), NOSPLIT, $288-48
 	MOVQ   a+0(FP), AX
@@ -34,10 +37,12 @@ TEXT ·loopsAVX2(SB), NOSPLIT, $288-48
 	VXORPD Y13, Y13, Y13
 
 loop:
+	AHEAD(BX)
 	MATRIX(BX)
 	ROW(0, AX); KEEP(0)
 	ROW(48, AX); KEEP(48)
 	ROW(96, AX); KEEP(96)
+	AHEAD(DX)
 	MATRIX(DX)
 	ROW(0, CX); DOT(0)
 	ROW(48, CX); DOT(48)

@@ -33,6 +33,9 @@
 #define DOT(p0, p1, p2) VFMLA p0.D2, V18.D2, V27.D2; VFMLA p1.D2, V19.D2, V28.D2; VFMLA p2.D2, V20.D2, V29.D2
 #define TOTAL(v, f) VMOV v.D[1], V1.D[0]; FADDD f, F1; FADDD F1, F0
 
+// The processor does not foresee a read of one link in four, so the kernel asks for that of a later site.
+#define AHEAD(m) PRFM (16*576)(m), PLDL1KEEP; PRFM (16*576+64)(m), PLDL1KEEP; PRFM (16*576+128)(m), PLDL1KEEP
+
 // func loopsNEON(a, b, c, d *float64, sites int) float64
 TEXT ·loopsNEON(SB), NOSPLIT, $0-48
 	MOVD  a+0(FP), R0
@@ -46,10 +49,12 @@ TEXT ·loopsNEON(SB), NOSPLIT, $0-48
 	VMOVI $0, V29.B16
 
 loop:
+	AHEAD(R1)
 	MATRIX(R1)
 	ROW(R0, V9, V10, V11)
 	ROW(R0, V12, V13, V14)
 	ROW(R0, V15, V16, V17)
+	AHEAD(R3)
 	MATRIX(R3)
 	ROW(R2, V18, V19, V20); DOT(V9, V10, V11)
 	ROW(R2, V18, V19, V20); DOT(V12, V13, V14)

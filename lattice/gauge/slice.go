@@ -9,7 +9,8 @@ import (
 const Directions = 4
 
 // run is how many sites are added plainly before the result goes into a [Sum].
-const run = 32
+// Their links and their neighbours fit in the fastest cache.
+const run = 16
 
 // A Slice is the links of one time slice, with the sites in rank order.
 type Slice struct {

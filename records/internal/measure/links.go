@@ -109,6 +109,7 @@ func allocateSlices(sliceWords int64) (mmap.MMap, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the plaquette needs two time slices of %s each: %w", size, err)
 	}
+	preferHugePages(memory)
 	return memory, nil
 }
 

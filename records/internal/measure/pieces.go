@@ -1,7 +1,9 @@
 package measure
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/qiofs/qiofs/records/internal/parallel"
@@ -32,9 +34,7 @@ func inOrder[R any](ctx context.Context, total, size int64, work func(room *scra
 	for start := int64(0); start < total; start += batchPieces * size {
 		count := min(batchPieces, (total-start+size-1)/size)
 		bounds := func(i int64) (from, to int64) { return start + i*size, min(total, start+(i+1)*size) }
-		err := parallel.Each(ctx, count, func(i int64) (err error) {
-			room := scratches.Get().(*scratch)
-			defer scratches.Put(room)
+		err := eachPiece(ctx, count, func(room *scratch, i int64) (err error) {
 			from, to := bounds(i)
 			results[i], err = work(room, from, to)
 			return err
@@ -48,4 +48,20 @@ func inOrder[R any](ctx context.Context, total, size int64, work func(room *scra
 		}
 	}
 	return nil
+}
+
+// eachPiece gives the cores equal numbers of neighbouring pieces. Checksums are taken
+// over larger sections, and two cores that began in the same one would both sum it.
+func eachPiece(ctx context.Context, count int64, work func(room *scratch, piece int64) error) error {
+	const most = 16 // pieces in a task
+	cores := int64(runtime.GOMAXPROCS(0))
+	tasks := min(count, (count+most*cores-1)/(most*cores)*cores)
+	return parallel.Each(ctx, tasks, func(task int64) (err error) {
+		room := scratches.Get().(*scratch)
+		defer scratches.Put(room)
+		for piece := task * count / tasks; piece < (task+1)*count/tasks && err == nil; piece++ {
+			err = cmp.Or(work(room, piece), ctx.Err())
+		}
+		return err
+	})
 }
