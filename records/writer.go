@@ -155,21 +155,32 @@ func (w *Writer) describe(d Description) (Description, error) {
 }
 
 // Append adds a record after the others.
-func (w *Writer) Append(g Group) error { return w.AppendAll(context.Background(), g) }
+func (w *Writer) Append(g Group) error {
+	ctx := context.Background()
+	r, err := w.newRecord(ctx, g)
+	if err != nil {
+		return err
+	}
+	return w.change(func() error { return w.writer.AppendOne(ctx, r) })
+}
 
 // AppendAll adds records after the others, all of them or none. It waits for the
-// disk as often for ten thousand as for two.
+// disk as often for ten thousand as for one.
 func (w *Writer) AppendAll(ctx context.Context, groups ...Group) (err error) {
 	all := make([]write.Record, len(groups))
 	for i, g := range groups {
-		if g.Description, err = w.describe(g.Description); err != nil {
-			return err
-		}
-		if all[i], err = recordOf(ctx, g); err != nil {
+		if all[i], err = w.newRecord(ctx, g); err != nil {
 			return err
 		}
 	}
 	return w.change(func() error { return w.writer.Append(ctx, all...) })
+}
+
+func (w *Writer) newRecord(ctx context.Context, g Group) (_ write.Record, err error) {
+	if g.Description, err = w.describe(g.Description); err != nil {
+		return write.Record{}, err
+	}
+	return recordOf(ctx, g)
 }
 
 // Replace puts a new record in the place of record n. If it has the old one's shape, the

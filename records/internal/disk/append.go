@@ -185,7 +185,7 @@ func (a *appending) seal(paths []string) error {
 		func(master File) error { return a.markSpareRoom(master, paths[0]) },
 		func(master File) error { return putMark(master, a.Sealed, a.Tails[0].End) },
 	}
-	if a.end < a.Limit {
+	if a.Limit > 0 {
 		steps = append(steps, a.cutSpareRoom)
 	}
 	return a.steps(paths, 0, steps...)

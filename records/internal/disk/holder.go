@@ -33,9 +33,12 @@ func (h holder) take(path string) (err error) {
 	// The holder may leave, or be cleared, between the rename and the look at who it is.
 	for range 8 {
 		err = h.install(path)
+		if err == nil {
+			return nil
+		}
 		other, held := holderOf(path)
 		switch {
-		case err == nil || other == h:
+		case other == h:
 			return nil
 		case held && !other.isDead():
 			return other.refusal(path)
@@ -43,7 +46,7 @@ func (h holder) take(path string) (err error) {
 			other.release(path)
 		}
 	}
-	if errors.Is(err, fs.ErrExist) {
+	if errors.Is(err, fs.ErrExist) || Exists(lockDir(path)) {
 		return fmt.Errorf("%s: %w: if none is at work, remove %s", path, errs.ErrLocked, lockDir(path))
 	}
 	return fmt.Errorf("%s: cannot be locked for writing: %w", path, err)

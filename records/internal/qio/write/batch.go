@@ -15,8 +15,10 @@ type batch struct {
 	entries []*entry
 	// needsHeader is for other programs' files that have none. It then goes before the new records.
 	needsHeader bool
-	after       census
-	warnings    []string
+	// oneMessage means that readers can find the end of the tail by parsing it, so that it needs no limit.
+	oneMessage bool
+	after      census
+	warnings   []string
 }
 
 // newBatch checks that the records can be appended, and changes nothing.
@@ -119,10 +121,9 @@ func (b *batch) limit(s *state) (int64, error) {
 }
 
 // transactionFor returns the append of a batch, or with nil one that only serves to cut the tail.
-// One message can do without a limit, which spares two syncs.
 func (s *state) transactionFor(b *batch) (*disk.Transaction, error) {
 	t := disk.Append(s.paths, s.tails, s.format().Pending, s.format().Sealed)
-	if b != nil && (len(b.entries) > 1 || b.needsHeader) {
+	if b != nil && !b.oneMessage {
 		limit, err := b.limit(s)
 		if err != nil {
 			return nil, err

@@ -72,17 +72,24 @@ func (s *state) handOn(ctx context.Context, e *edit, format int32, heir int) {
 	e.insertBefore(s.file.At(heir).Group().Binary, func(o *output) error { return s.copyFrames(ctx, o, int(format), int(format)+1) })
 }
 
-// enclosedBy returns the frames that qiofs does not interpret and that lie within a group, and so are about its record.
-// Those before it, as tmLQCD's xlf-info, may be about the whole file.
+// enclosedBy returns the frames about a record that its Group does not number: those within the
+// group that qiofs does not interpret, and a second format, as Grid writes beside ILDG's. Other
+// frames before the group, such as tmLQCD's xlf-info, may be about the whole file.
 func (s *state) enclosedBy(g qio.Group) (frames []int32) {
-	first := g.Binary
+	master, first := s.file.Master(), g.Binary
 	for _, n := range []int32{g.Private, g.XML} {
 		if n != qio.Absent {
 			first = min(first, n)
 		}
 	}
-	for n := first; n < max(g.Binary, g.Checksum); n++ {
-		if role := s.file.Master().Role(int(n)); role == qio.RoleOther || role == qio.RoleFormat && n != g.Format && n < g.Binary {
+	since := g.Binary
+	for since > 0 && master.Role(int(since)-1) != qio.RoleBinary {
+		since--
+	}
+	for n := since; n < max(g.Binary, g.Checksum); n++ {
+		role := master.Role(int(n))
+		isFormat := role == qio.RoleFormat || role == qio.RoleILDGFormat
+		if role == qio.RoleOther && n > first || isFormat && n != g.Format && n < g.Binary {
 			frames = append(frames, n)
 		}
 	}

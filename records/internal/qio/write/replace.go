@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 
@@ -152,7 +151,7 @@ func (p *replacement) planGroup() error {
 	e.Frames = slices.Clip(e.Frames)
 	for _, n := range p.enclosedBy(g) {
 		if kept := p.old.Frame(n); p.file.Master().Role(int(n)) == qio.RoleOther {
-			e.Frames = append(e.Frames, Frame{kept.Type, io.NewSectionReader(kept.Open(kept.File), 0, kept.Length)})
+			e.Frames = append(e.Frames, Frame{kept.Type, kept.Open(kept.File)})
 		}
 		p.drop(n)
 	}
@@ -193,7 +192,7 @@ func (p *replacement) checkResult(edited *qio.File) error {
 			now.Kind, now.Element, now.Shape)
 	}
 	if old := p.old.Heading(); !old.HasChecksum || old.Checksum != p.sum {
-		p.warnings = append(p.warnings, p.staleClaims()...)
+		p.warnings = append(p.warnings, p.staleClaims(edited.At(p.number))...)
 	}
 	if p.packaging.wantsILDG() && !p.entry.isILDG() {
 		p.warnings = append(p.warnings, warnNoILDG)

@@ -113,16 +113,26 @@ func (w *Writer) prepare() error {
 	return err
 }
 
-// Append adds records after the others, all of them or none.
+// Append adds records after the others, all of them or none. It syncs as often for any number of them.
 func (w *Writer) Append(ctx context.Context, records ...Record) error {
 	if len(records) == 0 {
 		return nil
 	}
+	return w.append(ctx, records, false)
+}
+
+// AppendOne is Append for a caller that commits one record after another. It spares two of the five syncs.
+func (w *Writer) AppendOne(ctx context.Context, r Record) error {
+	return w.append(ctx, []Record{r}, true)
+}
+
+func (w *Writer) append(ctx context.Context, records []Record, alone bool) error {
 	return w.commit(func() ([]string, error) {
 		b, err := w.newBatch(records)
 		if err != nil {
 			return nil, err
 		}
+		b.oneMessage = alone && !b.needsHeader
 		return b.warnings, w.appendBatch(ctx, b)
 	})
 }

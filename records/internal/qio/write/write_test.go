@@ -1,0 +1,194 @@
+package write
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/disk/disktest"
+	"github.com/qiofs/qiofs/records/internal/field"
+)
+
+var extents = lattice.Extents{4, 2, 6, 4}
+
+// packagings has each way in which a payload can be cut up.
+var packagings = map[string]Packaging{
+	"plain":       {},
+	"chunks":      {Container: DIME, ChunkSize: 10_001},
+	"native":      {Container: DIME, Native: true, Order: lattice.EvenOdd},
+	"many open":   {Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{2, 1, 3, 2}},
+	"chunked set": {Container: DIME, ChunkSize: 30_000, Volumes: Partfile, Grid: lattice.Extents{2, 1, 1, 1}},
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, steps ...error) {
+	t.Helper()
+	if err := errors.Join(steps...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// noisy returns a record with a Source, and its bytes in rank order.
+func noisy(kind field.Kind, words int) (Record, []byte) {
+	d := field.Description{Kind: kind, Extents: extents, Element: dtype.Float64, Shape: []int{words}, Date: "today"}
+	if kind == field.Hypercube {
+		d.Box = lattice.Box{Lower: []int{0, 0, 1, 1}, Upper: []int{1, 1, 5, 3}}
+	}
+	data := make([]byte, d.Size())
+	_, _ = rand.NewChaCha8([32]byte{byte(words)}).Read(data)
+	return Record{Description: d, Source: must(field.SourceOf(d, field.StoredView, data))}, data
+}
+
+// quickDir returns a directory in which syncs cost nothing.
+func quickDir(t *testing.T) string {
+	dir := t.TempDir()
+	_, undo := disktest.Divert(dir)
+	t.Cleanup(undo)
+	return dir
+}
+
+// made returns the files that hold these records.
+func made(t *testing.T, p Packaging, records ...Record) (dir string) {
+	dir = quickDir(t)
+	f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
+	for _, r := range records {
+		check(t, f.Add(t.Context(), r))
+	}
+	check(t, f.Publish(), f.Abandon())
+	return dir
+}
+
+func wantSameFiles(t *testing.T, got, want string) {
+	t.Helper()
+	a, b := disktest.ImageOf(got), disktest.ImageOf(want)
+	for name := range b {
+		if a[name] != b[name] || len(a) != len(b) {
+			t.Fatalf("%s differs, among %d files for %d", name, len(a), len(b))
+		}
+	}
+}
+
+// filling gives a record's data site by site and backwards, in place of its Source.
+func filling(t *testing.T, r Record, data []byte) Record {
+	sum, box := must(Sum(t.Context(), r.Source)), must(field.LayoutOf(r.Description, field.StoredView))
+	r.Source, r.Fill = field.Source{}, func(p *Payload) (lattice.Checksum, error) {
+		size := int64(r.SiteSize())
+		for n, rank := range slices.Backward(slices.Collect(box.Ranks())) {
+			position, site, back := int64(n), data[int64(n)*size:][:size], make([]byte, size)
+			if p.Position != nil {
+				position = p.Position(rank)
+			}
+			must(p.Park(site, position*size))
+			must(p.ReadAt(back, position*size))
+			must(p.WriteAt(back, position*size))
+		}
+		if _, err := p.WriteAt([]byte{1}, p.Size()); err == nil {
+			t.Error("a write past the end was accepted")
+		}
+		return sum, nil
+	}
+	return r
+}
+
+func TestFillingByRangesEqualsASource(t *testing.T) {
+	var sources, fills []Record
+	for _, c := range []struct {
+		kind  field.Kind
+		words int
+	}{{field.Field, 1}, {field.Field, 180}, {field.Hypercube, 2}, {field.Hypercube, 600}, {field.Global, 5}} {
+		r, data := noisy(c.kind, c.words)
+		sources, fills = append(sources, r), append(fills, filling(t, r, data))
+	}
+	for name, p := range packagings {
+		t.Run(name, func(t *testing.T) {
+			want, appended := made(t, p, sources...), made(t, p)
+			wantSameFiles(t, made(t, p, fills...), want)
+			w := must(Open(filepath.Join(appended, "f"), Options{Packaging: p}))
+			check(t, w.Append(t.Context(), fills...), w.Close())
+			wantSameFiles(t, appended, want)
+		})
+	}
+}
+
+func TestAFailedAddLeavesNothing(t *testing.T) {
+	good, _ := noisy(field.Field, 3)
+	bad, _ := noisy(field.Field, 200)
+	refusal := errors.New("no")
+	bad.Confirm = func(lattice.Checksum) error { return refusal }
+	for _, p := range packagings {
+		dir := quickDir(t)
+		f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
+		for _, r := range []Record{bad, good, bad} {
+			if err := f.Add(t.Context(), r); errors.Is(err, refusal) != (r.Confirm != nil) {
+				t.Fatal(err)
+			}
+		}
+		check(t, f.Publish())
+		wantSameFiles(t, dir, made(t, p, good))
+	}
+}
+
+func TestStoredBytesAreCopiedAsTheyAre(t *testing.T) {
+	r, data := noisy(field.Field, 200)
+	path := filepath.Join(t.TempDir(), "stored")
+	check(t, os.WriteFile(path, append([]byte("odd"), data...), 0o644))
+	file := must(disk.OpenContents(path))
+	defer file.Close()
+	copied := r
+	copied.Stored = disk.SpanOf(file, "", 3, int64(len(data)))
+	for _, p := range packagings {
+		dir := t.TempDir() // a real disk, so that the kernel copies
+		f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
+		check(t, f.Add(t.Context(), copied), f.Publish())
+		wantSameFiles(t, dir, made(t, p, r))
+	}
+}
+
+func TestAReservationEqualsAnAppend(t *testing.T) {
+	first, _ := noisy(field.Global, 3)
+	r, data := noisy(field.Field, 24)
+	size := r.SiteSize()
+	for name, p := range packagings {
+		t.Run(name, func(t *testing.T) {
+			dir := made(t, p, first)
+			var res Reservation // as another process would load it
+			planned := must(Plan(must(MasterOf(filepath.Join(dir, "f"))), Options{Packaging: p}, r))
+			check(t, json.Unmarshal(must(json.Marshal(planned)), &res), res.Reserve(dir), res.Abandon(dir))
+			wantSameFiles(t, dir, made(t, p, first))
+
+			check(t, res.Reserve(dir))
+			var stored bytes.Buffer
+			for v := range res.Volumes {
+				for _, rank := range must(res.SiteList(dir, v)) {
+					stored.Write(data[int(rank)*size:][:size])
+				}
+			}
+			if stored.Len() == 0 {
+				stored.Write(data)
+			}
+			payload := must(res.Payload(dir))
+			must(payload.WriteAt(stored.Bytes(), 0))
+			check(t, payload.Sync(), payload.Close())
+			if !must(res.Pending(dir)) || must(res.Sealed(dir)) {
+				t.Fatal("it is not pending")
+			}
+			sum := must(Sum(t.Context(), r.Source))
+			check(t, res.Seal(dir, sum), res.Seal(dir, sum), res.Abandon(dir))
+			wantSameFiles(t, dir, made(t, p, first, r))
+		})
+	}
+}
