@@ -51,7 +51,7 @@ func recordOf(ctx context.Context, g Group) (r write.Record, err error) {
 		return r, errs.Invalidf("expected a payload of %d bytes, found %d", shown.Size(), len(g.Data))
 	}
 	// Where the view changes the numbers, their checksum is not the one that will be stored.
-	if g.Checksum != nil && shown.Size() != g.Size() {
+	if g.Checksum != nil && (shown.Size() != g.Size() || shown.Element != g.Element) {
 		if err := g.checkAs(ctx, shown); err != nil {
 			return r, err
 		}

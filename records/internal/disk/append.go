@@ -32,7 +32,7 @@ type appending struct {
 	// Limit is the master's size while the tail is pending, or 0 if it grows as it is filled.
 	Limit int64
 
-	end   int64         // of what the master keeps, at most Limit
+	end   int64     // of what the master keeps, at most Limit
 	files []Version // which files are meant; a process that joins cannot tell
 }
 
