@@ -27,8 +27,8 @@ type scale struct {
 }
 
 var (
-	fullScale  = scale{lattice.Extents{32, 32, 32, 64}, lattice.Extents{48, 48, 48, 96}, 10_000, 500, 100_000, 1_000_000, 5, 12 * time.Second}
-	quickScale = scale{lattice.Extents{32, 32, 16, 32}, lattice.Extents{32, 32, 32, 96}, 2_000, 500, 20_000, 200_000, 3, 2 * time.Second}
+	fullScale  = scale{lattice.Extents{32, 32, 32, 64}, lattice.Extents{48, 48, 48, 96}, 10_000, 500, 100_000, 1_000_000, 5, 10 * time.Second}
+	quickScale = scale{lattice.Extents{32, 32, 16, 32}, lattice.Extents{32, 32, 32, 96}, 2_000, 500, 20_000, 200_000, 3, time.Second}
 	tinyScale  = scale{lattice.Extents{8, 8, 8, 32}, lattice.Extents{8, 8, 8, 16}, 50, 10, 200, 2_000, 1, 0}
 )
 

@@ -59,7 +59,7 @@ func (b *bench) memoryRows() []row {
 	}
 	huge := writeAndRead(b.withTime(10*b.gaugeExtents[3]), b.gaugeExtents)
 	huge.huge = true
-	return []row{
+	rows := []row{
 		b.tenfold("memory: ls, for each of %s empty records", bytesEach, "bare", b.bareRecords, ls("")),
 		b.tenfold("memory: ls --json, for each of %s empty records", bytesEach, "bare", b.bareRecords, ls("--json")),
 		b.tenfold("memory: ls, for each of %s small records", bytesEach, "records", b.listed, ls("")),
@@ -69,6 +69,19 @@ func (b *bench) memoryRows() []row {
 			atRest := b.mounted("small", "", func() float64 { return anonymousBytes(b.serverPID()) })()
 			return []string{fmt.Sprintf("%s (%s)", mebibytes(b.hungry.bytes), b.hungry.name), "at rest, " + mebibytes(atRest), fmt.Sprintf("%.2f", b.hungry.bytes/atRest)}
 		}},
+	}
+	for i := range rows {
+		rows[i].measure = b.once(rows[i].measure)
+	}
+	return rows
+}
+
+// once is for a figure that hardly varies and is slow to take. -rounds overrules it.
+func (b *bench) once(measure measurement) measurement {
+	return func() []string {
+		defer func(usual int) { b.rounds = usual }(b.rounds)
+		b.rounds = max(1, *rounds)
+		return measure()
 	}
 }
 
