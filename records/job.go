@@ -118,8 +118,7 @@ func (j Job) do(work func(*job.Job) error) error {
 // same one, whether they come before it is created, meanwhile, or afterwards.
 func (j Job) master() (string, error) {
 	first := qio.Set{Plain: j.Path}.Path(0)
-	_, _, setIsLocked := disk.JobOf(first)
-	if !disk.Exists(j.Path) && (setIsLocked || j.Create && j.Volumes != SingleFile) {
+	if !disk.Exists(j.Path) && (j.Create && j.Volumes != SingleFile || job.Holder(first) != "") {
 		return first, nil
 	}
 	return write.MasterOf(j.Path)

@@ -40,9 +40,25 @@ func (l Log[E]) Len(known int) int {
 	return known + sort.Search(step-1, func(i int) bool { return absent(known + i) })
 }
 
+// Count is Len for a reader that adds nothing. It asks the file server about the end.
+func (l Log[E]) Count() int {
+	for length := l.Len(0); ; {
+		Reveal(l.path(length))
+		more := l.Len(length)
+		if more == length {
+			return length
+		}
+		length = more
+	}
+}
+
 // Peek returns entry n, or ErrGone if this host does not see it.
 func (l Log[E]) Peek(n int) (entry E, err error) {
 	text, err := os.ReadFile(l.path(n))
+	if isAbsent(err) { // a search for the end may have looked too early
+		Reveal(l.path(n))
+		text, err = os.ReadFile(l.path(n))
+	}
 	if err != nil {
 		return entry, orGone(err)
 	}

@@ -42,7 +42,7 @@ func pulseFile(n int) string { return fmt.Sprint("pulse.", n) }
 
 // Notice returns what a holder of the turn has posted, if this host can see that yet.
 func (b Board) Notice() (string, error) {
-	length := b.turns().Len(0)
+	length := b.turns().Count()
 	if length == 0 {
 		return "", nil
 	}

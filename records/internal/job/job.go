@@ -71,11 +71,16 @@ type session struct {
 
 func (j *Job) dir() string { return filepath.Dir(j.Master) }
 
-// lockedBoard returns the job's board, if the job holds the file's lock.
-func (j *Job) lockedBoard() (board.Board, bool) {
-	name, dir, locked := disk.JobOf(j.Master)
-	return board.Board(dir), locked && name == j.Name
+// Holder returns the name of the job that has locked a master, or "". Unlike [Pending], it asks the file server.
+func Holder(master string) string {
+	board.Reveal(disk.Sibling(master, ".lock"))
+	if name, _, locked := disk.JobOf(master); locked {
+		return name
+	}
+	return ""
 }
+
+func (j *Job) hasLock() bool { return j.Name != "" && Holder(j.Master) == j.Name }
 
 // A beginner reserves the record's room. It is called with the turn.
 type beginner func(*board.Member) (*plan, error)
@@ -130,7 +135,7 @@ func (j *Job) attendOnce(ctx context.Context, begin beginner) (*session, error) 
 
 // join locks the file, unless the job is over.
 func (j *Job) join() (*board.Member, error) {
-	if _, locked := j.lockedBoard(); !locked {
+	if !j.hasLock() {
 		if err := j.checkNotSealed(); err != nil {
 			return nil, err
 		}

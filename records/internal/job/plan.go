@@ -128,7 +128,7 @@ func (j *Job) begin(member *board.Member, resolve func(lattice.Extents) (*input.
 // no master. They are replaced, but only if the board shows them to be this job's.
 func (j *Job) create(member *board.Member) error {
 	options, attempts := j.Options, board.Log[struct{}]{Board: member.Board, Name: "create"}
-	if _, hasVolumes := qio.FindSet(j.Path); disk.Exists(j.Path) || hasVolumes && attempts.Len(0) == 0 {
+	if _, hasVolumes := qio.FindSet(j.Path); disk.Exists(j.Path) || hasVolumes && attempts.Count() == 0 {
 		return disk.Taken(j.Path)
 	}
 	earlier, err := attempts.Append(member, struct{}{})

@@ -7,7 +7,6 @@ import (
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/board"
-	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/scatter"
@@ -30,13 +29,13 @@ func (j *Job) Finish(ctx context.Context) error {
 // died before it posted a plan has nothing to keep: it is unlocked, with the error unbegun.
 func (j *Job) attendExisting(ctx context.Context, unbegun error) (*session, error) {
 	board.Reveal(j.Master)
-	if _, locked := j.lockedBoard(); locked {
+	if j.hasLock() {
 		return j.attend(ctx, func(*board.Member) (*plan, error) { return nil, unbegun })
 	}
 	if err := j.checkNotSealed(); err != nil {
 		return nil, err
 	}
-	if other, _, locked := disk.JobOf(j.Master); locked {
+	if other := Holder(j.Master); other != "" {
 		return nil, fmt.Errorf("%w, but there is the job %q", errNoJob, other)
 	}
 	return nil, errNoJob

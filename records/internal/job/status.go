@@ -123,6 +123,7 @@ func Pending(master string) (*Status, error) {
 	if !locked {
 		return nil, nil
 	}
+	board.Reveal(dir)
 	status, err := statusOn(board.Board(dir), name)
 	if errors.Is(err, board.ErrGone) {
 		return nil, nil
@@ -140,6 +141,6 @@ func statusOn(b board.Board, name string) (Status, error) {
 		return Status{}, err
 	}
 	events := eventsOn(b)
-	t, err := tallyOf(events.Len(0), events.Peek)
+	t, err := tallyOf(events.Count(), events.Peek)
 	return t.status(name, p.nodes()), err
 }
