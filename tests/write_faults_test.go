@@ -79,10 +79,10 @@ func TestWriteOnAFullDisk(t *testing.T) {
 		leave 100000 # too little to stage
 		fails 'No space' cp -r b $N; untouched; rm -r $N
 		leave 400000 # too little to append
-		fails 'No space' cp -r b $N; says 'no space'; untouched
+		fails 'No space' cp -r b $N; says 'no space'; untouched; says 'could not be stored'
 		rm small/filler; sync $N; holds a v b; cp f before
 		leave 100000 # too little to rewrite
-		fails 'No space' cp b/record.xml $R/0000; untouched
+		fails 'No space' cp b/record.xml $R/0000; untouched; test -z "$(grep 'is complete' m/status)"
 		fails 'No space' sed -i s/v/w/ $R/0001/record.xml; untouched; cmp v/record.xml $R/0001/record.xml
 		fails 'No space' rm -r $N; untouched
 		leave 0

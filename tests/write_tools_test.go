@@ -35,6 +35,7 @@ func TestWriteWithEverydayTools(t *testing.T) {
 			tar -c --sort=name -C v . | tar -x -C $R/0000; holds v v b eo; settled`},
 		{name: "rsync", needs: []string{"rsync"}, script: "FLAGS=" + rsync},
 		{name: "rsync in place", needs: []string{"rsync"}, script: "FLAGS=--inplace" + rsync},
+		{name: "rsync with delayed updates", needs: []string{"rsync"}, script: "FLAGS=--delay-updates" + rsync},
 		{name: "sed", script: `
 			sed -i s/a/edited/ $R/0000/record.xml; xml records/0000/record.xml '<edited/>'
 			sed -i s/file/edited/ m/file.xml; xml file.xml '<edited/>'; settled

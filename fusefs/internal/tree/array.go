@@ -86,27 +86,29 @@ func redescribe(old records.Description, view records.View, header npy.Header) (
 func (f *file) commitArray() error {
 	t := f.tree
 	name, _ := recordNameOf(f.name)
+	t.doChores()
+	// Somebody may have made the directory since the claim was taken.
 	d := t.recordDir(name)
-	if d == nil {
-		d = t.newRecordDir(name)
-		defer func() {
-			if !d.isStored() {
-				d.detach()
-			}
-		}()
-	}
-	// The directory may have been made since the claims were taken.
-	for !d.unit.claimed && d.unit.writes > 0 {
+	for ; d != nil && d.unit.claim != f.unit.claim && d.unit.isBusy(); d = t.recordDir(name) {
 		t.idle.Wait()
 	}
-	if !d.unit.claimed {
-		defer t.claim(&d.unit)()
+	isNew := d == nil
+	if isNew {
+		d = t.newRecordDir(name)
 	}
-	return f.storeArray(d)
+	f.unit.claim.take(d.needs()...)
+	err := f.storeArray(d)
+	if isNew && !d.isStored() {
+		d.detach()
+	}
+	return err
 }
 
 func (f *file) storeArray(d *recordDir) (err error) {
 	t, p, xml := f.tree, f.parseArray(), d.part(rule.XML)
+	if p.err != nil {
+		return p.err
+	}
 	group := records.Group{Description: p.description, View: p.view}
 	if xml != nil {
 		if d.unit.state.Files[rule.XML].InUse() {

@@ -10,13 +10,13 @@ import (
 // A unit is files that commit together: those of a record directory, or one
 // file alone. Each folder has one too, whose claim is the right to change its names.
 type unit struct {
-	state   rule.State
-	record  *recordDir // if it is one
-	claimed bool
-	writes  int // under way
+	state  rule.State
+	record *recordDir // if it is one
+	claim  *claim
+	writes int // under way
 }
 
-func (u *unit) isBusy() bool { return u.claimed || u.writes > 0 }
+func (u *unit) isBusy() bool { return u.claim != nil || u.writes > 0 }
 
 func (u *unit) step(e rule.Event) (action rule.Action) {
 	u.state, action = rule.Step(u.state, e)
@@ -35,7 +35,7 @@ func (t *Tree) change(needs func() []*unit, run func() error) error {
 	for slices.ContainsFunc(needs(), (*unit).isBusy) {
 		t.idle.Wait()
 	}
-	defer t.claim(needs()...)()
+	defer t.giveUp(new(claim).take(needs()...))
 	return t.errors.report(run())
 }
 
@@ -50,18 +50,30 @@ func (t *Tree) end() {
 	t.mu.Unlock()
 }
 
-// claim takes units that are not busy. They are released once the chores are done.
-func (t *Tree) claim(units ...*unit) (release func()) {
+// A claim is the units that one change has to itself.
+type claim struct{ units []*unit }
+
+// take adds units that are not busy, such as those that the change has just made.
+func (c *claim) take(units ...*unit) *claim {
 	for _, u := range units {
-		u.claimed = true
+		u.claim = c
 	}
-	return func() {
-		if len(t.chores) > 0 {
-			_ = t.unlocked(func() error { return nil })
-		}
-		for _, u := range units {
-			u.claimed = false
-		}
+	c.units = append(c.units, units...)
+	return c
+}
+
+// giveUp ends a claim, once the chores are done.
+func (t *Tree) giveUp(c *claim) {
+	t.doChores()
+	for _, u := range c.units {
+		u.claim = nil
+	}
+	t.idle.Broadcast()
+}
+
+func (t *Tree) doChores() {
+	if len(t.chores) > 0 {
+		_ = t.unlocked(func() error { return nil })
 	}
 }
 

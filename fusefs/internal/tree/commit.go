@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"syscall"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
@@ -99,7 +101,10 @@ func (f *file) commitText() error {
 	if f.parent == t.raw {
 		err = f.commitRaw(text)
 	} else if old, oldErr := t.file.XML(); oldErr != nil || !bytes.Equal(old, text) {
-		_, err = t.write(func() func() error { return func() error { return t.writer.SetFileXML(text) } })
+		_, err = t.write(func() func() error {
+			t.shifts++
+			return func() error { return t.writer.SetFileXML(text) }
+		})
 	}
 	if err == nil {
 		f.settle(fixed(text))
@@ -238,6 +243,7 @@ func (d *recordDir) unstagedParts() (parts []rule.Part) {
 // remove takes the directory out of the tree, and its record out of the file.
 func (d *recordDir) remove() (err error) {
 	if t := d.tree; d.isStored() {
+		d.pinForWriters()
 		var tookEffect bool
 		tookEffect, err = t.write(func() func() error {
 			t.shifts++
@@ -247,11 +253,20 @@ func (d *recordDir) remove() (err error) {
 		if !tookEffect {
 			return err
 		}
-		d.resetArray()
 		t.catalog.remove(d)
+		d.resetArray()
 	}
 	d.detach()
 	return err
+}
+
+// pinForWriters keeps the record readable through handles on its files, once it is gone.
+func (d *recordDir) pinForWriters() {
+	for _, found := range append(slices.Collect(maps.Values(d.children)), d.tree.npy.children[d.name+suffixNpy]) {
+		if f, isFile := found.(*file); isFile {
+			f.pinForWriters()
+		}
+	}
 }
 
 // Sync on a record directory commits it, if it is changed and complete.

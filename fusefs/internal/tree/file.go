@@ -30,12 +30,14 @@ type file struct {
 
 func (f *file) isWritten() bool { return f.staged != nil || f.writers > 0 }
 
-// size is the last that was known, for a file that was removed.
+// size gives the last that was known, once the file or its record is gone.
 func (f *file) size() int64 {
 	if f.staged != nil {
 		f.Size = f.staged.Size()
 	} else if f.base != nil {
-		f.Size, _ = f.base.size() // an open tells of the error
+		if size, err := f.base.size(); err == nil { // an open tells of the error
+			f.Size = size
+		}
 	}
 	return f.Size
 }

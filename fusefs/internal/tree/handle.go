@@ -142,14 +142,13 @@ func (h *handle) Write(p []byte, offset int64, by Caller) error {
 // stageForWrite waits until the file may be written. The first write to a committed file stages it, and needs the claim alone.
 func (f *file) stageForWrite() error {
 	t := f.tree
-	for f.unit.claimed || f.staged == nil && f.unit.writes > 0 {
+	for f.unit.claim != nil || f.staged == nil && f.unit.writes > 0 {
 		t.idle.Wait()
 	}
 	if f.staged != nil {
 		return nil
 	}
-	defer t.idle.Broadcast()
-	defer t.claim(f.unit)()
+	defer t.giveUp(new(claim).take(f.unit))
 	f.noteWritten()
 	return f.stage(f.seedForChange())
 }

@@ -17,7 +17,8 @@ type identity struct {
 	size     int64
 	// written says that a writer has come through it. Its size then follows the file's, and it is not cached.
 	written bool
-	cached  int // open readers that the kernel may cache for
+	awaited bool // a writer was sent here from an older identity
+	cached  int  // open readers that the kernel may cache for
 }
 
 func (f *file) entry(name string) Entry { return Entry{Name: name, Ino: f.Ino} }
@@ -25,7 +26,7 @@ func (f *file) entry(name string) Entry { return Entry{Name: name, Ino: f.Ino} }
 func (f *file) node(epoch uint64) Node {
 	f.followEpoch(epoch)
 	if f.identity == nil {
-		f.identity = &identity{file: f, ino: f.Ino, gen: f.Gen, size: f.size(), written: f.isWritten()}
+		f.identity = &identity{file: f, ino: f.Ino, gen: f.Gen, size: f.size(), written: f.staged != nil}
 	}
 	return f.identity
 }
@@ -108,20 +109,20 @@ func (id *identity) admitWriter() error {
 			f.retire(false)
 		}
 		next := f.node(f.epoch).(*identity)
-		next.written = next.cached == 0
+		next.written, next.awaited = next.cached == 0, true
 		return syscall.ESTALE
 	}
 	// An inode that is retired has no say over the present one, which others may be caching.
 	if id != f.identity && f.identity != nil && !f.identity.written {
 		f.retire(false)
 	}
-	id.written = true
+	id.written, id.awaited = true, false
 	return nil
 }
 
 // dismissWriters lets readers cache again, once writers have come and gone without a change.
 func (f *file) dismissWriters() {
-	if id := f.identity; id != nil && !f.isWritten() {
+	if id := f.identity; id != nil && !id.awaited && !f.isWritten() {
 		id.written, id.size = false, f.size()
 	}
 }

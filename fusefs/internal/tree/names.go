@@ -64,7 +64,6 @@ func (f *folder) checkNewFile(name string) error {
 func ownedBy(by Caller, mode uint32) Change { return Change{Mode: &mode, UID: &by.UID, GID: &by.GID} }
 
 func (f *folder) Create(name string, flags int, mode uint32, by Caller) (created Node, h Handle, err error) {
-	t := f.tree
 	err = f.changeName(name, func() (err error) {
 		if err := f.checkNewFile(name); err != nil {
 			return err
@@ -77,9 +76,7 @@ func (f *folder) Create(name string, flags int, mode uint32, by Caller) (created
 		}
 		made := f.addFile(name, f.inoOfNew(name, flags, by), nil)
 		made.apply(ownedBy(by, mode))
-		if made.unit != &f.unit {
-			defer t.claim(made.unit)()
-		}
+		f.unit.claim.take(made.unit)
 		h, err = made.open(flags|os.O_CREATE, by)
 		if err != nil {
 			made.detach()

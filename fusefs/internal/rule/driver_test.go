@@ -1,0 +1,227 @@
+package rule
+
+import (
+	"errors"
+	"slices"
+	"syscall"
+)
+
+// A driver plays the tree's part, for a payload of four bytes. It keeps the bytes
+// that the rule never sees, and turns calls into events.
+type driver struct {
+	State
+	files   [Parts]*fake
+	opened  map[Handle]*opened
+	record  *record // what is on disk
+	commits int
+	diskErr error // what the next commit fails with
+}
+
+type record struct{ binx, payload, xml string }
+
+// A fake binx.xml is a letter for the view and a digit for the size, such as
+// "a4". A fake checksum is the payload itself. A gap reads as '0'.
+type fake struct {
+	data    []byte
+	written []bool
+	staged  bool
+	overlay bool
+}
+
+type opened struct {
+	part    Part
+	process int
+}
+
+func newDriver(kind Kind, stored *record) *driver {
+	d := &driver{State: New(kind, stored != nil), opened: map[Handle]*opened{}, record: stored}
+	if stored != nil {
+		for part, text := range [Parts]string{stored.binx, stored.payload, stored.payload, stored.xml} {
+			if d.Files[part].Present {
+				d.files[part] = &fake{data: []byte(text)}
+			}
+		}
+	}
+	return d
+}
+
+func (f *fake) resize(size int) {
+	for len(f.data) < size {
+		f.data = append(f.data, '0')
+	}
+	f.data, f.written = f.data[:size], append(f.written, make([]bool, size)...)[:size]
+}
+
+// stage copies text, but lets old data show through.
+func (d *driver) stage(part Part) *fake {
+	f := d.files[part]
+	if !f.staged {
+		f.staged, f.overlay = true, d.isData(part) && len(f.data) > 0
+		f.written = slices.Repeat([]bool{!d.isData(part)}, len(f.data))
+	}
+	return f
+}
+
+func (d *driver) measure(part Part, f *fake) Contents {
+	c := Contents{Size: int64(len(f.data)), Overlay: f.staged && f.overlay}
+	if gap := slices.Index(f.written, false); gap >= 0 && f.staged {
+		c.GapFrom, c.GapTo = int64(gap), int64(gap+1)
+	}
+	isDescribed := len(f.data) >= 2 && f.data[0] >= 'a' && f.data[1] > '0' && f.data[1] <= '9'
+	switch text := string(f.data); {
+	case d.Kind == Array && isDescribed:
+		c.Describes, c.Cut = int64(2+text[1]-'0'), len(text) == 2
+	case d.Kind == Array:
+		c.Fault, c.Cut = "no header", len(text) < 2
+	case d.Kind != Record:
+	case part == BinX && isDescribed && len(text) == 2:
+		c.Describes, c.Differs = int64(text[1]-'0'), d.record != nil && text != d.record.binx
+	case part == BinX, part == Checksum && text == "":
+		c.Fault = "nonsense"
+	case part == Checksum:
+		c.Differs = f.staged && d.record != nil && text != d.record.payload
+	}
+	return c
+}
+
+func (d *driver) step(e Event) (action Action) {
+	d.State, action = Step(d.State, e)
+	return action
+}
+
+func (d *driver) inspect() {
+	for part, f := range d.files {
+		if f != nil {
+			d.step(Found{Part(part), d.measure(Part(part), f)})
+		}
+	}
+}
+
+// judge returns the errno of a call that may commit.
+func (d *driver) judge(part Part, e Event) syscall.Errno {
+	d.inspect()
+	action := d.step(e)
+	if action.Unwrite {
+		clear(d.files[part].written)
+	}
+	if action.Verb == Commit {
+		action = d.step(d.commit(action.NewData))
+	}
+	errno, _ := errors.AsType[syscall.Errno](action.Err)
+	return errno
+}
+
+func (d *driver) text(part Part) string {
+	if d.files[part] == nil {
+		return ""
+	}
+	return string(d.files[part].data)
+}
+
+func (d *driver) commit(newData bool) Event {
+	if sum := d.files[Checksum]; newData && sum != nil && sum.staged && d.text(Checksum) != d.text(Payload) {
+		return Failed{Err: errors.New("wrong checksum"), Mismatch: true}
+	}
+	if d.diskErr != nil {
+		return Failed{Err: d.diskErr}
+	}
+	d.record = &record{d.text(BinX), d.text(Payload), d.text(XML)}
+	d.commits++
+	if d.Kind == Record && newData {
+		d.files[Checksum] = &fake{data: []byte(d.text(Payload))}
+	}
+	for _, f := range d.files {
+		if f != nil {
+			f.staged = false
+		}
+	}
+	return Committed{newData}
+}
+
+func (d *driver) open(part Part, process, flags int) Handle {
+	h, creates := Handle(len(d.opened)+1), d.files[part] == nil
+	if creates {
+		d.files[part] = &fake{staged: true}
+	}
+	d.opened[h] = &opened{part, process}
+	d.step(Open{Part: part, Handle: h, Process: process, ReadsToo: flags&syscall.O_RDWR != 0, Creates: creates})
+	if flags&syscall.O_TRUNC != 0 {
+		d.truncate(part, h, 0)
+	}
+	return h
+}
+
+func (d *driver) truncate(part Part, h Handle, size int) {
+	if d.step(Truncate{part, h, int64(size)}).Verb == Wait {
+		f := d.stage(part)
+		f.resize(size)
+		f.overlay = f.overlay && size > 0
+		d.inspect()
+	}
+}
+
+func (d *driver) writeAs(process int, h Handle, offset int, text string) syscall.Errno {
+	part := d.opened[h].part
+	f := d.stage(part)
+	if err := d.step(Write{part, h, process, int64(offset), int64(len(text))}).Err; err != nil {
+		errno, _ := errors.AsType[syscall.Errno](err)
+		return errno
+	}
+	f.resize(max(len(f.data), offset+len(text)))
+	copy(f.data[offset:], text)
+	copy(f.written[offset:], slices.Repeat([]bool{true}, len(text)))
+	return 0
+}
+
+func (d *driver) write(h Handle, offset int, text string) syscall.Errno {
+	return d.writeAs(d.opened[h].process, h, offset, text)
+}
+
+// flush is a close by the opener, unless c names another process.
+func (d *driver) flush(h Handle, c Close) syscall.Errno {
+	o := d.opened[h]
+	if c.Process == 0 {
+		c.Process = o.process
+	}
+	d.inspect()
+	c.Part, c.Handle, c.Thread, c.Shared = o.part, h, c.Process, c.Shared && d.AsksIfShared(o.part, h, c.Process)
+	return d.judge(o.part, c)
+}
+
+func (d *driver) release(h Handle) { d.judge(d.opened[h].part, Release{d.opened[h].part, h}) }
+
+func (d *driver) close(h Handle) syscall.Errno {
+	defer d.release(h)
+	return d.flush(h, Close{})
+}
+
+// putAs writes a whole file, as cp does.
+func (d *driver) putAs(process int, part Part, text string) syscall.Errno {
+	h := d.open(part, process, syscall.O_TRUNC)
+	d.write(h, 0, text)
+	return d.close(h)
+}
+
+func (d *driver) put(part Part, text string) syscall.Errno { return d.putAs(1, part, text) }
+
+// rename puts a file in place in which each '0' is a gap.
+func (d *driver) rename(part Part, text string) syscall.Errno {
+	before, old := d.State, d.files[part]
+	f := &fake{data: []byte(text), staged: true}
+	for _, b := range f.data {
+		f.written = append(f.written, b != '0')
+	}
+	d.files[part] = f
+	errno := d.judge(part, Rename{part, File{Contents: d.measure(part, f)}})
+	if errno != 0 {
+		d.State, d.files[part] = before, old
+	}
+	return errno
+}
+
+func (d *driver) unlink(part Part) {
+	d.files[part] = nil
+	d.step(Unlink{part})
+}
+
+func (d *driver) sync() syscall.Errno { return d.judge(Only, Sync{}) }
