@@ -45,12 +45,20 @@ func copyVectors(dst, src []byte, pitch, stride, size, count int) bool {
 	if size < 16 || !cpu.X86.HasAVX2 {
 		return false
 	}
-	copyAVX2(&dst[0], &src[0], pitch, stride, size, count, (prefetchDistance/size+1)*stride)
+	ahead := prefetchDistance/size + 1
+	if stride > longStride {
+		ahead = min(ahead, 4)
+	}
+	copyAVX2(&dst[0], &src[0], pitch, stride, size, count, ahead*stride)
 	return true
 }
 
-// The processor does not foresee a strided read, so the kernel asks for this many bytes ahead.
-const prefetchDistance = 4096
+const (
+	// The processor does not foresee a strided read, so the kernel asks for this many bytes ahead.
+	prefetchDistance = 4096
+	// Strides this long cross the lattice in a few sites, and what lies past the end is not wanted next.
+	longStride = 64 << 10
+)
 
 // copyAVX2 copies count sites of 16 bytes or more, and prefetches the source from ahead bytes on.
 //
