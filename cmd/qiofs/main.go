@@ -1,4 +1,4 @@
-// Command qiofs mounts, reads, verifies and converts lattice QCD data files.
+// Command qiofs mounts, checks, converts and writes lattice QCD data files.
 package main
 
 import (
@@ -26,7 +26,7 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name:      "qiofs",
 		HelpName:  "qiofs",
-		Usage:     "mount lattice QCD data files (QIO: LIME, SciDAC, ILDG, DIME) as directories",
+		Usage:     "mount, check, convert and write lattice QCD data files (ILDG, SciDAC, NERSC, MILC, openQCD)",
 		UsageText: "qiofs COMMAND [options] ARGUMENTS\n\nExample:\n  qiofs demo",
 		Description: "Options may come before or after the arguments.\n" +
 			"Extents are written x first, as 4,4,4,8 or 4x4x4x8 or 4.4.4.8 or \"4 4 4 8\".\n" +
