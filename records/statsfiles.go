@@ -65,11 +65,12 @@ func (s StatsSummary) Err() error {
 	return nil
 }
 
-// Measure takes the Stats of files, and of all lattice files under directories, in the order of [Walk].
+// Measure takes the Stats of files, and of all lattice files under directories, in natural order.
 // It hands on each file's as they are done. It fails only if ctx is cancelled or report fails.
 func Measure(ctx context.Context, paths []string, options StatsOptions, report func(Measurement) error) (StatsSummary, error) {
 	var summary StatsSummary
-	for _, entry := range Walk(paths...) {
+	// A shell gives conf.* in the order of text.
+	for _, entry := range Walk(slices.SortedFunc(slices.Values(paths), compareNaturally)...) {
 		if entry.Skipped {
 			summary.Skipped = append(summary.Skipped, entry.Path)
 			continue

@@ -71,7 +71,11 @@ func walk(dir string) (entries []Entry) {
 	return entries
 }
 
-var digitRun = regexp.MustCompile(`[0-9]+`)
+var (
+	digitRun = regexp.MustCompile(`[0-9]+`)
+	// A set is listed without the part of its volumes' paths that this matches.
+	volumeMark = regexp.MustCompile(`\.vol[0-9]{4,}$|(^|/)vol[0-9]{4,}/([^/]+)$`)
+)
 
 // digitPattern is the same for paths that differ only in digits.
 func digitPattern(path string) string { return digitRun.ReplaceAllLiteralString(path, "0") }
@@ -85,7 +89,7 @@ func markRuined(entries []Entry) {
 		}
 	}
 	for i, e := range entries {
-		model := models[digitPattern(e.Path)]
+		model := cmp.Or(models[digitPattern(e.Path)], models[digitPattern(volumeMark.ReplaceAllString(e.Path, "$1$2"))])
 		if e.Skipped && model != "" {
 			entries[i] = Entry{Path: e.Path, Err: errs.Damagedf("%s: it is named like the lattice file %s, but %s", e.Path, model, describeStart(e.Path))}
 		}

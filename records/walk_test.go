@@ -20,12 +20,12 @@ func TestNaturalOrder(t *testing.T) {
 
 func TestRuinedFilesAreKnownByTheirNames(t *testing.T) {
 	entries := []Entry{{Path: "run1/conf.90"}}
-	for _, path := range strings.Fields("run1/conf.100 run2/conf.5 run1/conf.90.log logs/conf.90 run1/conf.") {
+	for _, path := range strings.Fields("run1/conf.100 run2/conf.5 run1/conf.90.log logs/conf.90 run1/conf. run1/conf.7.vol0001 run1/vol0001/conf.8") {
 		entries = append(entries, Entry{Path: path, Skipped: true})
 	}
 	markRuined(entries)
 	ruined := slices.DeleteFunc(entries, func(e Entry) bool { return e.Err == nil })
-	if len(ruined) != 2 || ruined[0].Path != "run1/conf.100" || ruined[1].Path != "run2/conf.5" {
+	if len(ruined) != 4 || ruined[0].Path != "run1/conf.100" || ruined[1].Path != "run2/conf.5" {
 		t.Errorf("%v", ruined)
 	}
 }

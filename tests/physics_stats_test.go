@@ -49,12 +49,12 @@ func TestStatsOnAMount(t *testing.T) {
 func TestStatsOfAnEnsemble(t *testing.T) {
 	t.Parallel()
 	dir := physicsDir(t)
-	sh(t, dir, `mkdir all; for n in 100 90 1000; do cp good "all/c<.$n"; done; echo notes > all/README; cp good =1+1; cp good 0010; cp good $'a\tb'`)
+	sh(t, dir, `mkdir all; for n in 100 90 1000; do cp good "all/c<.$n"; done; echo notes > all/README; cp good =1+1; cp good 0010; cp good 9; cp good $'a\tb'`)
 	var names []string
-	for line := range strings.Lines(run(t, dir, qiofs, "stats", "--tsv", "all", "=1+1", "0010", "a\tb")) {
+	for line := range strings.Lines(run(t, dir, qiofs, "stats", "--tsv", "all", "=1+1", "0010", "9", "a\tb")) {
 		names = append(names, strings.Split(line, "\t")[0])
 	}
-	if got := strings.Join(names, " "); got != `file all/c<.90 all/c<.100 all/c<.1000 ./=1+1 ./0010 a\tb` {
+	if got := strings.Join(names, " "); got != `file ./9 ./0010 ./=1+1 a\tb all/c<.90 all/c<.100 all/c<.1000` {
 		t.Error(got)
 	}
 	for name, start := range map[string]string{"p.svg": "<?xml", "p.PNG": "\x89PNG", "p.pdf": "%PDF"} {

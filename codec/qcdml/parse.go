@@ -107,7 +107,7 @@ func parse(text []byte) (*document, error) {
 		}
 	}
 	if len(top.children) != 1 {
-		return nil, fmt.Errorf("expected one outermost element, found %d", len(top.children))
+		return nil, fmt.Errorf("expected an XML document with one outermost element, found %d", len(top.children))
 	}
 	return &document{text, top.children[0]}, nil
 }
