@@ -101,10 +101,7 @@ func measureFile(ctx context.Context, entry Entry, options StatsOptions) (m Meas
 	defer file.Close()
 	advance, finish := options.Progress.start(file)
 	defer finish()
-	m.Notes = file.Notes()
-	if file.NumRecords() == 0 {
-		m.Notes = append(m.Notes, entry.Path+": it has no records to measure")
-	}
+	m.Notes = notesOnReading(file)
 	for n := 0; n < file.NumRecords() && ctx.Err() == nil; n++ {
 		m.add(ctx, file.Record(n), options.PerSlice, advance)
 	}

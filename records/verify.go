@@ -135,7 +135,7 @@ func verifyFile(ctx context.Context, entry Entry, options VerifyOptions) Finding
 	defer file.Close()
 	advance, finish := options.Progress.start(file)
 	defer finish()
-	f.Notes = file.Notes()
+	f.Notes = notesOnReading(file)
 	for n := 0; n < file.NumRecords() && ctx.Err() == nil; n++ {
 		result, err := file.Record(n).examine(ctx, options.Physics, advance)
 		if err != nil {
@@ -150,6 +150,18 @@ func verifyFile(ctx context.Context, entry Entry, options VerifyOptions) Finding
 		f.broken = true
 	}
 	return f
+}
+
+// notesOnReading adds to a file's notes what a reader of all its records has still not seen.
+func notesOnReading(file *File) []string {
+	notes := file.Notes()
+	if file.Pending() {
+		notes = append(notes, file.name()+": it ends in an append that is not sealed, and that is left out")
+	}
+	if file.NumRecords() == 0 && len(notes) == 0 && len(file.Damage()) == 0 {
+		notes = append(notes, file.name()+": it has no records")
+	}
+	return notes
 }
 
 func statusOf(err error) Status {
