@@ -77,12 +77,19 @@ func TestCommandConvertSalvagePastABrokenHeader(t *testing.T) {
 	commandOutput(t, dir, "convert f.scidac want --records 1-2")
 	readMustEqual(t, "the records after the break", read(t, dir, "rest"), read(t, dir, "want"))
 
+	// A cut that takes only the last checksum leaves a record that nothing vouches for.
+	data = read(t, dir, "f.scidac")
+	must(t, os.WriteFile(dir+"/broken", data[:bytes.LastIndex(data, []byte("scidac-checksum"))-16], 0o644))
+	commandMustFail(t, dir, 0, "convert broken sure --salvage", "left out", "record 2")
+	commandMustFail(t, dir, 0, "convert broken all --salvage --no-verify", "unverified")
+	mustSay(t, commandOutput(t, dir, "verify sure all"), "sure: ok, 2 of 2", "all: ok, 3 of 3")
+
 	commandOutput(t, dir, "convert f.scidac one --records 0")
 	readSpoil(t, dir, "one", "bad")
 	for _, flags := range []string{"", "--format nersc"} {
 		commandMustFail(t, dir, 3, "convert bad nothing --salvage "+flags, "checksum", "no record is intact")
 	}
-	readMustList(t, dir, "bad broken f.scidac one rest want")
+	readMustList(t, dir, "all bad broken f.scidac one rest sure want")
 }
 
 func TestCommandConvertPicksAndJoins(t *testing.T) {

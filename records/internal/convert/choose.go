@@ -12,7 +12,11 @@ import (
 )
 
 // A pick is one record of one input.
-type pick struct{ input, record int }
+type pick struct {
+	input, record int
+	// suspect means that it has no checksum, in a damaged file whose other records have.
+	suspect bool
+}
 
 // A choice is the records that are to be written, in order.
 type choice struct {
@@ -47,7 +51,7 @@ func (c *conversion) choose() (choice, error) {
 		if chosen.extents == nil && field.HasSites(h.Description) {
 			chosen.extents = h.Extents
 		}
-		if err := c.check(h, chosen.extents); err == nil {
+		if err := c.check(h, all[n].suspect, chosen.extents); err == nil {
 			chosen.picks, total = append(chosen.picks, all[n]), total+h.Size()
 		} else if err := c.passOver(fmt.Errorf("%s: %w", label(index, all[n].record), err)); err != nil {
 			return choice{}, err
@@ -85,16 +89,29 @@ func (c *conversion) survey() (all []pick, extents lattice.Extents, err error) {
 		if extents == nil {
 			extents = summary.Extents
 		}
-		for record := range index.NumRecords() {
-			all = append(all, pick{n, record})
-		}
+		all = append(all, picksOf(index, n)...)
 	}
 	return all, extents, nil
 }
 
-func (c *conversion) check(h format.Heading, extents lattice.Extents) error {
+func picksOf(index format.Index, input int) []pick {
+	picks, damaged, someCheckable := make([]pick, index.NumRecords()), len(index.Summary().Damage) > 0, false
+	checkable := func(record int) bool { return index.Record(record).Heading().Checkable }
+	for record := 0; damaged && !someCheckable && record < len(picks); record++ {
+		someCheckable = checkable(record)
+	}
+	for record := range picks {
+		picks[record] = pick{input, record, someCheckable && !checkable(record)}
+	}
+	return picks
+}
+
+func (c *conversion) check(h format.Heading, suspect bool, extents lattice.Extents) error {
 	if h.Kind == field.Opaque {
 		return unusable{errs.Invalidf("it is opaque: %s", h.Reason)}
+	}
+	if suspect && !c.NoVerify {
+		return errs.Damagedf("its checksum is lost, so only --no-verify would keep it")
 	}
 	if field.HasSites(h.Description) {
 		if _, err := field.Completed(h.Description, extents); err != nil {

@@ -40,8 +40,6 @@ func (o Options) Validate() error {
 		return errs.Invalidf("--float: expected 32 or 64, found %d", o.Float)
 	case o.Rows < 0:
 		return errs.Invalidf("--rows: expected at least 1, found %d", o.Rows)
-	case o.Salvage && o.NoVerify:
-		return errs.Invalidf("--salvage keeps what verifies, so it contradicts --no-verify")
 	case o.Flat == nil:
 		return o.Packaging.Validate()
 	}

@@ -78,8 +78,8 @@ func (r *report) summarise(o Options) {
 		{r.rounded, "the numbers of %s were rounded from 64 to 32 bits"},
 		{r.unchecked, "%s had no checksum to verify"},
 		{r.unverified, "--no-verify: %s went unverified, so the new file vouches for data that nothing has tested"},
-		{r.half, "the QIO library cannot read %s of one parity, since a half record has fewer sites than its lattice"},
-		{r.grid, "Grid's SciDAC reader cannot read %s from Grid any more: it needs the physical records in Grid's own order, so keep the original"},
+		{r.half, "the QIO library cannot read a half record, which has fewer sites than its lattice: that goes for %s"},
+		{r.grid, "Grid's SciDAC reader needs the physical records in Grid's own order, and cannot read the copy of %s: keep the original for Grid"},
 	} {
 		if counted.count > 0 {
 			r.notef(counted.text, english.Plural(counted.count, "record", ""))
