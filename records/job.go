@@ -56,7 +56,7 @@ func PendingJob(path string) (*JobStatus, error) {
 // after it. Put then succeeds only if the input is the same as before.
 func (j Job) Put(ctx context.Context, node int, in Input) (sealed bool, err error) {
 	part := job.Part{Node: node, Progress: j.startProgress, Resolve: func(extents lattice.Extents) (*input.Record, error) {
-		r, err := resolve(&input.Resolver{Extents: extents, OneNode: true}, in)
+		r, err := resolveInput(&input.Resolver{Extents: extents, OneNode: true}, in)
 		if err == nil && (node < 0 || node >= r.Nodes()) {
 			err = errs.Invalidf("there is no node %d, as the grid has %d: give the grid with --grid, or in the BinX", node, r.Nodes())
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/qiofs/qiofs/records/internal/input"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
-	"github.com/qiofs/qiofs/records/internal/scatter"
 )
 
 // Input is where the data of one new record comes from: a record's folder, an
@@ -145,59 +144,4 @@ func (o PutOptions) extentsIn(file *qio.File) (lattice.Extents, error) {
 		return nil, errs.Invalidf("it does not give its lattice's extents: add --dims")
 	}
 	return o.Extents, nil
-}
-
-// recordsOf looks at all the inputs before it reads any, so that a mistake in the last costs no time.
-func (o PutOptions) recordsOf(ctx context.Context, extents lattice.Extents, inputs []Input) ([]write.Record, error) {
-	if len(inputs) == 0 {
-		return nil, errs.Invalidf("there is nothing to put")
-	}
-	resolver, all := input.Resolver{Extents: extents}, make([]write.Record, len(inputs))
-	var total int64
-	var advance func(int64)
-	for i, in := range inputs {
-		r, err := resolve(&resolver, in)
-		if err != nil {
-			return nil, err
-		}
-		total += r.Size()
-		all[i] = write.Record{Description: r.Description, XML: r.XML, Fill: func(payload *write.Payload) (lattice.Checksum, error) {
-			return fill(ctx, r, o.Warn, scatter.Target{Payload: payload, Position: payload.Position, Progress: advance})
-		}}
-	}
-	advance = o.startProgress(total)
-	return all, nil
-}
-
-func resolve(resolver *input.Resolver, in Input) (*input.Record, error) {
-	r, err := resolver.Resolve(in)
-	if err != nil {
-		return nil, err
-	}
-	if r.XML, err = write.CheckText(r.XML); err != nil {
-		return nil, fmt.Errorf("%s: its XML: %w", r.Name, err)
-	}
-	return r, nil
-}
-
-// fill writes a whole input, one node after another.
-func fill(ctx context.Context, r *input.Record, warn func(string), to scatter.Target) (sum lattice.Checksum, err error) {
-	plan, err := scatter.New(r.Description, r.View)
-	if err != nil {
-		return sum, err
-	}
-	err = r.Read(ctx, warn, func(data *input.Data) error {
-		for node := range plan.Nodes() {
-			share, err := plan.Write(ctx, node, data.Node(node), to)
-			if err != nil {
-				return err
-			}
-			sum = sum.Combine(share.Checksum)
-		}
-		return nil
-	})
-	if err == nil && r.Checksum != nil && sum != *r.Checksum {
-		err = fmt.Errorf("%s: %w: expected %s, but the payload gives %s", r.Name, ErrChecksum, r.Checksum, sum)
-	}
-	return sum, err
 }

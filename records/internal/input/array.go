@@ -49,7 +49,6 @@ func (r *Record) headerSize() int64 {
 
 // describeArray takes the element and its byte order from the header, and the order of sites from the view.
 func (r *Resolver) describeArray(record *Record, view field.View) error {
-	record.Form = Array
 	view.Float, view.ByteOrder = 0, field.LittleEndian
 	if record.array.BigEndian {
 		view.ByteOrder = field.BigEndian

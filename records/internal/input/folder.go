@@ -1,11 +1,13 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/qiofs/qiofs/codec/scidac"
@@ -19,7 +21,7 @@ const maxText = 64 << 20
 // readFolder reads a folder like those of a mount: binx.xml and payload, and perhaps record.xml and checksum.
 func (r *Resolver) readFolder(record *Record) error {
 	dir := record.path
-	record.Form, record.path = Folder, filepath.Join(dir, "payload")
+	record.path = filepath.Join(dir, "payload")
 	payload, payloadErr := os.Stat(record.path)
 	binx, binxErr := readText(dir, "binx.xml")
 	switch {
@@ -62,6 +64,9 @@ func (r *Record) readOptional(dir string) (err error) {
 	return nil
 }
 
+// textBuffers have grown to fit, so that a text takes one read and keeps no spare room.
+var textBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // readText returns nil for a file that is absent.
 func readText(dir, name string) ([]byte, error) {
 	file, err := open(filepath.Join(dir, name))
@@ -71,14 +76,16 @@ func readText(dir, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxText+1))
-	switch {
+	buffer := textBuffers.Get().(*bytes.Buffer)
+	defer textBuffers.Put(buffer)
+	buffer.Reset()
+	switch n, err := buffer.ReadFrom(io.LimitReader(file, maxText+1)); {
 	case err != nil:
 		return nil, err
-	case len(text) > maxText:
+	case n > maxText:
 		return nil, errs.Invalidf("%s is longer than the limit of 64 MiB for metadata", name)
 	}
-	return text, nil
+	return append([]byte{}, buffer.Bytes()...), nil
 }
 
 // open is os.Open without the poller, which costs more than reading a small file does.

@@ -35,20 +35,9 @@ type Input struct {
 	XML []byte
 }
 
-// Form is how an input comes.
-type Form uint8
-
-// The forms.
-const (
-	Bare Form = iota
-	Folder
-	Array
-)
-
 // A Record is an input that has been looked at. It holds nothing open.
 type Record struct {
 	Name string
-	Form Form
 	// Description is of the bytes as they come, so View changes only their order.
 	Description field.Description
 	View        field.View
@@ -62,7 +51,7 @@ type Record struct {
 	oneNode bool
 }
 
-// A Resolver looks at the inputs for one file.
+// A Resolver looks at the inputs for one file. It serves one goroutine.
 type Resolver struct {
 	Extents lattice.Extents
 	// OneNode says that an input has only one node's bytes, as in a job.
@@ -142,10 +131,17 @@ func (r *Resolver) parseBinX(record *Record, text []byte) error {
 		if err != nil {
 			return fmt.Errorf("its BinX: %w", err)
 		}
-		r.last = parsedBinX{string(text), d, view}
+		if err := record.describe(d, view); err != nil {
+			return err
+		}
+		r.last = parsedBinX{string(text), record.Description, record.View}
 	}
-	return record.describe(r.last.description, r.last.view)
+	record.Description, record.View = r.last.description, r.last.view
+	return nil
 }
+
+// IsFile reports whether the bytes lie in a regular file, and so can be read at any time, and again.
+func (r *Record) IsFile() bool { return r.regular }
 
 // Nodes returns the number of nodes in the record's view.
 func (r *Record) Nodes() int { return int(r.View.Grid.Volume()) }

@@ -27,6 +27,18 @@ type Payload interface {
 	Park(p []byte, offset int64) (int, error)
 }
 
+// Memory is a Payload for a small record. Ranges must lie within it.
+type Memory []byte
+
+// ReadAt implements Payload.
+func (m Memory) ReadAt(p []byte, offset int64) (int, error) { return copy(p, m[offset:]), nil }
+
+// WriteAt implements Payload.
+func (m Memory) WriteAt(p []byte, offset int64) (int, error) { return copy(m[offset:], p), nil }
+
+// Park implements Payload.
+func (m Memory) Park(p []byte, offset int64) (int, error) { return m.WriteAt(p, offset) }
+
 // A Target is where a record goes.
 type Target struct {
 	Payload Payload
@@ -66,8 +78,8 @@ type Plan struct {
 }
 
 // New plans for a record whose description is that of the stream's own words and shape.
+// The view must be normalized.
 func New(d field.Description, view field.View) (*Plan, error) {
-	view = field.Normalized(view, d)
 	node, err := field.Arrange(d, view)
 	if err != nil {
 		return nil, err

@@ -105,7 +105,7 @@ func TestEveryViewLandsInItsPlaces(t *testing.T) {
 }
 
 func checkAllWays(t *testing.T, d field.Description, view field.View, limits limits) {
-	plan, err := New(d, view)
+	plan, err := New(d, field.Normalized(view, d))
 	must(t, err)
 	plan.limits = limits
 	stored, stream := shown(t, d, view)
