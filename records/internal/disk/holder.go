@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/qiofs/qiofs/records/internal/errs"
 )
@@ -149,6 +150,9 @@ func UnlockJob(path, job string) error {
 		return err
 	}
 	os.Remove(lockDir(path))
-	os.RemoveAll(discarded) // NFS keeps a file that another process has open
+	// NFS keeps a removed file for as long as another process has it open, which is not long.
+	for deadline := time.Now().Add(time.Second); os.RemoveAll(discarded) != nil && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	return Real{}.SyncDir(filepath.Dir(path))
 }

@@ -3,6 +3,7 @@ package write
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -52,7 +53,9 @@ func (o *output) fillInPlace(_ context.Context, e *entry, master frame.Header) (
 }
 
 func (o *output) fillInMemory(_ context.Context, e *entry, master frame.Header) (lattice.Checksum, error) {
-	data := make([]byte, e.Size())
+	o.small = slices.Grow(o.small[:0], int(e.Size()))
+	data := o.small[:e.Size()]
+	clear(data)
 	sum, err := o.fill(e, &Payload{size: e.Size(), memory: data})
 	if err != nil {
 		return sum, err

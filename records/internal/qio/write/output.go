@@ -17,6 +17,7 @@ type output struct {
 	*target
 	volumes *openVolumes
 	cursors []*cursor
+	small   []byte // room for a payload that is filled in memory
 }
 
 // outputTo begins each volume at its tail's end. With no transaction, it is a dry run.

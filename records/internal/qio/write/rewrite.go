@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
@@ -69,10 +68,9 @@ func (w *Writer) rewrite(ctx context.Context, t *disk.Transaction, e *edit) erro
 	// The old extents need not hold any more, as when the only record is gone.
 	options := w.options
 	options.Extents = nil
-	edited, err := openState(t.Path(0), options)
+	edited, err := readState(t.Path(0), options)
 	if errors.Is(err, errs.ErrDamaged) {
-		cause, _, _ := strings.Cut(err.Error(), "; a damaged file")
-		return errs.Invalidf("%s: the change is refused, as the file would then count as damaged (%s)", w.name, cause)
+		return errs.Invalidf("%s: the change is refused, as the file would then count as damaged (%s)", w.name, err.Error())
 	} else if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package write
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -57,6 +58,14 @@ func MasterOf(name string) (string, error) {
 
 // openState indexes a file that is to be changed. It refuses one that is damaged.
 func openState(path string, options Options) (*state, error) {
+	s, err := readState(path, options)
+	if errors.Is(err, errs.ErrDamaged) {
+		return nil, fmt.Errorf("%w; a damaged file cannot be written: save its records with `qiofs convert --salvage`", err)
+	}
+	return s, err
+}
+
+func readState(path string, options Options) (*state, error) {
 	disk.Refresh(path)
 	contents, err := disk.OpenContents(path)
 	if err != nil {
@@ -91,7 +100,7 @@ func (s *state) format() frame.Format { return s.packaging.Container.format(0) }
 func (s *state) survey(options Options) error {
 	summary, master := s.file.Summary(), s.file.Master()
 	if len(summary.Damage) > 0 {
-		return fmt.Errorf("%w; a damaged file cannot be written: save its records with `qiofs convert --salvage`", summary.Damage[0])
+		return summary.Damage[0]
 	}
 	if master.Role(0) != qio.RoleOf(master.Frame(0).Type) {
 		return errs.Invalidf("%s: files of the first QIO, whose physical records have no types, cannot be written; "+

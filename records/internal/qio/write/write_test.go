@@ -118,7 +118,7 @@ func TestFillingByRangesEqualsASource(t *testing.T) {
 			want, appended := made(t, p, sources...), made(t, p)
 			wantSameFiles(t, made(t, p, fills...), want)
 			w := must(Open(filepath.Join(appended, "f"), Options{Packaging: p}))
-			check(t, w.Append(t.Context(), fills...), w.Close())
+			check(t, w.AppendLast(t.Context(), fills...), w.Close())
 			wantSameFiles(t, appended, want)
 		})
 	}

@@ -115,26 +115,44 @@ func (w *Writer) prepare() error {
 
 // Append adds records after the others, all of them or none. It syncs as often for any number of them.
 func (w *Writer) Append(ctx context.Context, records ...Record) error {
-	if len(records) == 0 {
-		return nil
-	}
-	return w.append(ctx, records, false)
+	return w.append(records, func(b *batch) error { return w.appendAndFollow(ctx, b) })
 }
 
 // AppendOne is Append for a caller that commits one record after another. It spares two of the five syncs.
 func (w *Writer) AppendOne(ctx context.Context, r Record) error {
-	return w.append(ctx, []Record{r}, true)
+	return w.append([]Record{r}, func(b *batch) error {
+		b.oneMessage = !b.needsHeader
+		return w.appendAndFollow(ctx, b)
+	})
 }
 
-func (w *Writer) append(ctx context.Context, records []Record, alone bool) error {
+// AppendLast is Append for a caller that will only Close afterwards. It spares the indexing of the new records.
+func (w *Writer) AppendLast(ctx context.Context, records ...Record) error {
+	return w.append(records, func(b *batch) error {
+		defer func() { w.broken = os.ErrClosed }()
+		return w.appendBatch(ctx, b)
+	})
+}
+
+func (w *Writer) append(records []Record, store func(*batch) error) error {
+	if len(records) == 0 {
+		return nil
+	}
 	return w.commit(func() ([]string, error) {
 		b, err := w.newBatch(records)
 		if err != nil {
 			return nil, err
 		}
-		b.oneMessage = alone && !b.needsHeader
-		return b.warnings, w.appendBatch(ctx, b)
+		defer w.file.Watch().Own()()
+		return b.warnings, store(b)
 	})
+}
+
+func (w *Writer) appendAndFollow(ctx context.Context, b *batch) error {
+	if err := w.appendBatch(ctx, b); err != nil {
+		return err
+	}
+	return w.follow()
 }
 
 func (w *Writer) appendBatch(ctx context.Context, b *batch) error {
@@ -142,7 +160,6 @@ func (w *Writer) appendBatch(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	defer w.file.Watch().Own()()
 	out := w.outputTo(t, w.tails)
 	err = t.Reserve()
 	if err == nil {
@@ -158,8 +175,8 @@ func (w *Writer) appendBatch(ctx context.Context, b *batch) error {
 	for v, c := range out.cursors {
 		w.tails[v] = disk.Tail{DataEnd: c.offset, End: c.offset}
 	}
-	w.census, w.headed = b.after, true
-	return w.follow()
+	w.size, w.census, w.headed = w.tails[0].End, b.after, true
+	return nil
 }
 
 // cutTails makes each volume end with its last sealed frame.
@@ -181,12 +198,12 @@ func (w *Writer) abandon(t *disk.Transaction) error {
 		w.size = unknownSize
 		return err
 	}
+	w.size = w.tails[0].End
 	return w.follow()
 }
 
 // follow brings the index up to date with the tails.
 func (w *Writer) follow() error {
-	w.size = w.tails[0].End
 	indexed := w.size
 	if w.file.IsSet() {
 		indexed = w.file.Master().End()
