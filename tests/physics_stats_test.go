@@ -37,11 +37,17 @@ func TestStatsOfAKnownField(t *testing.T) {
 
 func TestStatsOnAMount(t *testing.T) {
 	t.Parallel()
-	dir, file := workDir(t), physicsDir(t)+"/good"
+	// A mount tells the size beforehand, so this file is made to give long messages.
+	dir := workDir(t)
+	file := dir + "/f"
+	physicsILDG(t, dir+"/bare", physicsLinks(), binary.BigEndian)
+	commandOutput(t, dir, "convert bare f --format openqcd")
+	physicsSpoil(t, dir, "f", 24+5)
 	var row physicsRow
 	must(t, json.Unmarshal(read(t, mount(t, dir, file, "mnt"), "stats/0000.json"), &row))
 	want := physicsStats(t, dir, file, "--per-t")[0]
-	if row.File = want.File; !reflect.DeepEqual(row, want) {
+	row.File = want.File
+	if !reflect.DeepEqual(row, want) || len(row.Mismatches) != 1 {
 		t.Errorf("%+v, not %+v", row, want)
 	}
 }

@@ -12,14 +12,14 @@ import (
 func TestCksum(t *testing.T) {
 	for text, want := range map[string]uint32{"": 4294967295, "123456789": 930766865} {
 		var sum Cksum
-		sum.Write([]byte(text))
+		_, _ = sum.Write([]byte(text))
 		if sum.Sum32() != want {
 			t.Errorf("%q gives %d, not %d", text, sum.Sum32(), want)
 		}
 	}
 	// The definition, a bit at a time. 70000 is 0x011170.
 	data := make([]byte, 70000)
-	rand.NewChaCha8([32]byte{}).Read(data)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	var want uint32
 	for _, b := range append(data[:len(data):len(data)], 0x70, 0x11, 0x01) {
 		want ^= uint32(b) << 24
@@ -28,8 +28,8 @@ func TestCksum(t *testing.T) {
 		}
 	}
 	var sum Cksum
-	sum.Write(data[:13])
-	sum.Write(data[13:])
+	_, _ = sum.Write(data[:13])
+	_, _ = sum.Write(data[13:])
 	if sum.Sum32() != ^want {
 		t.Errorf("%d, not %d", sum.Sum32(), ^want)
 	}
