@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxInodes is how many inodes the kernel may remember. Each costs the server about a KiB.
-	maxInodes = 16 << 10
+	maxInodes = 8 << 10
 	// pruneBatch is how many more are let in before the oldest are asked to go.
 	pruneBatch = 1 << 10
 )

@@ -148,3 +148,23 @@ qiofs unmount c
 fails mountpoint a`), "Read-only file system", "3 records, writable")
 	readMustEqual(t, "payload", read(t, dir, "payload"), readSplitGauge())
 }
+
+func TestCommandFromMountWithItsFlags(t *testing.T) {
+	needPrograms(t, "mount.fuse3")
+	dir := commandNamespaceDir(t)
+	// mount.fuse3 keeps the flags to itself. They reach a helper of qiofs's own name.
+	mustSay(t, commandInNamespace(t, dir, `
+mount --bind bin /usr/local/bin
+mkdir a b
+mount -n -s -v -t fuse.qiofs f.scidac a -o noexec,sync,uid=nobody,gid=34,auto_unmount,float=32
+stat -c 'owner %u:%g' a/file.xml
+findmnt -no OPTIONS "$PWD/a"
+umount a
+ln -s qiofs bin/mount.qiofs
+mount.qiofs f.scidac b -s -n -v -o rw,colour=red -t fuse.qiofs 2>&1
+qiofs unmount b
+
+user qiofs mount f.scidac home/mnt -o auto_unmount,noexec,sync
+kill -KILL "$(user grep -o '[0-9]\+' home/mnt/.qiofs)"
+while grep -q "$PWD/home/mnt" /proc/self/mounts; do sleep 0.01; done`), "owner 65534:34", "noexec", "sync", "colour=red", "mounted f.scidac at b")
+}

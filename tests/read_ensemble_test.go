@@ -1,14 +1,17 @@
 package tests
 
 import (
+	"bytes"
 	"encoding/binary"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
@@ -180,4 +183,79 @@ func TestReadMountedFileFollowsAppendsButNotEdits(t *testing.T) {
 	got, err := io.ReadAll(held)
 	must(t, err)
 	readMustEqual(t, "the payload that was open", got, readLexGauge(binary.NativeEndian))
+}
+
+func TestReadEnsembleOfEveryFormatInALayout(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	// A field of unit matrices is a gauge field in any format's eyes.
+	extents := lattice.Extents{4, 4, 4, 4}
+	w, err := records.OpenWriter(dir+"/unit", records.WriteOptions{Extents: extents, Packaging: records.Packaging{ILDG: true}})
+	must(t, err)
+	must(t, records.WriteSites(w, records.Group{Description: records.Description{Shape: []int{4, 3, 3}}}, records.Serial, func(_ []int, site []complex128) {
+		clear(site)
+		for link := range 4 {
+			site[9*link], site[9*link+4], site[9*link+8] = 1, 1, 1
+		}
+	}))
+	must(t, w.Close())
+	sh(t, dir, "mkdir data; cp unit data/lime; for format in nersc milc openqcd; do qiofs convert unit data/$format --format $format; done")
+	point := mount(t, dir, "data", "mnt", "-o", "layout=quda,float=32,grid=1,1,2,2,node_order=t")
+	readMustList(t, point, "lime milc nersc openqcd")
+	for _, name := range []string{"lime", "milc", "nersc", "openqcd"} {
+		got := make([]complex64, 9*4*extents.Volume())
+		_, err := binary.Decode(read(t, point, name, "records/0000/payload"), binary.NativeEndian, got)
+		must(t, err)
+		for i, z := range got {
+			if want := map[bool]complex64{true: 1}[i%9%4 == 0]; z != want {
+				t.Fatalf("%s: number %d is %v", name, i, z)
+			}
+		}
+		mustSay(t, string(read(t, point, name, "info.json")), "quda")
+	}
+}
+
+func TestReadGoodDataWhileItsFileIsAppendedTo(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	point, want := mount(t, dir, "f.scidac", "mnt"), readLexGauge(binary.NativeEndian)
+	w, err := records.OpenWriter(dir+"/f.scidac", records.WriteOptions{Mode: records.Append})
+	must(t, err)
+	defer w.Close()
+	var readers sync.WaitGroup
+	var done atomic.Bool
+	for range 3 {
+		readers.Go(func() {
+			for ok := true; ok && !done.Load(); {
+				got, err := os.ReadFile(point + "/records/0000/payload")
+				ok = err == nil && bytes.Equal(got, want)
+				if !ok {
+					t.Errorf("found %d bytes and %v", len(got), err)
+				}
+			}
+		})
+	}
+	defer readers.Wait()
+	defer done.Store(true)
+	for range 100 {
+		must(t, records.Write(w, records.Group{Description: records.Description{Kind: records.Global}}, []int32{1}))
+	}
+}
+
+func TestReadForgettingInodesSparesThoseInUse(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	readFixture(t, dir+"/f", lattice.Extents{2, 2}, records.Packaging{})
+	const count = 11_000 // more than the server lets the kernel remember
+	readWriteFrames(t, dir+"/tail", slices.Repeat([]readFrame{{"x", ""}}, count)...)
+	sh(t, dir, "cat tail >> f")
+	payload := mount(t, dir, "f", "mnt") + "/records/0000/payload"
+	held, err := os.Open(payload)
+	must(t, err)
+	defer held.Close()
+	want := read(t, payload)
+	readMustEqual(t, "empty files", sh(t, dir+"/mnt/raw", "find . -empty | wc -l; /bin/pwd"), fmt.Sprintf("%d\n%s/mnt/raw\n", count, dir))
+	got, err := io.ReadAll(held)
+	must(t, err)
+	readMustEqual(t, "a file that was open meanwhile", got, want)
 }

@@ -32,7 +32,7 @@ const (
 	// pieceSize is small enough that a piece is still in the core's cache when the kernel copies it.
 	pieceSize = 256 << 10
 	// maxHold is the longest that a read waits for a push.
-	maxHold = 250 * time.Millisecond
+	maxHold = 100 * time.Millisecond
 	// maxTracked bounds what a Pusher remembers of scattered reads.
 	maxTracked = 4096
 )
