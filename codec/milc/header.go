@@ -21,8 +21,8 @@ const ListOffset = 88
 const (
 	magicSingle = 20103
 	magicDouble = 20104 // only GLU writes it
-	magic1994   = 59354
-	magic1996   = 53546
+	magicOldest = 59354
+	magicOld    = 53546
 
 	stampOffset = 20
 	orderOffset = 84
@@ -79,7 +79,7 @@ func magicOf(head []byte) (magic uint32, bigEndian bool) {
 	}
 	for _, bigEndian := range []bool{false, true} {
 		switch magic := byteOrder(bigEndian).Uint32(head); magic {
-		case magicSingle, magicDouble, magic1994, magic1996:
+		case magicSingle, magicDouble, magicOldest, magicOld:
 			return magic, bigEndian
 		}
 	}
@@ -119,7 +119,7 @@ func parseFixed(head []byte) (Header, error) {
 	switch {
 	case magic == 0:
 		return Header{}, fmt.Errorf("expected MILC's magic number %d", magicSingle)
-	case magic == magic1994 || magic == magic1996:
+	case magic == magicOldest || magic == magicOld:
 		return Header{}, fmt.Errorf("MILC's older layout, with the magic number %d, is %w: load and save the file with MILC", magic, ErrUnsupported)
 	case len(head) < ListOffset:
 		return Header{}, fmt.Errorf("%w: expected a header of at least %d bytes, found %d", ErrSize, ListOffset+sumsSize, len(head))

@@ -80,7 +80,7 @@ func TestSiteListMustBeAPermutation(t *testing.T) {
 
 func TestSumEqualsAPlainLoop(t *testing.T) {
 	data := make([]byte, 4*3000)
-	rand.NewChaCha8([32]byte{}).Read(data)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for _, big := range []bool{false, true} {
 		var want Share
 		for k := range len(data) / 4 {

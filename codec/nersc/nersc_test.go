@@ -147,7 +147,7 @@ END_HEADER
 
 func TestSumEqualsAPlainLoop(t *testing.T) {
 	data := make([]byte, 1001)
-	rand.NewChaCha8([32]byte{}).Read(data)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	data = data[1:] // links are not aligned
 	for _, order := range []binary.ByteOrder{binary.BigEndian, binary.LittleEndian} {
 		var want uint32

@@ -112,7 +112,12 @@ func describe(dims [4]int, colors, wordSize int, date string) field.Description 
 // refusal gives a codec's error its class. A sound file of a kind that is not read is not damaged.
 func refusal(formatName string, err, unsupported error) error {
 	if errors.Is(err, unsupported) {
-		return fmt.Errorf("%w that can be read: %s: %w", errs.ErrNotQIO, formatName, err)
+		return otherKind{fmt.Errorf("%s: %w", formatName, err)}
 	}
 	return errs.Damagedf("%s: %w", formatName, err)
 }
+
+// otherKind counts as errs.ErrNotQIO, so that a walk through a directory passes over the file.
+type otherKind struct{ error }
+
+func (e otherKind) Unwrap() []error { return []error{e.error, errs.ErrNotQIO} }
