@@ -2,6 +2,7 @@ package records
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
@@ -58,7 +60,8 @@ func walk(dir string) (entries []Entry) {
 		return []Entry{{Path: dir, Err: err}}
 	}
 	for _, name := range found.Files {
-		entries = append(entries, Entry{Path: filepath.Join(dir, name)})
+		path := filepath.Join(dir, name)
+		entries = append(entries, Entry{Path: path, Skipped: onlyResembles(path)})
 	}
 	for _, name := range found.Others {
 		entries = append(entries, Entry{Path: filepath.Join(dir, name), Skipped: true})
@@ -69,6 +72,25 @@ func walk(dir string) (entries []Entry) {
 		entries = append(entries, walk(filepath.Join(dir, name))...)
 	}
 	return entries
+}
+
+// onlyResembles reports whether a file begins like a gauge file and is something else.
+// Grid keeps the states of its random numbers beside its configurations, under NERSC headers.
+func onlyResembles(path string) bool {
+	contents, err := disk.OpenContents(path)
+	if err != nil {
+		return false
+	}
+	kind, err := recognise(contents)
+	contents.Close()
+	if err != nil || kind.Name == LIME.String() || kind.Name == DIME.String() { // these would be indexed for nothing
+		return false
+	}
+	file, err := Open(path, Options{})
+	if err == nil {
+		file.Close()
+	}
+	return errors.Is(err, ErrNotQIO)
 }
 
 var (

@@ -36,6 +36,16 @@ skipped, as not lattice files: all/README, all/conf.90.log
 	commandMustFail(t, dir, 0, "verify good --precision 32", "--precision has no effect")
 }
 
+func TestVerifySkipsGridsRandomNumbers(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	sh(t, dir, "mkdir all; qiofs convert good all/lat.10 --format nersc; sed 's/4D_SU3_GAUGE.*/RANLUX48/' all/lat.10 > all/rng.10")
+	mustSay(t, commandOutput(t, dir, "verify all --strict"), "all/rng.10", "1 verified, 0 unchecked, 0 damaged, 1 skipped")
+	commandMustFail(t, dir, 1, "verify all/rng.10")
+	sh(t, dir, "cp all/rng.10 all/lat.20")
+	commandMustFail(t, dir, 3, "verify all")
+}
+
 func TestVerifyPhysics(t *testing.T) {
 	t.Parallel()
 	dir := physicsDir(t)
