@@ -48,7 +48,10 @@ for path in sys.argv[1].split():
 for path in sys.argv[2].split():
     qioref.strict(path)
 `, strings.Join(flat, " "), strings.Join(lime, " "))
-	mustSay(t, string(read(t, dir, "a.ildg2")), "<rows>2</rows>", "lfn://a.ildg")
+	mustSay(t, string(read(t, dir, "a.ildg2")[:2048]), "<rows>2</rows>", "lfn://a.ildg")
+	if r := commandMustFail(t, dir, 0, "convert a.ildg2 short --format nersc --rows 2"); strings.Contains(r.stderr, "no effect") {
+		t.Errorf("--rows kept the links short, but: %s", r.stderr)
+	}
 }
 
 func TestGaugeConvertEqualsTheCodesOwnFiles(t *testing.T) {

@@ -42,22 +42,23 @@ func (r *report) lose(frameType, reason string) {
 }
 
 // count enters a record that was written.
-func (r *report) count(read *reading, noVerify bool) {
+func (r *report) count(read *reading, o Options) {
 	add := func(counter *int, holds bool) {
 		if holds {
 			*counter++
 		}
 	}
 	_, isFloat := read.out.Element.Word().Complex()
-	_, isLinks := field.LinksOf(read.out.Description)
+	links, isLinks := field.LinksOf(read.out.Description)
 	r.records++
-	add(&r.unverified, noVerify)
-	add(&r.unchecked, !noVerify && !read.tested())
+	add(&r.unverified, o.NoVerify)
+	add(&r.unchecked, !o.NoVerify && !read.tested())
 	add(&r.floats, isFloat)
 	add(&r.refloated, read.out.floatChanged())
 	add(&r.rounded, bitsOf(read.out.Description) < bitsOf(read.out.before))
 	add(&r.gauges, isLinks)
-	add(&r.reshaped, read.out.rowsChanged())
+	// A file of one gauge field has whole links unless it is told otherwise.
+	add(&r.reshaped, read.out.rowsChanged() || o.Flat != nil && links.Rows < links.Colors)
 	add(&r.named, read.out.named)
 }
 

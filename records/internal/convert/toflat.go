@@ -58,7 +58,7 @@ func (c *conversion) fillFlat(p pick, out disk.File) (companion []byte, err erro
 		return nil, err
 	}
 	r.meter.finish()
-	c.report.count(r, c.NoVerify)
+	c.report.count(r, c.Options)
 	if from := r.index.Summary().Format; from != c.Flat.Name && len(r.kept.xml) > 0 && string(r.kept.xml) != write.MissingXML {
 		c.report.notef("not kept, as --format %s has no place for it: the metadata of %s", c.Flat.Name, r.index.Watch().Name())
 	}

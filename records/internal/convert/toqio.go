@@ -90,7 +90,7 @@ func (c *conversion) add(out *write.File, p pick, path string) ([]disk.Span, err
 	if err != nil {
 		return nil, err
 	}
-	c.report.count(r, c.NoVerify)
+	c.report.count(r, c.Options)
 	c.countReaders(r, record)
 	return r.kept.frames, nil
 }
