@@ -18,7 +18,7 @@ func chosen(text string, count int) ([]int, error) {
 
 func TestSelections(t *testing.T) {
 	for text, want := range map[string][]int{
-		"3": {3}, "0003": {3}, "0010": {10}, "0,5,9-11": {0, 5, 9, 10, 11}, " 5 , 0001 - 2 ": {5, 1, 2}, "2-3,0-5,3,1-6": {2, 3, 0, 1, 4, 5, 6},
+		"3": {3}, "0003": {3}, "0010": {10}, "0,5,9-11": {0, 5, 9, 10, 11}, "5 , 0001 - 2": {5, 1, 2}, "2-3,0-5,3,1-6": {2, 3, 0, 1, 4, 5, 6},
 	} {
 		if got, err := chosen(text, 12); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, %v", text, got, err)

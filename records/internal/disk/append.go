@@ -98,7 +98,7 @@ func markAt(file File, offset int64) (mark Mark, size int64, err error) {
 	if err != nil {
 		return mark, 0, err
 	}
-	if _, err := file.ReadAt(mark[:], offset); err != nil && err != io.EOF {
+	if _, err := file.ReadAt(mark[:], offset); err != nil && !errors.Is(err, io.EOF) {
 		return mark, 0, err
 	}
 	return mark, info.Size(), nil
@@ -243,7 +243,7 @@ func (a *appending) checkNothingAdded(paths []string) error {
 	}
 	defer master.Close()
 	mark, size, err := markAt(master, a.Tails[0].End)
-	if err == nil && a.Limit > 0 && size > a.Limit && mark == a.Pending {
+	if err == nil && a.Limit > 0 && mark == a.Pending && !IsReserved(mark[:], a.Tails[0].End, size) {
 		return fmt.Errorf("%s: %w: another program added to it, so its tail is not cut", paths[0], errs.ErrChanged)
 	}
 	return err

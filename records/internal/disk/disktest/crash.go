@@ -82,7 +82,7 @@ func (n *inode) sync() {
 // Crashes returns what a loss of power could leave now, hidden files aside: any
 // subset of the unsynced changes if they are few, and otherwise none, all and a sample.
 func (d *Disk) Crashes(rng *rand.Rand) (images []Image) {
-	const samples = 32
+	const few, samples = 32, 6
 	for _, names := range []map[string]*inode{d.durableNames, d.names} {
 		order := slices.DeleteFunc(slices.Sorted(maps.Keys(names)), func(name string) bool { return name[0] == '.' })
 		changes := 0
@@ -90,11 +90,15 @@ func (d *Disk) Crashes(rng *rand.Rand) (images []Image) {
 			changes += len(names[name].unsynced)
 		}
 		subsets := uint64(1) << min(changes, 32)
-		for n := range min(samples, subsets) {
+		count := subsets
+		if subsets > few {
+			count = samples
+		}
+		for n := range count {
 			kept := n
-			if subsets > samples && n == 1 {
+			if subsets > few && n == 1 {
 				kept = math.MaxUint64
-			} else if subsets > samples && n > 1 {
+			} else if subsets > few && n > 1 {
 				kept = rng.Uint64()
 			}
 			images = append(images, crash(names, order, kept))

@@ -26,6 +26,8 @@ type Reservation struct {
 	// Warnings are for the user, once the record is sealed.
 	Warnings []string
 
+	// PlannedAt is the size that the master had then, with any pending tail.
+	PlannedAt int64
 	// Metadata is the master's bytes before the binary frame.
 	Metadata   []byte
 	BinaryType string
@@ -64,7 +66,7 @@ func Plan(path string, options Options, r Record) (*Reservation, error) {
 	}
 	res := &Reservation{
 		Container: s.packaging.Container, ChunkSize: s.packaging.ChunkSize, Warnings: b.warnings,
-		Metadata: slices.Clone(out.master().buffer), BinaryType: e.binaryType,
+		Metadata: slices.Clone(out.master().buffer), BinaryType: e.binaryType, PlannedAt: s.size,
 	}
 	out.master().keeps = false
 	places, err := out.hollowBinary(e, out.binaryHeader(e, 0))
@@ -99,6 +101,9 @@ func (r *Reservation) Reserve(dir string) error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkAsPlanned(t); err != nil {
+		return err
+	}
 	if err := t.Reserve(); err != nil {
 		return err
 	}
@@ -107,6 +112,18 @@ func (r *Reservation) Reserve(dir string) error {
 		err = r.writeFrames(volumes, v)
 	}
 	return errors.Join(err, volumes.close())
+}
+
+// checkAsPlanned keeps Reserve from cutting what was added since the plan was made, which may be long ago.
+func (r *Reservation) checkAsPlanned(t *disk.Transaction) error {
+	if pending, err := t.Pending(); err != nil || pending {
+		return err
+	}
+	now, err := disk.VersionAt(t.Path(0))
+	if err == nil && now.Size != r.PlannedAt && now.Size > r.Volumes[0].Start {
+		return fmt.Errorf("%s: %w: it has grown since the record was planned", t.Path(0), errs.ErrChanged)
+	}
+	return err
 }
 
 func (r *Reservation) writeFrames(volumes *openVolumes, v int) error {

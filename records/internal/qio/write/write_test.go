@@ -188,6 +188,9 @@ func TestAReservationEqualsAnAppend(t *testing.T) {
 			}
 			sum := must(Sum(t.Context(), r.Source))
 			check(t, res.Seal(dir, sum), res.Seal(dir, sum), res.Abandon(dir))
+			if res.Reserve(dir) == nil {
+				t.Error("a sealed record was reserved again")
+			}
 			wantSameFiles(t, dir, made(t, p, first, r))
 		})
 	}
