@@ -32,12 +32,14 @@ func (c *Coverage) Add(start, end int64) {
 		return
 	}
 	page, i := c.seek(start)
+	// Most writes lengthen one stretch, which needs no other to move.
 	if page < len(c.pages) {
 		if s := &c.pages[page][i]; s.start <= end && i+1 < len(c.pages[page]) && end < c.pages[page][i+1].start {
 			s.start, s.end = min(s.start, start), max(s.end, end)
 			return
 		}
 	}
+	// Otherwise the new stretch swallows all that it touches.
 	for page < len(c.pages) && c.pages[page][i].start <= end {
 		start, end = min(start, c.pages[page][i].start), max(end, c.pages[page][i].end)
 		c.remove(page, i)
@@ -48,7 +50,8 @@ func (c *Coverage) Add(start, end int64) {
 
 func (c *Coverage) remove(page, i int) {
 	c.count--
-	if c.pages[page] = slices.Delete(c.pages[page], i, i+1); len(c.pages[page]) == 0 {
+	c.pages[page] = slices.Delete(c.pages[page], i, i+1)
+	if len(c.pages[page]) == 0 {
 		c.pages = slices.Delete(c.pages, page, page+1)
 	}
 }
@@ -60,7 +63,8 @@ func (c *Coverage) insert(page, i int, s stretch) {
 	} else if page == len(c.pages) {
 		page, i = page-1, len(c.pages[page-1])
 	}
-	if c.pages[page] = slices.Insert(c.pages[page], i, s); len(c.pages[page]) > maxPage {
+	c.pages[page] = slices.Insert(c.pages[page], i, s)
+	if len(c.pages[page]) > maxPage {
 		c.pages = slices.Insert(c.pages, page+1, slices.Clone(c.pages[page][maxPage/2:]))
 		c.pages[page] = c.pages[page][:maxPage/2]
 	}

@@ -70,6 +70,7 @@ type piece struct {
 	skip, size int // the part of each site
 }
 
+// pieces cuts a range at the edges of sites, since a checksum treats part of a site differently.
 func (s *summer) pieces(sites Sequence, data []byte, offset int64) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		siteSize := int64(s.siteSize)

@@ -111,6 +111,7 @@ func Flat(words int) []int {
 	return []int{words}
 }
 
+// itemShape returns the element and the shape of one item of so many words, and whether the datatype names that size.
 func itemShape(r scidac.Record, word dtype.Type, words int) (dtype.Type, []int, bool) {
 	element, isFloat := word.Complex()
 	if words == 1 {

@@ -124,6 +124,7 @@ func Completed(d Description, extents lattice.Extents) (Description, error) {
 	return d, err
 }
 
+// checkSize divides rather than multiplies, since a shape from a file may overflow.
 func (d Description) checkSize() error {
 	room := maxPayload / Sites(d) / int64(d.Element.Size())
 	for _, n := range d.Shape {
@@ -135,6 +136,7 @@ func (d Description) checkSize() error {
 	return nil
 }
 
+// completeSizes splits a site into datacount items of typesize bytes, as QIO counts it.
 func (d *Description) completeSizes() error {
 	size := d.SiteSize()
 	switch {

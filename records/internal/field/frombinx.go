@@ -28,7 +28,7 @@ func ParseBinX(text []byte, extents lattice.Extents) (Description, View, error) 
 	if document.BigEndian {
 		view.ByteOrder = BigEndian
 	}
-	if slices.IndexFunc(document.Axes, isDirection) < 0 {
+	if !slices.ContainsFunc(document.Axes, isDirection) { // unless the parameter recordtype says otherwise
 		d.Kind = Global
 	}
 	for _, p := range document.Params {
@@ -49,6 +49,7 @@ func ParseBinX(text []byte, extents lattice.Extents) (Description, View, error) 
 	return d, Normalized(view, d), nil
 }
 
+// setParam ignores other programs' parameters, but not one of ours in the wrong case.
 func (d *Description) setParam(p binx.Param, view *View) (err error) {
 	switch name := strings.ToLower(p.Name); {
 	case name != p.Name && slices.Contains(knownParams, name):

@@ -66,9 +66,6 @@ func FitsILDG(d Description) bool {
 	return (isLinks || links.Rows == links.Colors-1) && links.Colors < 1000
 }
 
-// IsGaugeField is FitsILDG.
-func IsGaugeField(d Description) bool { return FitsILDG(d) }
-
 // groupWith returns the group, if its matrices follow from so many of their rows.
 func (l Links) groupWith(rows int) (gauge.Group, error) {
 	group := gauge.SU(l.Colors)
