@@ -10,16 +10,34 @@ import (
 // A unit is files that commit together: those of a record directory, or one
 // file alone. Each folder has one too, whose claim is the right to change its names.
 type unit struct {
-	state  rule.State
-	record *recordDir // if it is one
+	state  *rule.State // replaced and never altered
+	record *recordDir  // if it is one
 	claim  *claim
 	writes int // under way
 }
 
+// Units that nobody has written to share their states, since a walk makes very many.
+var newStates, storedStates = statesAtFirst(false), statesAtFirst(true)
+
+func statesAtFirst(stored bool) (states [rule.Record + 1]rule.State) {
+	for kind := range states {
+		states[kind] = rule.New(rule.Kind(kind), stored)
+	}
+	return states
+}
+
+func newUnit(kind rule.Kind, stored bool) unit {
+	if stored {
+		return unit{state: &storedStates[kind]}
+	}
+	return unit{state: &newStates[kind]}
+}
+
 func (u *unit) isBusy() bool { return u.claim != nil || u.writes > 0 }
 
-func (u *unit) step(e rule.Event) (action rule.Action) {
-	u.state, action = rule.Step(u.state, e)
+func (u *unit) step(e rule.Event) rule.Action {
+	next, action := rule.Step(*u.state, e)
+	u.state = &next
 	return action
 }
 

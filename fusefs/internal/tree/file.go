@@ -240,8 +240,8 @@ func (f *file) detach() {
 
 // orphan turns a file that has lost its name into scratch.
 func (f *file) orphan(state rule.File) {
-	f.unit, f.part = &unit{}, rule.Only
-	f.unit.state.Files[rule.Only] = state
+	f.unit, f.part = new(newUnit(rule.Scratch, false)), rule.Only
+	f.unit.step(rule.Rename{Part: rule.Only, File: state})
 	f.size()
 	f.parent, f.base = nil, nil
 	if f.staged != nil && f.writers > 0 {

@@ -103,7 +103,7 @@ func (f *folder) unitFor(name string, stored bool) (*unit, rule.Part) {
 	case f == t.npy && isArray:
 		kind = rule.Array
 	}
-	return &unit{state: rule.New(kind, stored)}, rule.Only
+	return new(newUnit(kind, stored)), rule.Only
 }
 
 func (f *folder) newFile(name string, ino uint64, base source) *file {

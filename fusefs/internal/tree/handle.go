@@ -76,7 +76,7 @@ func (f *file) open(flags int, by Caller) (_ Handle, err error) {
 
 // truncate sets the size, through a handle or (with none) by name.
 func (f *file) truncate(size int64, through rule.Handle) error {
-	next, action := rule.Step(f.unit.state, rule.Truncate{Part: f.part, Handle: through, Size: size})
+	next, action := rule.Step(*f.unit.state, rule.Truncate{Part: f.part, Handle: through, Size: size})
 	if action.Err != nil {
 		return f.named(action.Err)
 	}
@@ -94,7 +94,7 @@ func (f *file) truncate(size int64, through rule.Handle) error {
 		}
 		return f.named(err)
 	}
-	f.unit.state, f.parsed, f.Modified = next, nil, time.Now()
+	f.unit.state, f.parsed, f.Modified = &next, nil, time.Now()
 	f.noteWritten()
 	f.inspect()
 	return nil

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"sync"
@@ -18,23 +19,62 @@ func (i infoFile) node(uint64) Node { return i }
 func (i infoFile) Stat() (Attributes, error) {
 	a := NewAttributes(inoInfo, ReadOnlyMode, i.tree.created)
 	a.Volatile = true
-	a.Size = i.tree.summarise().infoSize
+	a.Size = i.size()
 	return a, nil
 }
 
+// infoSize is the length of info.json, for one state of the records and of a job.
+type infoSize struct {
+	revision uint64
+	job      string
+	bytes    int64
+}
+
+func (s *infoSize) Write(p []byte) (int, error) {
+	s.bytes += int64(len(p))
+	return len(p), nil
+}
+
+// size takes the lock, but not for the pass over the records.
+func (i infoFile) size() int64 {
+	t, job := i.tree, i.job()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	size := &infoSize{revision: t.revision, job: fmt.Sprint(job)}
+	if known := t.infoSize; known != nil && known.revision == size.revision && known.job == size.job {
+		return known.bytes
+	}
+	s, err := t.snapshot()
+	if err != nil {
+		return 0
+	}
+	t.mu.Unlock()
+	_ = t.listing(s, job).WriteJSON(size) // a read tells of the error
+	s.release()
+	t.mu.Lock()
+	t.infoSize = size
+	return size.bytes
+}
+
+// job returns nil if none is writing to the file.
+func (i infoFile) job() *records.JobStatus {
+	job, _ := records.PendingJob(i.tree.path) // status tells of the error
+	return job
+}
+
 func (i infoFile) Open() (Reader, error) {
-	t := i.tree
+	t, job := i.tree, i.job()
 	t.mu.Lock()
 	s, err := t.snapshot()
 	t.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
-	text := &replayed{write: t.listing(s).WriteJSON}
+	text := &replayed{write: t.listing(s, job).WriteJSON}
 	return &textReader{text, func() { text.stop(); s.release() }, &t.errors}, nil
 }
 
-func (t *Tree) listing(s *snapshot) records.Listing {
+func (t *Tree) listing(s *snapshot, job *records.JobStatus) records.Listing {
 	entries := func(yield func(records.ListingEntry) bool) {
 		for r := range s.all() {
 			if !yield(records.ListingEntry{Name: r.name, Record: s.file.Record(r.index), View: r.view}) {
@@ -42,7 +82,7 @@ func (t *Tree) listing(s *snapshot) records.Listing {
 			}
 		}
 	}
-	return records.Listing{File: s.file, Name: filepath.Base(t.path), View: s.view, Entries: entries}
+	return records.Listing{File: s.file, Name: filepath.Base(t.path), View: s.view, Entries: entries, Job: job}
 }
 
 // replayed reads a text that can only be written from its start. A read that goes back starts it again.

@@ -45,7 +45,8 @@ type recordDir struct {
 func (t *Tree) makeRecordDir(name string, serial int, id uint64) *recordDir {
 	d := &recordDir{serial: serial, id: id, view: t.options.View}
 	d.folder = folder{place: t.newPlace(t.records, name, inoOf(id), dirMode), record: d}
-	d.unit = unit{state: rule.New(rule.Record, d.isStored()), record: d}
+	d.unit = newUnit(rule.Record, d.isStored())
+	d.unit.record = d
 	return d
 }
 

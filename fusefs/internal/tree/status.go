@@ -17,16 +17,9 @@ const maxNotes = 100
 // A summary is what takes a pass over all records to learn. It is kept until they change.
 type summary struct {
 	revision  uint64
-	infoSize  int64
 	count     int
 	checkable int
 	notes     []string
-}
-
-// Write counts the bytes of info.json.
-func (s *summary) Write(p []byte) (int, error) {
-	s.infoSize += int64(len(p))
-	return len(p), nil
 }
 
 // summarise takes the lock, but not for the pass.
@@ -45,7 +38,6 @@ func (t *Tree) summarise() *summary {
 	for r := range s.all() {
 		sum.add(r, s.file.Record(r.index))
 	}
-	_ = t.listing(s).WriteJSON(sum) // a read of info.json tells of the error
 	s.release()
 	t.mu.Lock()
 	t.summary = sum

@@ -49,6 +49,7 @@ type Tree struct {
 	revision uint64 // rises with all that info.json shows
 	catalog  catalog
 	summary  *summary
+	infoSize *infoSize
 	nextID   uint64
 	handles  rule.Handle     // the latest
 	detours  map[int]*detour // by thread
