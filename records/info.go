@@ -46,7 +46,8 @@ type RecordInfo struct {
 	Lower    []int  `json:"lower,omitempty"`
 	Upper    []int  `json:"upper,omitempty"`
 	Reason   string `json:"reason,omitempty"` // why the record is opaque
-	// LayoutError says why the record cannot have the view's layout. It then has no Shape, and Dtype and Size are as stored.
+	// LayoutError says why the record cannot have the view's layout or order of nodes.
+	// It then has no Shape, and Dtype and Size are as stored.
 	LayoutError string `json:"layout_error,omitempty"`
 	// GridError says why a Half record is shown whole, and not node by node.
 	GridError string `json:"grid_error,omitempty"`
@@ -132,7 +133,7 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	}
 	err := info.arrange(r.Description, entry.View)
 	switch {
-	case err != nil && entry.View.Layout == "":
+	case err != nil && entry.View.Layout == "" && entry.View.NodeOrder == 0:
 		return info, fmt.Errorf("%s: %w", l.Name, err)
 	case err != nil: // the file's other records may well have the layout
 		info.LayoutError = err.Error()

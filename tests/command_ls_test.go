@@ -83,6 +83,9 @@ func TestCommandLsManyFiles(t *testing.T) {
 	date, err := time.Parse(time.ANSIC+" MST", rows[1].Date)
 	must(t, err)
 	mustSay(t, lines[2], date.Format(time.DateTime))
+	if table := sh(t, dir, "qiofs ls e/sub/*"); strings.Count(table, "e/sub/set") != 1 {
+		t.Errorf("expected one row for the volumes of a set, found:\n%s", table)
+	}
 	commandMustFail(t, dir, 0, "ls e --order even-odd", "--order has no effect")
 }
 
@@ -130,6 +133,7 @@ func TestCommandLsNamesALayoutThatARecordCannotHave(t *testing.T) {
 	dir := t.TempDir()
 	readFixture(t, dir+"/five", lattice.Extents{2, 2, 2, 2, 2}, records.Packaging{})
 	mustSay(t, commandOutput(t, dir, "ls five --layout tmlqcd"), "0000 has no payload", "0001 has no payload", "5 dimensions")
+	mustSay(t, commandOutput(t, dir, "ls five --node-order z --grid 1,1,1,1,2"), "0000 has no payload")
 	var info struct {
 		Records []struct {
 			Shape       []int

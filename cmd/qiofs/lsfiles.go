@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -24,18 +25,27 @@ type fileRow struct {
 	Job    *records.JobStatus `json:"job,omitempty"`
 	Errors []string           `json:"errors,omitempty"`
 	Notes  []string           `json:"notes,omitempty"`
+
+	paths []string // of its volumes
 }
 
 // listFiles prints a row for each file. What is wrong with a file goes to standard error, after the table.
 func listFiles(paths []string, options records.Options, json bool) error {
 	rows := []fileRow{}
+	listed := map[string]bool{}
 	var skipped, damaged, unreadable int
 	for _, entry := range records.Walk(paths...) {
 		if entry.Skipped {
 			skipped++
 			continue
 		}
+		if listed[filepath.Clean(entry.Path)] { // a pattern such as set.vol* names each volume
+			continue
+		}
 		row, faults := summarise(entry, options)
+		for _, path := range row.paths {
+			listed[filepath.Clean(path)] = true
+		}
 		for _, err := range faults {
 			row.Errors = append(row.Errors, err.Error())
 		}
@@ -81,7 +91,7 @@ func summarise(entry records.Entry, options records.Options) (row fileRow, fault
 	if err != nil {
 		return row, []error{err}
 	}
-	row.Summary, row.Notes = &summary, file.Notes()
+	row.Summary, row.Notes, row.paths = &summary, file.Notes(), file.Paths()
 	return row, file.Damage()
 }
 
