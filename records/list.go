@@ -54,10 +54,11 @@ func Survey(dir string) (Directory, error) {
 	return found, nil
 }
 
+// isScratch recognises temporary files, a mount's staging, an edit, a lock and the receipts of jobs.
 func isScratch(entry fs.DirEntry) bool {
 	name := entry.Name()
-	return strings.HasPrefix(name, ".qiofs-") || name[0] == '.' && strings.HasSuffix(name, ".rewrite") ||
-		entry.IsDir() && strings.HasSuffix(name, ".staged")
+	return strings.HasPrefix(name, ".qiofs-") || entry.IsDir() && strings.HasSuffix(name, ".staged") ||
+		name[0] == '.' && slices.Contains([]string{".rewrite", ".lock", ".jobs"}, filepath.Ext(name))
 }
 
 func (d *Directory) addFile(path string) error {

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/qiofs/qiofs/codec/plain"
-	"github.com/qiofs/qiofs/records"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -29,13 +28,6 @@ func startProgress(title string, total int64) (advance func(bytes int64), finish
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	// A bar that cannot be drawn is no reason to stop the work.
 	return func(bytes int64) { _ = bar.Add64(bytes) }, func() { _ = bar.Finish() }
-}
-
-func payloadBytes(file *records.File) (total int64) {
-	for _, r := range file.Records() {
-		total += r.Size()
-	}
-	return total
 }
 
 // interruptible returns a context that a signal cancels, so that work can clean up.
