@@ -56,6 +56,11 @@ func (n *inode) store(offset int64, data []byte) error {
 	return nil
 }
 
+// evict drops cached pages. A length of 0 means all from the offset on.
+func (n *inode) evict(offset, length int64) {
+	_ = n.NotifyContent(offset, length) // it fails only if the inode or the mount is gone, and the pages with it
+}
+
 // read serves a range that ends before the last byte.
 func (f *cachedFile) read(p []byte, offset int64) error {
 	if _, err := f.ReadAt(p, offset); err != nil {
@@ -78,7 +83,7 @@ func (f *cachedFile) Hold() (release func(), isOpen bool) {
 	return func() {
 		defer c.pushes.Done()
 		if f.Err() != nil {
-			f.inode.NotifyContent(0, 0) // this push may have landed after the cache was emptied
+			f.inode.evict(0, 0) // this push may have landed after the cache was emptied
 		}
 		f.release()
 	}, true
@@ -113,7 +118,7 @@ func (f *cachedFile) release() {
 func (c *cache) dropDamaged(failed *cachedFile, offset int64) {
 	// The read has locked the pages from offset on, so those can go only after
 	// its answer. The others should go first, lest its reader go back to them.
-	const patience = 250 * time.Millisecond
+	const patience = 100 * time.Millisecond
 	damaged, most := c.damaged(), make(chan struct{})
 	if len(damaged) == 0 {
 		return
@@ -121,14 +126,14 @@ func (c *cache) dropDamaged(failed *cachedFile, offset int64) {
 	go func() {
 		for _, n := range damaged {
 			if failed == nil || n != failed.inode {
-				n.NotifyContent(0, 0)
+				n.evict(0, 0)
 			} else if offset > 0 {
-				n.NotifyContent(0, offset)
+				n.evict(0, offset)
 			}
 		}
 		close(most)
 		if failed != nil && failed.Err() != nil {
-			failed.inode.NotifyContent(offset, 0)
+			failed.inode.evict(offset, 0)
 		}
 	}()
 	select {

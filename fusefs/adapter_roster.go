@@ -76,10 +76,8 @@ func (r *roster) prune(inodes []*inode) {
 func dropNames(inodes []*fs.Inode) {
 	for _, n := range inodes {
 		name, parent := n.Parent()
-		if parent != nil && !(n.IsDir() && hasChildren(n)) {
-			parent.NotifyEntry(name)
+		if parent != nil && len(n.Children()) == 0 {
+			_ = parent.NotifyEntry(name) // the kernel may have dropped it already
 		}
 	}
 }
-
-func hasChildren(dir *fs.Inode) bool { return len(dir.Children()) > 0 }

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -260,7 +261,7 @@ func (m *readModel) advance(r *readModelReader) {
 	err := r.read(from, to)
 	m.t.Logf("reader %d reads %d to %d: %v", r.file.Fd(), from, to, err)
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		m.t.Fatal("the payload ended before its size, which a reader would take for success")
 	case err != nil && !r.mayFail:
 		m.t.Fatalf("a read of good data failed: %v", err)

@@ -80,7 +80,7 @@ func (m *member) reopen() error {
 	}
 	next := e.open(m.path)
 	switch {
-	case mustStay && (next.failure != nil || next.identity != m.version.identity):
+	case mustStay && (next.tree == nil || next.identity != m.version.identity):
 		next.close()
 		m.complain("it cannot be opened again")
 		return nil

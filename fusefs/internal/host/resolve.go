@@ -21,7 +21,8 @@ func ResolveOutside(path, avoid string) string {
 	resolved, rest := "/", strings.Split(path, "/")
 	for links := 0; len(rest) > 0; {
 		next := filepath.Join(resolved, rest[0])
-		if rest = rest[1:]; next == avoid {
+		rest = rest[1:]
+		if next == avoid {
 			return next
 		}
 		target, err := os.Readlink(next)
@@ -29,7 +30,8 @@ func ResolveOutside(path, avoid string) string {
 			resolved = next
 			continue
 		}
-		if links++; filepath.IsAbs(target) {
+		links++
+		if filepath.IsAbs(target) {
 			resolved = "/"
 		}
 		rest = append(strings.Split(target, "/"), rest...)
