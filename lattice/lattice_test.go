@@ -118,7 +118,7 @@ func sortedRanks(l *Layout) []int64 {
 }
 
 func TestAxisOrders(t *testing.T) {
-	for name, want := range map[string][]int{"x": {0, 1, 2, 3}, " T": {3, 2, 1, 0}, "z": {2, 1, 0, 3}} {
+	for name, want := range map[string][]int{"x": {0, 1, 2, 3}, "T": {3, 2, 1, 0}, "z": {2, 1, 0, 3}} {
 		order, err := ParseAxisOrder(name)
 		if axes, _ := order.Axes(4); err != nil || !slices.Equal(axes, want) {
 			t.Errorf("%q: got %v, %v", name, axes, err)

@@ -103,7 +103,7 @@ func (l *Layout) find(rank int64) place {
 	reach := row - (rank%int64(l.extents[0])-int64(l.origin[0]))%row
 	for d, n := range l.extents {
 		x := rank % int64(n)
-		rank = rank / int64(n)
+		rank /= int64(n)
 		corner := int64(l.origin[d])
 		if local := int64(l.local[d]); l.grid[d] > 1 {
 			block := (x - corner) / local

@@ -32,6 +32,7 @@ func (c converted) Fetch(dst []byte, m lattice.Move) {
 		first := start / c.to
 		units := min(batch, (end+c.to-1)/c.to-first)
 		size := min(end, (first+units)*c.to) - start
+		wholeUnits := size == units*c.to
 		for done := int64(0); done < m.Count; {
 			n := min(m.Count-done, int64(batch/units))
 			src, to := before[:int(n)*units*c.from], dst[int(done)*m.Pitch+start-m.Skip:]
@@ -39,7 +40,7 @@ func (c converted) Fetch(dst []byte, m lattice.Move) {
 				Position: m.Position + done*m.Step, Step: m.Step, Count: n,
 				Skip: first * c.from, Size: units * c.from, Pitch: units * c.from,
 			})
-			if size == units*c.to && size == m.Pitch {
+			if wholeUnits && size == m.Pitch {
 				c.convert(to[:int(n)*size], src)
 			} else { // the move wants parts of units, or gaps between its sites
 				whole := after[:int(n)*units*c.to]
