@@ -56,17 +56,16 @@ func TestReadPushesAheadButNeverTheLastPage(t *testing.T) {
 	for name, flags := range map[string][]string{"ro": nil, "rw": {"--rw"}} {
 		payload := mount(t, dir, "f", name, append(flags, "--order", "even-odd")...) + "/records/0000/payload"
 		mapping := readMap(t, payload)
-		// The kernel may drop pages at any time, so this tries until it has not.
-		eventually(t, "pages far beyond the reader's", func() bool {
-			sh(t, dir, "dd if="+payload+" iflag=nocache count=0 status=none")
-			file, err := os.Open(payload)
+		file, err := os.Open(payload)
+		must(t, err)
+		defer file.Close()
+		for offset := int64(0); offset < 5<<20; offset += 1 << 16 {
+			_, err = file.ReadAt(make([]byte, 1<<16), offset)
 			must(t, err)
-			defer file.Close()
-			for offset := int64(0); offset < 5<<20; offset += 1 << 16 {
-				_, err = file.ReadAt(make([]byte, 1<<16), offset)
-				must(t, err)
-			}
-			return readCachedPages(t, mapping)[(7<<20)/os.Getpagesize()] == 1
+		}
+		eventually(t, "the pages up to the last", func() bool {
+			pages := readCachedPages(t, mapping)
+			return pages[len(pages)-2] == 1
 		})
 		if pages := readCachedPages(t, mapping); pages[len(pages)-1] != 0 {
 			t.Errorf("%s: the last page is cached before anybody has read it", name)

@@ -162,11 +162,12 @@ func (e *Ensemble) sweep() {
 		open = append(open, m)
 	}
 	e.mu.Unlock()
-	outdated := map[*member]bool{}
+	outdated := map[*member]*version{}
 	for _, m := range open {
-		outdated[m] = m.isOutdated()
+		outdated[m] = m.outdated()
 	}
-	e.closeIdle(func(m *member) bool { return outdated[m] })
+	// An idle member's version stands still. It is nil only if descriptors ran out, and then goes too.
+	e.closeIdle(func(m *member) bool { return m.version == outdated[m] })
 
 	e.mu.Lock()
 	defer e.mu.Unlock()

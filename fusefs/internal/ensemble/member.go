@@ -102,19 +102,20 @@ func (m *member) complain(reason string) {
 	m.hasComplained = true
 }
 
-// isOutdated is for the sweep, which does not wait for a file that is being indexed.
-func (m *member) isOutdated() bool {
+// outdated returns the version if it is outdated, and else nil. It is for the
+// sweep, which does not wait for a file that is being indexed.
+func (m *member) outdated() *version {
 	if !m.mu.TryRLock() {
-		return false
+		return nil
 	}
 	defer m.mu.RUnlock()
 	if m.version == nil || !m.version.isOutdated() {
-		return m.version == nil
+		return nil
 	}
 	if t := m.version.tree; t != nil && stampOf(t.File().Paths()) == (stamp{}) {
 		m.ensemble.removals.Add(1)
 	}
-	return true
+	return m.version
 }
 
 func (m *member) close() {
