@@ -33,20 +33,20 @@ var old, fresh = record{"a4", "OLD!", "<x>"}, record{"a4", "ABCD", "<x>"}
 type row struct {
 	name  string
 	start start
-	calls func(d *driver) syscall.Errno
-	errno syscall.Errno
+	calls func(d *driver) code
+	errno code
 	disk  record
 	waits string
 }
 
 // opening returns calls that open a file, and then use the handle.
-func opening(part Part, flags int, use func(*driver, Handle) syscall.Errno) func(*driver) syscall.Errno {
-	return func(d *driver) syscall.Errno { return use(d, d.open(part, 1, flags)) }
+func opening(part Part, flags int, use func(*driver, Handle) code) func(*driver) code {
+	return func(d *driver) code { return use(d, d.open(part, 1, flags)) }
 }
 
 // putting returns calls that copy files in. Each word is a part's first letter, '=' and the text.
-func putting(words string) func(*driver) syscall.Errno {
-	return func(d *driver) (errno syscall.Errno) {
+func putting(words string) func(*driver) code {
+	return func(d *driver) (errno code) {
 		process := 1
 		for word := range strings.FieldsSeq(words) {
 			if word == ";" { // another program takes over
@@ -59,7 +59,7 @@ func putting(words string) func(*driver) syscall.Errno {
 	}
 }
 
-func sparseCopy(d *driver, h Handle) syscall.Errno {
+func sparseCopy(d *driver, h Handle) code {
 	d.write(h, 1, "B")
 	d.truncate(Payload, h, 4)
 	return d.close(h)
@@ -69,129 +69,129 @@ func sparseCopy(d *driver, h Handle) syscall.Errno {
 var rows = []row{
 	{name: "the last file commits", start: empty, calls: putting("p=ABCD r=<x> b=a4"), disk: fresh},
 	{name: "a missing file is awaited", start: empty, calls: putting("p=ABCD b=a4"), waits: "waits for record.xml"},
-	{name: "fsync commits", start: begun, disk: fresh, calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "fsync commits", start: begun, disk: fresh, calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
 		return d.judge(Payload, Sync{Part: Payload, Handle: h, Process: 1})
 	})},
-	{name: "an open writer is awaited", start: stored, disk: old, waits: "record.xml to be closed", calls: opening(XML, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "an open writer is awaited", start: stored, disk: old, waits: "record.xml to be closed", calls: opening(XML, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "<ha")
 		return d.put(Payload, "ABCD")
 	})},
 
 	{name: "a close with nothing written", start: stored, disk: old, waits: "to be closed",
-		calls: opening(XML, trunc, func(d *driver, h Handle) syscall.Errno { return d.flush(h, Close{}) })},
+		calls: opening(XML, trunc, func(d *driver, h Handle) code { return d.flush(h, Close{}) })},
 	{name: "the last close may then commit", start: stored, disk: record{"a4", "OLD!", ""}, calls: opening(XML, trunc, (*driver).close)},
 	{name: "an open alone changes nothing", start: stored, disk: old, calls: opening(Payload, 0, (*driver).close)},
 
-	{name: "a child closes", start: begun, waits: "to be closed", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "a child closes", start: begun, waits: "to be closed", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
 		return d.flush(h, Close{Process: 2})
 	})},
-	{name: "the last child to close commits", start: stored, disk: fresh, calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "the last child to close commits", start: stored, disk: fresh, calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 2, "CD")
 		d.flush(h, Close{Shared: true})
 		d.writeAs(2, h, 0, "AB")
 		return d.flush(h, Close{Process: 2})
 	})},
 
-	{name: "a short payload", start: begun, calls: putting("p=AB"), errno: syscall.EINVAL, waits: "expected a payload of 4 bytes"},
-	{name: "a binx.xml of another size", start: empty, calls: putting("p=ABCD b=a3"), errno: syscall.EINVAL, waits: "found 4"},
-	{name: "an invalid binx.xml", start: empty, calls: putting("b=?"), errno: syscall.EINVAL, waits: "binx.xml: nonsense"},
+	{name: "a short payload", start: begun, calls: putting("p=AB"), errno: code(syscall.EINVAL), waits: "expected a payload of 4 bytes"},
+	{name: "a binx.xml of another size", start: empty, calls: putting("p=ABCD b=a3"), errno: code(syscall.EINVAL), waits: "found 4"},
+	{name: "an invalid binx.xml", start: empty, calls: putting("b=?"), errno: code(syscall.EINVAL), waits: "binx.xml: nonsense"},
 	{name: "they can be mended", start: begun, calls: putting("p=AB b=? b=a4 p=ABCD"), disk: fresh},
-	{name: "a writer of a part is not at fault", start: begun, waits: "found 2", calls: opening(Payload, 0, func(d *driver, h Handle) syscall.Errno {
+	{name: "a writer of a part is not at fault", start: begun, waits: "found 2", calls: opening(Payload, 0, func(d *driver, h Handle) code {
 		d.write(h, 0, "AB")
 		return d.close(h)
 	})},
-	{name: "nor is one whose children have the rest", start: begun, waits: "found 2", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "nor is one whose children have the rest", start: begun, waits: "found 2", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "AB")
 		return d.flush(h, Close{Shared: true})
 	})},
-	{name: "each duplicate's close fails", start: begun, errno: syscall.EINVAL, waits: "found 2", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "each duplicate's close fails", start: begun, errno: code(syscall.EINVAL), waits: "found 2", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "AB")
 		d.flush(h, Close{})
 		return d.close(h)
 	})},
 
-	{name: "a write past the length", start: begun, errno: syscall.EFBIG, waits: "more was written than fits", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "a write past the length", start: begun, errno: code(syscall.EFBIG), waits: "more was written than fits", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
 		d.write(h, 4, "E")
 		defer d.sync()
 		return d.close(h)
 	})},
 
-	{name: "a wrong checksum first", start: begun, calls: putting("c=WHAT p=ABCD"), errno: syscall.EBADMSG, waits: "write checksum or payload again"},
-	{name: "a wrong checksum last", start: begun, calls: putting("p=ABCD c=WHAT"), errno: syscall.EBADMSG, disk: fresh, waits: "a new payload"},
-	{name: "a wrong checksum over a record", start: stored, calls: putting("b=a4 c=WHAT p=ABCD"), errno: syscall.EBADMSG, disk: old, waits: "again"},
+	{name: "a wrong checksum first", start: begun, calls: putting("c=WHAT p=ABCD"), errno: code(syscall.EBADMSG), waits: "write checksum or payload again"},
+	{name: "a wrong checksum last", start: begun, calls: putting("p=ABCD c=WHAT"), errno: code(syscall.EBADMSG), disk: fresh, waits: "a new payload"},
+	{name: "a wrong checksum over a record", start: stored, calls: putting("b=a4 c=WHAT p=ABCD"), errno: code(syscall.EBADMSG), disk: old, waits: "again"},
 	{name: "a checksum is mended", start: begun, calls: putting("c=WHAT p=ABCD c=ABCD"), disk: fresh},
 	{name: "a new copy's checksum is not held against the last payload", start: stored, calls: putting("p=ABCD ; b=a4 c=NEXT"), disk: fresh, waits: "a new payload"},
 
 	{name: "gaps are zeros in a sparse copy", start: begun, calls: opening(Payload, trunc, sparseCopy), disk: record{"a4", "0B00", "<x>"}},
-	{name: "or if renamed into place", start: begun, disk: record{"a4", "0B00", "<x>"}, calls: func(d *driver) syscall.Errno { return d.rename(Payload, "0B00") }},
-	{name: "or if the checksum matches", start: begun, disk: record{"a4", "0B00", "<x>"}, calls: func(d *driver) syscall.Errno {
+	{name: "or if renamed into place", start: begun, disk: record{"a4", "0B00", "<x>"}, calls: func(d *driver) code { return d.rename(Payload, "0B00") }},
+	{name: "or if the checksum matches", start: begun, disk: record{"a4", "0B00", "<x>"}, calls: func(d *driver) code {
 		d.put(Checksum, "0B00")
 		return sparseCopy(d, d.open(Payload, 1, readWrite))
 	}},
-	{name: "but not if it does not", start: begun, waits: "every byte", calls: func(d *driver) syscall.Errno {
+	{name: "but not if it does not", start: begun, waits: "every byte", calls: func(d *driver) code {
 		d.put(Checksum, "ABCD")
 		return sparseCopy(d, d.open(Payload, 1, readWrite))
 	}},
 	{name: "nor in a mapping", start: begun, calls: opening(Payload, trunc|readWrite, sparseCopy), waits: "every byte"},
-	{name: "nor if the size came first", start: begun, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "nor if the size came first", start: begun, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.truncate(Payload, h, 4)
 		return sparseCopy(d, h)
 	})},
-	{name: "nor if offsets fall", start: begun, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "nor if offsets fall", start: begun, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 3, "D")
 		return sparseCopy(d, h)
 	})},
-	{name: "nor if another writer has it open", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "nor if another writer has it open", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.open(Payload, 2, 0)
 		return sparseCopy(d, h)
 	})},
-	{name: "nor if one had it open before", start: stored, disk: old, waits: "every byte", calls: opening(Payload, 0, func(d *driver, _ Handle) syscall.Errno {
+	{name: "nor if one had it open before", start: stored, disk: old, waits: "every byte", calls: opening(Payload, 0, func(d *driver, _ Handle) code {
 		return sparseCopy(d, d.open(Payload, 2, trunc))
 	})},
-	{name: "nor if children inherited it", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "nor if children inherited it", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 3, "D")
 		defer d.release(h)
 		return d.flush(h, Close{Shared: true})
 	})},
-	{name: "nor if some children wrote and one did not", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "nor if some children wrote and one did not", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.writeAs(2, h, 0, "A")
 		d.writeAs(3, h, 3, "D")
 		d.flush(h, Close{Process: 3})
 		return d.close(h)
 	})},
-	{name: "nor if the writer cannot be seen", start: begun, waits: "every byte", calls: func(d *driver) syscall.Errno { return sparseCopy(d, d.open(Payload, 0, trunc)) }},
+	{name: "nor if the writer cannot be seen", start: begun, waits: "every byte", calls: func(d *driver) code { return sparseCopy(d, d.open(Payload, 0, trunc)) }},
 
-	{name: "a killed writer of text", start: stored, disk: old, waits: "killed", calls: opening(XML, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "a killed writer of text", start: stored, disk: old, waits: "killed", calls: opening(XML, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "<ha")
 		d.flush(h, Close{Killed: true})
 		d.release(h)
 		return d.sync()
 	})},
-	{name: "a killed writer of a mapping", start: stored, disk: old, waits: "every byte", calls: opening(Payload, readWrite, func(d *driver, h Handle) syscall.Errno {
+	{name: "a killed writer of a mapping", start: stored, disk: old, waits: "every byte", calls: opening(Payload, readWrite, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
 		d.flush(h, Close{Killed: true})
 		d.release(h)
 		return d.sync()
 	})},
-	{name: "a write that fails", start: fileXML, errno: syscall.ENOSPC, disk: record{binx: "<f>"}, waits: "a write to it failed",
-		calls: opening(Only, trunc, func(d *driver, h Handle) syscall.Errno {
+	{name: "a write that fails", start: fileXML, errno: code(syscall.ENOSPC), disk: record{binx: "<f>"}, waits: "a write to it failed",
+		calls: opening(Only, trunc, func(d *driver, h Handle) code {
 			d.write(h, 0, "<ha")
 			d.step(WriteFailed{Only, h, syscall.ENOSPC})
 			return d.close(h)
 		})},
 
-	{name: "a rename commits", start: stored, disk: record{"a4", "OLD!", "<y>"}, calls: func(d *driver) syscall.Errno { return d.rename(XML, "<y>") }},
-	{name: "a refused rename is undone", start: stored, errno: syscall.EINVAL, disk: old, calls: func(d *driver) syscall.Errno { return d.rename(Payload, "AB") }},
+	{name: "a rename commits", start: stored, disk: record{"a4", "OLD!", "<y>"}, calls: func(d *driver) code { return d.rename(XML, "<y>") }},
+	{name: "a refused rename is undone", start: stored, errno: code(syscall.EINVAL), disk: old, calls: func(d *driver) code { return d.rename(Payload, "AB") }},
 	{name: "scratch is never stored", start: func() *driver { return newDriver(Scratch, nil) }, calls: putting("b=note")},
 
 	{name: "record.xml is edited", start: stored, calls: putting("r=<y>"), disk: record{"a4", "OLD!", "<y>"}},
 	{name: "file.xml is edited", start: fileXML, calls: putting("b=<g>"), disk: record{binx: "<g>"}},
 
 	{name: "a payload is replaced", start: stored, calls: putting("p=ABCD"), disk: fresh},
-	{name: "only whole", start: stored, disk: old, waits: "every byte", calls: opening(Payload, 0, func(d *driver, h Handle) syscall.Errno {
+	{name: "only whole", start: stored, disk: old, waits: "every byte", calls: opening(Payload, 0, func(d *driver, h Handle) code {
 		d.write(h, 0, "AB")
 		return d.close(h)
 	})},
@@ -203,20 +203,20 @@ var rows = []row{
 	{name: "a payload takes one late binx.xml", start: stored, calls: putting("p=ABCD b=b4 b=c4"), disk: record{"b4", "ABCD", "<x>"}, waits: "a new payload"},
 	{name: "unless it came with its own", start: stored, calls: putting("b=a4 p=ABCD b=b4"), disk: fresh, waits: "a new payload"},
 
-	{name: "unlink only stages", start: stored, disk: old, waits: "rmdir", calls: func(d *driver) syscall.Errno {
+	{name: "unlink only stages", start: stored, disk: old, waits: "rmdir", calls: func(d *driver) code {
 		d.unlink(Payload)
 		return d.sync()
 	}},
 
-	{name: "the Writer refuses the kind of record", start: begun, errno: syscall.EINVAL, waits: "could not be stored", calls: func(d *driver) syscall.Errno {
+	{name: "the Writer refuses the kind of record", start: begun, errno: code(syscall.EINVAL), waits: "could not be stored", calls: func(d *driver) code {
 		d.diskErr = syscall.EINVAL
 		return d.put(Payload, "ABCD")
 	}},
-	{name: "no space", start: array, errno: syscall.ENOSPC, waits: "could not be stored (no space", calls: func(d *driver) syscall.Errno {
+	{name: "no space", start: array, errno: code(syscall.ENOSPC), waits: "could not be stored (no space", calls: func(d *driver) code {
 		d.diskErr = syscall.ENOSPC
 		return d.put(Only, "a2AB")
 	}},
-	{name: "sync tries again", start: begun, disk: fresh, calls: func(d *driver) syscall.Errno {
+	{name: "sync tries again", start: begun, disk: fresh, calls: func(d *driver) code {
 		d.diskErr = syscall.ENOSPC
 		d.put(Payload, "ABCD")
 		d.diskErr = nil
@@ -225,8 +225,8 @@ var rows = []row{
 
 	{name: "an array commits", start: array, calls: putting("b=a2AB"), disk: record{binx: "a2AB"}},
 	{name: "a header alone waits", start: array, calls: putting("b=a2"), waits: "waits for the rest"},
-	{name: "a short array", start: array, calls: putting("b=a2A"), errno: syscall.EINVAL, waits: "expected 4 bytes"},
-	{name: "something that is no array", start: array, calls: putting("b=<x>"), errno: syscall.EINVAL, waits: "no header"},
+	{name: "a short array", start: array, calls: putting("b=a2A"), errno: code(syscall.EINVAL), waits: "expected 4 bytes"},
+	{name: "something that is no array", start: array, calls: putting("b=<x>"), errno: code(syscall.EINVAL), waits: "no header"},
 }
 
 func TestCases(t *testing.T) {

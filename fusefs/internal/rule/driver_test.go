@@ -17,6 +17,14 @@ type driver struct {
 	diskErr error // what the next commit fails with
 }
 
+// A code is an errno that a case may ignore.
+type code uintptr
+
+func errnoOf(err error) code {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return code(errno)
+}
+
 type record struct{ binx, payload, xml string }
 
 // A fake binx.xml is a letter for the view and a digit for the size, such as
@@ -98,7 +106,7 @@ func (d *driver) inspect() {
 }
 
 // judge returns the errno of a call that may commit.
-func (d *driver) judge(part Part, e Event) syscall.Errno {
+func (d *driver) judge(part Part, e Event) code {
 	d.inspect()
 	action := d.step(e)
 	if action.Unwrite {
@@ -107,8 +115,7 @@ func (d *driver) judge(part Part, e Event) syscall.Errno {
 	if action.Verb == Commit {
 		action = d.step(d.commit(action.NewData))
 	}
-	errno, _ := errors.AsType[syscall.Errno](action.Err)
-	return errno
+	return errnoOf(action.Err)
 }
 
 func (d *driver) text(part Part) string {
@@ -160,12 +167,11 @@ func (d *driver) truncate(part Part, h Handle, size int) {
 	}
 }
 
-func (d *driver) writeAs(process int, h Handle, offset int, text string) syscall.Errno {
+func (d *driver) writeAs(process int, h Handle, offset int, text string) code {
 	part := d.opened[h].part
 	f := d.stage(part)
 	if err := d.step(Write{part, h, process, int64(offset), int64(len(text))}).Err; err != nil {
-		errno, _ := errors.AsType[syscall.Errno](err)
-		return errno
+		return errnoOf(err)
 	}
 	f.resize(max(len(f.data), offset+len(text)))
 	copy(f.data[offset:], text)
@@ -173,12 +179,12 @@ func (d *driver) writeAs(process int, h Handle, offset int, text string) syscall
 	return 0
 }
 
-func (d *driver) write(h Handle, offset int, text string) syscall.Errno {
+func (d *driver) write(h Handle, offset int, text string) code {
 	return d.writeAs(d.opened[h].process, h, offset, text)
 }
 
 // flush is a close by the opener, unless c names another process.
-func (d *driver) flush(h Handle, c Close) syscall.Errno {
+func (d *driver) flush(h Handle, c Close) code {
 	o := d.opened[h]
 	if c.Process == 0 {
 		c.Process = o.process
@@ -190,22 +196,22 @@ func (d *driver) flush(h Handle, c Close) syscall.Errno {
 
 func (d *driver) release(h Handle) { d.judge(d.opened[h].part, Release{d.opened[h].part, h}) }
 
-func (d *driver) close(h Handle) syscall.Errno {
+func (d *driver) close(h Handle) code {
 	defer d.release(h)
 	return d.flush(h, Close{})
 }
 
 // putAs writes a whole file, as cp does.
-func (d *driver) putAs(process int, part Part, text string) syscall.Errno {
+func (d *driver) putAs(process int, part Part, text string) code {
 	h := d.open(part, process, syscall.O_TRUNC)
 	d.write(h, 0, text)
 	return d.close(h)
 }
 
-func (d *driver) put(part Part, text string) syscall.Errno { return d.putAs(1, part, text) }
+func (d *driver) put(part Part, text string) code { return d.putAs(1, part, text) }
 
 // rename puts a file in place in which each '0' is a gap.
-func (d *driver) rename(part Part, text string) syscall.Errno {
+func (d *driver) rename(part Part, text string) code {
 	before, old := d.State, d.files[part]
 	f := &fake{data: []byte(text), staged: true}
 	for _, b := range f.data {
@@ -224,4 +230,4 @@ func (d *driver) unlink(part Part) {
 	d.step(Unlink{part})
 }
 
-func (d *driver) sync() syscall.Errno { return d.judge(Only, Sync{}) }
+func (d *driver) sync() code { return d.judge(Only, Sync{}) }

@@ -28,7 +28,8 @@ func Step(s State, e Event) (State, Action) {
 	return s, action
 }
 
-// An Event is one of the types in events.go.
+// An Event is a call that changes a file (writing.go), one that may
+// commit it (closing.go), or the outcome of a commit (outcome.go).
 type Event interface{ apply(*State) Action }
 
 // A Verb is the kind of an Action.

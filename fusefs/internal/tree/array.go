@@ -87,16 +87,16 @@ func (f *file) commitArray() error {
 	t := f.tree
 	name, _ := recordNameOf(f.name)
 	t.doChores()
-	// Somebody may have made the directory since the claim was taken.
+	// Somebody may have made the directory since the lease was taken.
 	d := t.recordDir(name)
-	for ; d != nil && d.unit.claim != f.unit.claim && d.unit.isBusy(); d = t.recordDir(name) {
+	for ; d != nil && d.unit.lease != f.unit.lease && d.unit.isBusy(); d = t.recordDir(name) {
 		t.idle.Wait()
 	}
 	isNew := d == nil
 	if isNew {
 		d = t.newRecordDir(name)
 	}
-	f.unit.claim.take(d.needs()...)
+	f.unit.lease.take(d.needs()...)
 	err := f.storeArray(d)
 	if isNew && !d.isStored() {
 		d.detach()
@@ -114,7 +114,8 @@ func (f *file) storeArray(d *recordDir) (err error) {
 		if d.unit.state.Files[rule.XML].InUse() {
 			return errAwaitsXML
 		}
-		if group.XML, err = xml.text(); err != nil {
+		group.XML, err = xml.text()
+		if err != nil {
 			return err
 		}
 	}
@@ -171,10 +172,12 @@ func (a *arrayOnDisk) attach(t *Tree, group *records.Group, staged *stage.File, 
 		a.done, err = attach(group, staged, p.offset)
 		return err
 	}
-	if a.all, a.unmap, err = mapOrLoad(staged); err != nil {
+	a.all, a.unmap, err = mapOrLoad(staged)
+	if err != nil {
 		return err
 	}
-	if a.done, err = t.attachTransposed(group, p.header, a.all[p.offset:]); err != nil {
+	a.done, err = t.attachTransposed(group, p.header, a.all[p.offset:])
+	if err != nil {
 		a.unmap()
 	}
 	return err

@@ -8,11 +8,11 @@ import (
 )
 
 // A unit is files that commit together: those of a record directory, or one
-// file alone. Each folder has one too, whose claim is the right to change its names.
+// file alone. Each folder has one too, whose lease is the right to change its names.
 type unit struct {
 	state  *rule.State // replaced and never altered
 	record *recordDir  // if it is one
-	claim  *claim
+	lease  *lease
 	writes int // under way
 }
 
@@ -33,7 +33,7 @@ func newUnit(kind rule.Kind, stored bool) unit {
 	return unit{state: &newStates[kind]}
 }
 
-func (u *unit) isBusy() bool { return u.claim != nil || u.writes > 0 }
+func (u *unit) isBusy() bool { return u.lease != nil || u.writes > 0 }
 
 func (u *unit) step(e rule.Event) rule.Action {
 	next, action := rule.Step(*u.state, e)
@@ -41,7 +41,7 @@ func (u *unit) step(e rule.Event) rule.Action {
 	return action
 }
 
-// change runs a call that alters the tree, with the lock and a claim on the units
+// change runs a call that alters the tree, with the lock and a lease on the units
 // that it needs. Which those are is asked again after each wait, since a rename
 // takes a file to another unit. An error with a reason goes to status.
 func (t *Tree) change(needs func() []*unit, run func() error) error {
@@ -53,7 +53,7 @@ func (t *Tree) change(needs func() []*unit, run func() error) error {
 	for slices.ContainsFunc(needs(), (*unit).isBusy) {
 		t.idle.Wait()
 	}
-	defer t.giveUp(new(claim).take(needs()...))
+	defer t.giveUp(new(lease).take(needs()...))
 	return t.errors.report(run())
 }
 
@@ -68,23 +68,23 @@ func (t *Tree) end() {
 	t.mu.Unlock()
 }
 
-// A claim is the units that one change has to itself.
-type claim struct{ units []*unit }
+// A lease is the units that one change has to itself.
+type lease struct{ units []*unit }
 
 // take adds units that are not busy, such as those that the change has just made.
-func (c *claim) take(units ...*unit) *claim {
+func (c *lease) take(units ...*unit) *lease {
 	for _, u := range units {
-		u.claim = c
+		u.lease = c
 	}
 	c.units = append(c.units, units...)
 	return c
 }
 
-// giveUp ends a claim, once the chores are done.
-func (t *Tree) giveUp(c *claim) {
+// giveUp ends a lease, once the chores are done.
+func (t *Tree) giveUp(c *lease) {
 	t.doChores()
 	for _, u := range c.units {
-		u.claim = nil
+		u.lease = nil
 	}
 	t.idle.Broadcast()
 }
@@ -95,7 +95,7 @@ func (t *Tree) doChores() {
 	}
 }
 
-// unlocked runs disk work of a change, while others use the tree. The change's claims stay.
+// unlocked runs disk work of a change, while others use the tree. The change's leases stay.
 func (t *Tree) unlocked(work func() error) error {
 	chores := t.chores
 	t.chores = nil

@@ -117,7 +117,8 @@ func (d *recordDir) commit(newPayload bool) (err error) {
 	texts := map[*file][]byte{}
 	for _, p := range []rule.Part{rule.BinX, rule.Checksum, rule.XML} {
 		if f := d.part(p); f != nil && (f.staged != nil || p == rule.XML) {
-			if texts[f], err = f.text(); err != nil {
+			texts[f], err = f.text()
+			if err != nil {
 				return err
 			}
 		}

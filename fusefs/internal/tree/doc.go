@@ -22,8 +22,8 @@
 //
 // In the order in which they are taken:
 //
-//  1. Claims on units (change.go). A call that alters something claims all the
-//     units that it touches, at once. Writes share a claim. Readers need none.
+//  1. Leases on units (change.go). A call that alters something leases all the
+//     units that it touches, at once. Writes share a lease. Readers need none.
 //  2. Tree.writing, for a call of the Writer and the renumbering that follows it.
 //  3. Tree.mu, for all fields of the tree and its nodes. It is dropped for all
 //     work on staged files and for all long work, so readers never wait for either.

@@ -42,7 +42,7 @@ func (f *file) size() int64 {
 	return f.Size
 }
 
-// needs returns the units that a change to the file must claim, and makes the tree remember it.
+// needs returns the units that a change to the file must lease, and makes the tree remember it.
 func (f *file) needs() []*unit {
 	if f.owner != nil {
 		f.owner.keep()
@@ -123,7 +123,8 @@ func (f *file) stage(fill seed) (err error) {
 	t, size, path, isRemoved := f.tree, f.size(), f.path(), f.parent == nil
 	var old readerAt
 	if fill != nil && (f.base != nil || f.pin != nil) {
-		if old, err = f.contents(); err != nil {
+		old, err = f.contents()
+		if err != nil {
 			return err
 		}
 	}

@@ -116,7 +116,7 @@ func (id *identity) Change(c Change, through Handle) error {
 	})
 }
 
-// Write shares its claim, so that writes to several files, even of one record, go side by side.
+// Write shares its lease, so that writes to several files, even of one record, go side by side.
 func (h *handle) Write(p []byte, offset int64, by Caller) error {
 	f, t := h.file, h.file.tree
 	t.begin()
@@ -139,16 +139,16 @@ func (h *handle) Write(p []byte, offset int64, by Caller) error {
 	return t.errors.report(f.named(err))
 }
 
-// stageForWrite waits until the file may be written. The first write to a committed file stages it, and needs the claim alone.
+// stageForWrite waits until the file may be written. The first write to a committed file stages it, and needs the lease alone.
 func (f *file) stageForWrite() error {
 	t := f.tree
-	for f.unit.claim != nil || f.staged == nil && f.unit.writes > 0 {
+	for f.unit.lease != nil || f.staged == nil && f.unit.writes > 0 {
 		t.idle.Wait()
 	}
 	if f.staged != nil {
 		return nil
 	}
-	defer t.giveUp(new(claim).take(f.unit))
+	defer t.giveUp(new(lease).take(f.unit))
 	f.noteWritten()
 	return f.stage(f.seedForChange())
 }

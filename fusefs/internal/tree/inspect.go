@@ -114,7 +114,7 @@ func (d *recordDir) shown() *parsed {
 		return &parsed{err: err}
 	}
 	p := &parsed{view: asWritten(d.view)}
-	p.description, p.err = r.Description.In(d.view)
+	p.description, p.err = r.In(d.view)
 	return p
 }
 

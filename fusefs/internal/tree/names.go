@@ -8,7 +8,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
-// needs returns the unit that a change to the folder's names must claim, and makes the tree remember it.
+// needs returns the unit that a change to the folder's names must lease, and makes the tree remember it.
 func (f *folder) needs() []*unit {
 	if f.record != nil {
 		f.record.keep()
@@ -76,7 +76,7 @@ func (f *folder) Create(name string, flags int, mode uint32, by Caller) (created
 		}
 		made := f.addFile(name, f.inoOfNew(name, flags, by), nil)
 		made.apply(ownedBy(by, mode))
-		f.unit.claim.take(made.unit)
+		f.unit.lease.take(made.unit)
 		h, err = made.open(flags|os.O_CREATE, by)
 		if err != nil {
 			made.detach()
@@ -161,7 +161,7 @@ func (f *folder) vacated(name string) {
 
 func (f *folder) RemoveDir(name string, by Caller) error {
 	t := f.tree
-	// It claims only the directory that goes, so that others can be made and removed meanwhile.
+	// It leases only the directory that goes, so that others can be made and removed meanwhile.
 	needs := func() []*unit { return f.needsOf(name)[1:] }
 	rewrites := func() bool {
 		found, isFolder := f.child(name).(*folder)

@@ -23,7 +23,7 @@ func (s payloadSource) describe() (r *records.Record, header []byte, size int64,
 	if err != nil {
 		return nil, nil, 0, err
 	}
-	shown, err := r.Description.In(s.view)
+	shown, err := r.In(s.view)
 	header = s.header
 	if err == nil && s.asArray {
 		var shape []int

@@ -29,7 +29,7 @@ func (f *folder) move(name string, to *folder, newName string, noReplace bool) e
 		if err := raw.makeWritable(); err != nil {
 			return err
 		}
-		f.unit.claim.take(f.file(name).unit)
+		f.unit.lease.take(f.file(name).unit)
 	}
 	switch {
 	case f.child(name) == nil:
@@ -137,7 +137,7 @@ func (f *file) moveTo(to *folder, name string) error {
 	}
 	from, target, old := f.position(), position{parent: to, name: name}, to.file(name)
 	target.unit, target.part = to.unitFor(name, false)
-	to.unit.claim.take(target.unit)
+	to.unit.lease.take(target.unit)
 	fromState, targetState := from.unit.state, target.unit.state
 	var oldState rule.File
 	if old != nil {

@@ -49,7 +49,7 @@ func (s *summary) add(at stored, r *records.Record) {
 		s.checkable++
 	}
 	var note string
-	if _, err := r.Description.In(at.view); err != nil {
+	if _, err := r.In(at.view); err != nil {
 		note = fmt.Sprintf("records/%s cannot be shown in this view: %v", at.name, err)
 	} else if r.Kind == records.Opaque {
 		note = fmt.Sprintf("records/%s is opaque: %s", at.name, r.Reason)
@@ -97,7 +97,7 @@ func (t *Tree) tally(sum *summary, verified int) string {
 	case t.options.Read.NoVerify:
 		text += "; --no-verify is given, so reads are not checked"
 	case verified < sum.checkable:
-		text += "; a record is verified when it is read to its end, or by `qiofs verify`"
+		text += "; reading a payload to its end verifies it, and `qiofs verify` tests them all"
 	}
 	if sum.checkable < sum.count {
 		text += fmt.Sprintf("; %d cannot be checked", sum.count-sum.checkable)

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -37,7 +38,7 @@ type Tree struct {
 
 	writing sync.Mutex
 	mu      sync.Mutex
-	idle    sync.Cond // a claim has ended
+	idle    sync.Cond // a lease has ended
 	chores  []func()  // see later
 	active  int       // changes that have not ended
 
@@ -91,8 +92,7 @@ func Open(path string, options Options) (*Tree, error) {
 		err = records.Listing{File: t.file, Name: path, View: options.View}.Check()
 	}
 	if err != nil {
-		t.closeFile()
-		return nil, err
+		return nil, errors.Join(err, t.closeFile())
 	}
 	if info, err := os.Stat(t.file.Paths()[0]); err == nil {
 		t.created = info.ModTime()

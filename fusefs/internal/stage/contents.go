@@ -1,0 +1,149 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/edsrzf/mmap-go"
+)
+
+// Overlay makes a new File as long as old contents, which show through until they are overwritten. It closes them in the end.
+func (f *File) Overlay(under Under, size int64) error {
+	f.mu.Lock()
+	f.under, f.underSize = under, size
+	f.mu.Unlock()
+	return f.Truncate(size)
+}
+
+// Size returns the File's length.
+func (f *File) Size() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.size
+}
+
+// IsOverlay reports whether old contents lie under the File.
+func (f *File) IsOverlay() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.underSize > 0
+}
+
+// FirstGap returns the first range that nobody wrote. It is empty if there is none.
+func (f *File) FirstGap() (from, to int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.written.gap(0, f.size)
+}
+
+// Unwrite makes every byte count as not written.
+func (f *File) Unwrite() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.written = ranges{}
+}
+
+// WriteAt writes all of p, or counts none of it as written.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	err := f.use(func(handle *os.File) error {
+		if _, err := handle.WriteAt(p, offset); err != nil {
+			return err
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.written.add(offset, offset+int64(len(p)))
+		f.size = max(f.size, offset+int64(len(p)))
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Truncate sets the File's length. It must not run beside a write.
+func (f *File) Truncate(size int64) error {
+	return f.use(func(handle *os.File) error {
+		// A write that failed may have left bytes past the end, which must not come back.
+		for _, length := range []int64{min(size, f.Size()), size} {
+			// ext4 writes out a file at its close if it was ever emptied, even when it was empty already.
+			if info, err := handle.Stat(); err == nil && info.Size() == length {
+				continue
+			}
+			if err := handle.Truncate(length); err != nil {
+				return err
+			}
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.size, f.written, f.underSize = size, f.written.below(size), min(f.underSize, size)
+		return nil
+	})
+}
+
+// ReadAt reads what was written, and in the gaps what lies under it, or zeros.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	want := p[:max(0, min(int64(len(p)), f.Size()-offset))]
+	err = f.use(func(handle *os.File) error {
+		if _, err := handle.ReadAt(want, offset); errors.Is(err, io.EOF) {
+			return changed(handle)
+		} else if err != nil {
+			return err
+		}
+		return f.showUnder(want, offset)
+	})
+	switch {
+	case err != nil:
+		return 0, err
+	case len(want) < len(p):
+		return len(want), io.EOF
+	}
+	return len(p), nil
+}
+
+func (f *File) showUnder(p []byte, offset int64) error {
+	for at := offset; ; {
+		f.mu.Lock()
+		from, to := f.written.gap(at, min(offset+int64(len(p)), f.underSize))
+		f.mu.Unlock()
+		if from == to {
+			return nil
+		}
+		if n, err := f.under.ReadAt(p[from-offset:to-offset], from); int64(n) < to-from {
+			return err
+		}
+		at = to
+	}
+}
+
+func changed(handle *os.File) error {
+	return fmt.Errorf("%s: another program changed the staged file", handle.Name())
+}
+
+// Sync makes the File durable.
+func (f *File) Sync() error { return f.use((*os.File).Sync) }
+
+// ErrUnmappable means that a File can be read only with ReadAt.
+var ErrUnmappable = errors.New("the staged file cannot be mapped")
+
+// Map returns the bytes on disk, until unmap is called, even past Remove. Read them under a fault.Guard.
+func (f *File) Map() (data []byte, unmap func(), err error) {
+	var mapping mmap.MMap
+	err = f.use(func(handle *os.File) error {
+		info, err := handle.Stat()
+		if err != nil {
+			return err
+		}
+		if info.Size() < f.Size() {
+			return changed(handle)
+		}
+		mapping, err = mmap.MapRegion(handle, int(f.Size()), mmap.RDONLY, 0, 0)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrUnmappable, err)
+		}
+		return nil
+	})
+	return mapping, func() { _ = mapping.Unmap() }, err
+}
