@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -18,13 +19,10 @@ func TestRecipes(t *testing.T) {
 	examples, err := filepath.Abs("../docs/examples")
 	must(t, err)
 	t.Setenv("EXAMPLES", examples)
-	// Tests often run as root, and on fewer than four cores.
-	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
-	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
-	t.Setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
-	t.Setenv("OMPI_MCA_plm_rsh_agent", "false")
-	t.Setenv("OMPI_MCA_btl", "self,vader")
-	t.Setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+	for _, setting := range jobMPI {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
 	programs := regexp.MustCompile(`(?m)^(cc|mpicc|mpirun|python3) `)
 	// Each recipe builds on the last, so the first that cannot run ends the test.
 	for _, recipe := range recipes {

@@ -3,7 +3,7 @@
  *     mpirun -n 4 put_node JOB
  *
  * Each process pipes its node's array, just as QUDA keeps it, into `qiofs put`.
- * The record appears in gauge.ildg when the last of them has finished. */
+ * The record appears in conf.ildg when the last of them has finished. */
 #define _POSIX_C_SOURCE 200809L
 #include <complex.h>
 #include <mpi.h>
@@ -24,7 +24,7 @@ static int save(int node, const char *job)
     /* The name goes through the environment, so that the shell takes it as text. */
     setenv("JOB", job, 1);
     snprintf(command, sizeof command,
-             "qiofs put gauge.ildg - --create --dims 4,4,4,8 --ildg --type gauge"
+             "qiofs put conf.ildg - --create --dims 4,4,4,8 --ildg --type gauge"
              " --layout quda --grid 1,1,2,2 --job \"$JOB\" --node %d", node);
     /* If put ends early, let fwrite fail instead of killing this process. */
     signal(SIGPIPE, SIG_IGN);
