@@ -90,9 +90,11 @@ func resolveInput(resolver *input.Resolver, in Input) (*input.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.XML, err = write.CheckText(r.XML); err != nil {
+	text, err := write.CheckText(r.XML)
+	if err != nil {
 		return nil, fmt.Errorf("%s: its XML: %w", r.Name, err)
 	}
+	r.XML = r.XML[:len(text)] // an empty text is still one that was given
 	return r, nil
 }
 

@@ -164,6 +164,27 @@ func TestASlowProcessCannotHarmALaterRecord(t *testing.T) {
 	mustEqualSerial(t, j, "ca")
 }
 
+func TestASecondRunHoldsTheSealBack(t *testing.T) {
+	j := newJob(t)
+	must(t, put(t, j, 'a', 0))
+	resume := stall(t, j, 0)
+	must(t, put(t, j, 'b', 1))
+	mustFail(t, resume(), "written before with other data")
+	mustHold(t, j, "")
+	must(t, j.Abort(t.Context()))
+
+	must(t, put(t, j, 'b', 0))
+	_, err := j.Put(t.Context(), 0, inputFrom(strings.NewReader("short")))
+	mustFail(t, err, "found only 5")
+	mustAwait(t, j, "awaits 1 of 2 nodes: 1")
+	resume = stall(t, j, 0)
+	must(t, put(t, j, 'b', 1))
+	mustHold(t, j, "")
+	must(t, j.Finish(t.Context()))
+	must(t, resume())
+	mustEqualSerial(t, j, "b")
+}
+
 func TestAJobWhoseFileWasRemovedBeginsAgain(t *testing.T) {
 	j := newJob(t)
 	must(t, put(t, j, 'a', 0))

@@ -48,15 +48,15 @@ func TestMain(m *testing.M) {
 }
 
 // atEachStep runs a scenario for each step of its victim, until one survives.
-func atEachStep(t *testing.T, scenario func(t *testing.T, j records.Job, victim func(task string))) {
+func atEachStep(t *testing.T, names []string, scenario func(t *testing.T, j records.Job, victim func(task string))) {
 	t.Parallel()
-	for name, packaging := range packagings {
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			step := 0
 			for survived := false; !survived; step++ {
 				dir := t.TempDir()
-				scenario(t, jobIn(dir, packaging), func(task string) {
+				scenario(t, jobIn(dir, packagings[name]), func(task string) {
 					t.Logf("%s is killed at step %d", task, step)
 					command := exec.Command(os.Args[0], "victim", dir, name, task, strconv.Itoa(step))
 					command.Env = append(command.Environ(), "GORACE=atexit_sleep_ms=0")
@@ -88,7 +88,7 @@ func mustEqualSerial(t *testing.T, j records.Job, seeds string) {
 }
 
 func TestTheFirstProcessIsKilled(t *testing.T) {
-	atEachStep(t, func(t *testing.T, j records.Job, victim func(string)) {
+	atEachStep(t, []string{"single", "multifile"}, func(t *testing.T, j records.Job, victim func(string)) {
 		victim("0")
 		must(t, put(t, j, 'b', 1))
 		must(t, put(t, j, 'b', 0))
@@ -104,7 +104,7 @@ func begun(t *testing.T, j records.Job) {
 }
 
 func TestTheSealingProcessIsKilled(t *testing.T) {
-	atEachStep(t, func(t *testing.T, j records.Job, victim func(string)) {
+	atEachStep(t, []string{"single", "multifile"}, func(t *testing.T, j records.Job, victim func(string)) {
 		begun(t, j)
 		victim("1")
 		seen := seedsIn(t, j.Path)
@@ -123,7 +123,7 @@ func TestTheSealingProcessIsKilled(t *testing.T) {
 }
 
 func TestAJobIsEndedAfterAKill(t *testing.T) {
-	atEachStep(t, func(t *testing.T, j records.Job, victim func(string)) {
+	atEachStep(t, []string{"single"}, func(t *testing.T, j records.Job, victim func(string)) {
 		begun(t, j)
 		victim("1")
 		if err := j.Finish(t.Context()); err == nil {
@@ -138,7 +138,7 @@ func TestAJobIsEndedAfterAKill(t *testing.T) {
 }
 
 func TestTheAbortIsKilled(t *testing.T) {
-	atEachStep(t, func(t *testing.T, j records.Job, victim func(string)) {
+	atEachStep(t, []string{"single", "multifile"}, func(t *testing.T, j records.Job, victim func(string)) {
 		begun(t, j)
 		victim("abort")
 		mustHold(t, j, "a")

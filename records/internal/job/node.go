@@ -60,7 +60,7 @@ func (j *Job) Write(ctx context.Context, part Part) (sealed bool, err error) {
 		return false, err
 	}
 	// Every node that is done has an event, so whoever finishes last comes this far.
-	status, err := s.conclude(ctx)
+	status, err := s.conclude(ctx, false)
 	if err == nil && len(status.Differing) > 0 {
 		err = status.obstacle()
 	}
@@ -169,18 +169,29 @@ func (s *session) store(ctx context.Context, part Part, record *input.Record, n 
 // data. Other data means that two runs of a program have met in one job, whose
 // record would be a mixture. So it blocks the seal.
 func (s *session) compare(ctx context.Context, node int, record *input.Record, share scatter.Share) error {
+	// Until that is known, the other nodes of this run must not seal.
+	if _, err := s.events().Append(s.member, event{again, node, share.Checksum}); errors.Is(err, board.ErrGone) {
+		return errUnread
+	} else if err != nil {
+		return err
+	}
 	var fingerprint uint64
 	err := s.withInput(ctx, record, func(cutting *scatter.Plan, data *input.Data) (err error) {
 		fingerprint, err = cutting.Fingerprint(node, data.Node(node))
 		return err
 	})
-	if err != nil || fingerprint == share.Fingerprint {
-		return err
+	if err == nil && fingerprint == share.Fingerprint {
+		return nil
 	}
-	if _, err := s.events().Append(s.member, event{Kind: differs, Node: node}); err != nil && !errors.Is(err, board.ErrGone) {
-		return err
+	verdict := event{done, node, share.Checksum} // an input that failed says nothing against the first run
+	if err == nil {
+		verdict.Kind = differs
+		err = errs.Invalidf("node %d was written before with other data, and this was not stored: give the job up with --abort, and run all its processes again", node)
 	}
-	return errs.Invalidf("node %d was written before with other data, and this was not stored: give the job up with --abort, and run all its processes again", node)
+	if _, failed := s.events().Append(s.member, verdict); !errors.Is(failed, board.ErrGone) {
+		return errors.Join(err, failed)
+	}
+	return err
 }
 
 func (s *session) withInput(ctx context.Context, record *input.Record, use func(*scatter.Plan, *input.Data) error) error {

@@ -18,7 +18,7 @@ func (j *Job) Finish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	status, err := s.conclude(ctx)
+	status, err := s.conclude(ctx, true)
 	if err != nil {
 		return err
 	}
@@ -41,16 +41,17 @@ func (j *Job) attendExisting(ctx context.Context, unbegun error) (*session, erro
 	return nil, errNoJob
 }
 
-// conclude seals the record if it can. Otherwise the status says why not.
-func (s *session) conclude(ctx context.Context) (Status, error) {
-	status, err := s.concludeInTurn(ctx)
+// conclude seals the record if it can. Otherwise the status says why not. A node's
+// second run holds the seal back and comes here itself, unless the user insists.
+func (s *session) conclude(ctx context.Context, insist bool) (Status, error) {
+	status, err := s.concludeInTurn(ctx, insist)
 	if errors.Is(err, board.ErrGone) {
 		return Status{Name: s.Name, Nodes: s.plan.nodes()}, s.outcome()
 	}
 	return status, err
 }
 
-func (s *session) concludeInTurn(ctx context.Context) (status Status, err error) {
+func (s *session) concludeInTurn(ctx context.Context, insist bool) (status Status, err error) {
 	turn, err := s.takeTurn(ctx)
 	if err != nil {
 		return status, err
@@ -63,6 +64,9 @@ func (s *session) concludeInTurn(ctx context.Context) (status Status, err error)
 	t, err := tallyOf(events, func(n int) (event, error) { return s.events().Read(s.member, n) })
 	if err != nil {
 		return status, err
+	}
+	if insist {
+		t.settle()
 	}
 	status = t.status(s.Name, s.plan.nodes())
 	if len(status.Awaited)+len(status.Differing) > 0 {

@@ -22,6 +22,7 @@ type eventKind string
 
 const (
 	done    eventKind = "done"
+	again   eventKind = "again"   // it is on disk, and a second run is being compared with it
 	differs eventKind = "differs" // it was run again with other data
 	spoilt  eventKind = "spoilt"  // its sites did not read back
 	// A count is about no node. Adding one proves that all events before it have been seen.
@@ -47,6 +48,15 @@ func tallyOf(events int, read func(n int) (event, error)) (tally, error) {
 		}
 	}
 	return t, nil
+}
+
+// settle stops waiting for second runs.
+func (t tally) settle() {
+	for node, e := range t {
+		if e.Kind == again {
+			t[node] = event{done, node, e.Share}
+		}
+	}
 }
 
 func (t tally) status(name string, nodes int) Status {
