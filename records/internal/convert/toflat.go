@@ -9,6 +9,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 )
 
@@ -59,7 +60,8 @@ func (c *conversion) fillFlat(p pick, out disk.File) (companion []byte, err erro
 	}
 	r.meter.finish()
 	c.report.count(r, c.Options)
-	if from := r.index.Summary().Format; from != c.Flat.Name && len(r.kept.xml) > 0 && string(r.kept.xml) != write.MissingXML {
+	// The labels of a header go back into a header of the same format.
+	if len(r.kept.xml) > 0 && string(r.kept.xml) != write.MissingXML && !headerxml.Holds(r.kept.xml, c.Flat.Name) {
 		c.report.notef("not kept, as --format %s has no place for it: the metadata of %s", c.Flat.Name, r.index.Watch().Name())
 	}
 	for _, frame := range r.kept.frames {

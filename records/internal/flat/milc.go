@@ -1,7 +1,6 @@
 package flat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 )
 
 const (
@@ -42,18 +42,18 @@ func parseMILC(file *disk.Contents, _ format.Options) (*configuration, error) {
 		heading: format.Heading{Description: describe(h.Dims, 3, h.WordSize, h.TimeStamp), Checkable: true},
 		raw:     partsOfMILC(file, h),
 	}
-	text := newDocument(milcRoot, entriesOfMILC(h)...)
+	text := headerxml.New(headerxml.MILC, entriesOfMILC(h)...)
 	lines, err := readInfo(file.Path+infoSuffix, h)
 	if err != nil {
 		c.notef("%s is ignored: %v", file.Path+infoSuffix, err)
 	}
 	if lines != nil {
-		text.Info = new(info)
+		text.Info = new(headerxml.Info)
 		for _, e := range lines {
-			text.Info.Entries = append(text.Info.Entries, entry(e))
+			text.Info.Entries = append(text.Info.Entries, headerxml.Entry(e))
 		}
 	}
-	c.xml, c.claims = text.marshal(), claimsOfMILC(lines)
+	c.xml, c.claims = text.Marshal(), claimsOfMILC(lines)
 	var list siteListOnce
 	c.stored = func() (format.Stored, error) {
 		positions, err := list.read(file, h)
@@ -77,14 +77,14 @@ func partsOfMILC(file *disk.Contents, h milc.Header) []disk.Span {
 	}
 }
 
-func entriesOfMILC(h milc.Header) []entry {
-	entries := []entry{{"time_stamp", h.TimeStamp}, {"checksums", h.Checksum.String()}}
+func entriesOfMILC(h milc.Header) []headerxml.Entry {
+	entries := []headerxml.Entry{{Key: "time_stamp", Value: h.TimeStamp}, {Key: "checksums", Value: h.Checksum.String()}}
 	for d, n := range h.Dims {
-		entries = append(entries, entry{"n" + "xyzt"[d:d+1], strconv.Itoa(n)})
+		entries = append(entries, headerxml.Entry{Key: "n" + "xyzt"[d:d+1], Value: strconv.Itoa(n)})
 	}
 	return append(entries,
-		entry{"byte_order", map[bool]string{false: "little-endian", true: "big-endian"}[h.BigEndian]},
-		entry{"order", map[bool]string{false: "natural", true: "site list"}[h.Listed]})
+		headerxml.Entry{Key: "byte_order", Value: map[bool]string{false: "little-endian", true: "big-endian"}[h.BigEndian]},
+		headerxml.Entry{Key: "order", Value: map[bool]string{false: "natural", true: "site list"}[h.Listed]})
 }
 
 // readInfo returns the lines of a file's .info, or nil if it has none.
@@ -203,10 +203,7 @@ func writeMILC(ctx context.Context, out io.WriterAt, g format.Gauge) ([]byte, er
 		return nil, err
 	}
 	h.Checksum = total.Plain
-	var kept milc.Info
-	for _, e := range cmp.Or(parseDocument(g.XML, milcRoot).Info, new(info)).Entries {
-		kept = append(kept, milc.Entry(e))
-	}
+	kept := headerxml.MILCInfo(g.XML)
 	_, err = out.WriteAt(h.Marshal(), 0)
 	return milc.MarshalInfo(h, milc.Claims{SpatialPlaquette: g.Spatial, TemporalPlaquette: g.Temporal, LinkTrace: g.LinkTrace}, kept), err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/qiofs/qiofs/codec/nersc"
@@ -13,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
@@ -29,14 +29,14 @@ func parseNERSC(file *disk.Contents, options format.Options) (*configuration, er
 	if err != nil {
 		return nil, refusal("NERSC", err, nersc.ErrUnsupported)
 	}
-	start, text := file.Size()-h.LinksSize(), newDocument(nerscRoot)
+	start, text := file.Size()-h.LinksSize(), headerxml.New(headerxml.NERSC)
 	for _, e := range h.Entries {
-		text.Entries = append(text.Entries, entry(e))
+		text.Entries = append(text.Entries, headerxml.Entry(e))
 	}
 	c := &configuration{
 		heading: format.Heading{Description: describe(h.Dims, h.Colors, h.WordSize, h.Value("CREATION_DATE")), Checkable: h.Value("CHECKSUM") != ""},
 		claims:  format.Claims{Plaquette: h.Plaquette, LinkTrace: h.LinkTrace},
-		xml:     text.marshal(),
+		xml:     text.Marshal(),
 		raw:     []disk.Span{disk.SpanOf(file, "nersc-header", 0, start), disk.SpanOf(file, "nersc-links", start, h.LinksSize())},
 	}
 	if h.Rows < h.Colors {
@@ -167,9 +167,7 @@ func writeNERSC(ctx context.Context, out io.WriterAt, g format.Gauge) ([]byte, e
 		Dims: [4]int(d.Extents), Rows: d.Shape[1], Colors: d.Shape[2], WordSize: d.Element.Word().Size(), Order: nersc.Big,
 		Checksum: new(uint32), Plaquette: &g.Plaquette, LinkTrace: &g.LinkTrace,
 	}
-	for _, e := range slices.Concat([]entry{{"CREATION_DATE", d.Date}}, parseDocument(g.XML, nerscRoot).Entries) {
-		h.Entries = append(h.Entries, nersc.Entry(e))
-	}
+	h.Entries = append([]nersc.Entry{{Key: "CREATION_DATE", Value: d.Date}}, headerxml.NERSCEntries(g.XML)...)
 	err := writeLinks(ctx, out, int64(len(h.Marshal())), g, field.BigEndian, func(block []byte, _ int64) {
 		*h.Checksum += nersc.Sum(block, true)
 	})

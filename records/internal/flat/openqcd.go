@@ -14,6 +14,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
@@ -37,12 +38,12 @@ func parseOpenQCD(file *disk.Contents, options format.Options) (*configuration, 
 		slices.Equal(slices.Sorted(slices.Values(given)), slices.Sorted(slices.Values(h.Dims[:]))) {
 		h.Dims, c.summary.UsedExtents = [4]int(given), true
 	}
-	d, text := describe(h.Dims, 3, 8, ""), newDocument(openqcdRoot)
+	d, text := describe(h.Dims, 3, 8, ""), headerxml.New(headerxml.OpenQCD)
 	for axis, n := range h.Dims {
-		text.Entries = append(text.Entries, entry{"n" + "xyzt"[axis:axis+1], strconv.Itoa(n)})
+		text.Entries = append(text.Entries, headerxml.Entry{Key: "n" + "xyzt"[axis:axis+1], Value: strconv.Itoa(n)})
 	}
-	text.Entries = append(text.Entries, entry{"plaquette", fmt.Sprint(h.Plaquette)})
-	c.heading, c.claims, c.xml = format.Heading{Description: d}, claimsOfOpenQCD(h), text.marshal()
+	text.Entries = append(text.Entries, headerxml.Entry{Key: headerxml.PlaquetteKey, Value: fmt.Sprint(h.Plaquette)})
+	c.heading, c.claims, c.xml = format.Heading{Description: d}, claimsOfOpenQCD(h), text.Marshal()
 	c.stored = func() (format.Stored, error) {
 		return format.Stored{
 			Parts: []disk.Span{c.links()}, SiteSize: openqcd.LinkSize, Digest: quickUnchecked{},

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/milc"
+	"github.com/qiofs/qiofs/codec/nersc"
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 )
 
 // claimReaders has the frames in which programs keep a plaquette, and how each spells it.
@@ -18,7 +20,7 @@ var claimReaders = map[string]func(text []byte) []format.Claims{
 	"grid-format":    func(text []byte) []format.Claims { return taggedClaims(text, "plaquette", "link_trace") },
 	"xlf-info":       xlfClaims,
 	"bqcd-plaquette": bqcdClaims,
-	TypeRecordXML:    userClaims,
+	TypeRecordXML:    func(text []byte) []format.Claims { return append(userClaims(text), carriedClaims(text)) },
 	TypeFileXML:      userClaims,
 }
 
@@ -95,16 +97,41 @@ func userClaims(text []byte) (all []format.Claims) {
 	}
 	if _, rest, found := bytes.Cut(text, []byte("<info>")); found {
 		lines, _, _ := bytes.Cut(rest, []byte("</info>"))
-		info, claims := milc.ParseInfo([]byte(html.UnescapeString(string(lines)))), format.Claims{}
-		if plaquette, found := info.Plaquette(); found {
-			claims.Plaquette = &plaquette
-		}
-		if trace, found := info.LinkTrace(); found {
-			claims.LinkTrace = &trace
-		}
-		all = append(all, claims)
+		all = append(all, infoClaims(milc.ParseInfo([]byte(html.UnescapeString(string(lines))))))
 	}
 	return all
+}
+
+func infoClaims(info milc.Info) (claims format.Claims) {
+	plaquette, hasPlaquette := info.Plaquette()
+	if hasPlaquette {
+		claims.Plaquette = &plaquette
+	}
+	trace, hasTrace := info.LinkTrace()
+	if hasTrace {
+		claims.LinkTrace = &trace
+	}
+	return claims
+}
+
+// carriedClaims reads the header of the NERSC, MILC or openQCD file that the links were
+// copied from. Otherwise a conversion would make a wrong plaquette pass every test.
+func carriedClaims(text []byte) format.Claims {
+	info, header := headerxml.MILCInfo(text), nersc.Header{Entries: headerxml.NERSCEntries(text)}
+	switch {
+	case info != nil:
+		return infoClaims(info)
+	case header.Entries != nil:
+		return format.Claims{
+			Plaquette: claimed(header.Value("PLAQUETTE")), LinkTrace: claimed(header.Value("LINK_TRACE")),
+			Causes: []string{"The claim is that of a NERSC file. If that left out a row, it lost links that were not in SU(N), such as smeared ones."},
+		}
+	default:
+		return format.Claims{
+			Plaquette: claimed(headerxml.OpenQCDPlaquette(text)),
+			Causes:    []string{"The claim is that of an openQCD file, which with Schrödinger-functional or open-SF boundaries counts links that it does not store."},
+		}
+	}
 }
 
 // Newer tmLQCD writes the same as XML.
