@@ -45,9 +45,9 @@ func eachVictim(t *testing.T, test func(v *victim)) {
 	}
 }
 
-// served returns which of the original records a file gives, and fails if it gives anything else.
-func (v *victim) served(f *File, at int) (numbers []int) {
-	for _, r := range f.Records() {
+// served returns which of the original records these give, and fails if they give anything else.
+func (v *victim) served(records []*Record, at int) (numbers []int) {
+	for _, r := range records {
 		data, err := readAll(r, littleView)
 		if err != nil || r.Kind == Opaque {
 			continue
@@ -71,21 +71,35 @@ func (v *victim) inspect(at int, salvage bool) (served []int, reported bool) {
 		return nil, true
 	}
 	defer f.Close()
-	served = v.served(f, at)
+	served = v.served(f.Records(), at)
 	for n, end := range v.ends {
 		if end <= at && !slices.Contains(served, n) {
 			v.Fatalf("damage at byte %d hides record %d, which ends at %d", at, n, end)
 		}
 	}
 	if salvage && at >= v.headerEnd {
-		path := tempPath(v)
-		must(Convert(v.Context(), f, path, ConvertOptions{Salvage: true}))
-		out := open(v, path, Options{})
-		if saved := v.served(out, at); !slices.Equal(saved, served) || len(out.Records()) != len(saved) || out.Damage() != nil {
-			v.Fatalf("damage at byte %d: salvage saves the records %v of %v", at, saved, served)
-		}
+		v.salvage(f, at, served)
 	}
 	return served, f.Damage() != nil
+}
+
+// salvage checks that all the served records are saved, but for those whose checksum the damage took.
+func (v *victim) salvage(f *File, at int, served []int) {
+	verified := v.served(slices.DeleteFunc(slices.Clone(f.Records()), func(r *Record) bool { return !r.Checkable() }), at)
+	want := served
+	if f.Damage() != nil && slices.ContainsFunc(f.Records(), (*Record).Checkable) {
+		want = verified
+	}
+	path := tempPath(v)
+	_, err := Convert(v.Context(), f, path, ConvertOptions{Salvage: true})
+	if len(want) == 0 && err != nil {
+		return
+	}
+	check(v, err)
+	out := open(v, path, Options{})
+	if saved := v.served(out.Records(), at); !slices.Equal(saved, want) || len(out.Records()) != len(saved) || out.Damage() != nil {
+		v.Fatalf("damage at byte %d: salvage saves the records %v, not %v", at, saved, want)
+	}
 }
 
 func TestCutAtEveryLength(t *testing.T) {

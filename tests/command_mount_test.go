@@ -42,8 +42,9 @@ func TestCommandMountOddPaths(t *testing.T) {
 
 func TestCommandMountRefusals(t *testing.T) {
 	dir := readWithFixture(t, workDir(t))
-	sh(t, dir, "echo 'BEGIN_HEADER' > nersc; : > empty; mkfifo pipe")
-	commandMustFail(t, dir, 1, "mount nersc a/mnt", "nersc", "not a QIO file", "SciDAC or ILDG")
+	sh(t, dir, "echo 'BEGIN_HEADER' > nersc; echo 'Dear colleague' > letter; : > empty; mkfifo pipe")
+	commandMustFail(t, dir, 1, "mount letter a/mnt", "letter", "not a QIO file", "SciDAC or ILDG")
+	commandMustFail(t, dir, 3, "mount nersc a/mnt", "nersc", "END_HEADER")
 	commandMustFail(t, dir, 1, "mount empty mnt", "empty")
 	commandMustFail(t, dir, 1, "mount pipe mnt", "pipe")
 	commandMustFail(t, dir, 1, "mount absent mnt", "absent", "no such file")
@@ -54,7 +55,7 @@ func TestCommandMountRefusals(t *testing.T) {
 	commandMustFail(t, dir, 1, "mount f.scidac mnt --log-file no/log", "no/log")
 	commandMustFail(t, dir, 1, "mount f.scidac mnt --create --dims 2,2", "exists", "--truncate")
 	commandMustFail(t, dir, 1, "unmount .", "no qiofs mount", "findmnt")
-	readMustList(t, dir, "empty f.scidac nersc pipe")
+	readMustList(t, dir, "empty f.scidac letter nersc pipe")
 	mount(t, dir, "f.scidac", "mnt")
 	if r := commandMustFail(t, dir, 1, "mount f.scidac mnt", "already mounted", "qiofs unmount"); strings.Count(r.stderr, "\n") != 1 {
 		t.Errorf("expected one line, found %q", r.stderr)

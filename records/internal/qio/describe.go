@@ -100,6 +100,9 @@ func (x *dialectReader) decide(r *Record, e evidence, err error) outcome {
 			err = hintErr
 		}
 	}
+	if lists := x.file.HeaderExtents(); err == nil && x.file.sites != nil && field.HasSites(d) && !slices.Equal(d.Extents, lists) {
+		err = errs.Damagedf("expected the extents of the site lists, %s, found %s", lists, d.Extents)
+	}
 	if err != nil {
 		d = field.Description{Kind: field.Opaque, Shape: []int{int(r.Frame(r.group.Binary).Length)}, Datatype: e.private.Datatype}
 		return outcome{&meaning{Description: d, reason: err.Error()}, err}
@@ -202,15 +205,13 @@ func (x *dialectReader) gatherEvidence(r *Record, c candidate, private scidac.Re
 			return e, errs.Damagedf("%s: %w", e.formatType, err)
 		}
 	}
-	switch lists := x.file.HeaderExtents(); {
+	switch {
 	case x.file.Master().untyped():
 		return e, errUntyped
 	case e.format.LittleEndian:
 		return e, field.ErrLittleEndian
 	case binary.Type == "eospinor-binary-data":
 		return e, errEvenOddPair
-	case x.file.sites != nil && e.format.Dims != nil && !slices.Equal(e.format.Dims, lists):
-		return e, errs.Damagedf("expected the extents of the site lists, %s, found %s", lists, lattice.Extents(e.format.Dims))
 	}
 	return e, nil
 }
