@@ -13,9 +13,9 @@ import (
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
-// withSum is the data of the small lattice's 8 sites, and its checksum.
-func withSum(frameType string, data []byte) []piece {
-	return []piece{{frameType, data}, sumPiece(data, len(data)/8)}
+// withSum is the ILDG data of the small lattice's 8 sites, and its checksum.
+func withSum(data []byte) []piece {
+	return []piece{{qio.TypeILDGBinary, data}, sumPiece(data, len(data)/8)}
 }
 
 func TestGridsILDGInHalfTheDeclaredSizeIsAField(t *testing.T) {
@@ -28,7 +28,7 @@ func TestGridsILDGInHalfTheDeclaredSizeIsAField(t *testing.T) {
 		f := open(t, limeFile(t, append([]piece{
 			headerPiece(small, 0), privatePiece(fmt.Sprint("GRID_D_LorentzVector4_ColourMatrix", c.n), "D", 16*c.n*c.n, 4),
 			ildgPiece(c.group, fmt.Sprintf("<rows>%d</rows>", c.rows), c.bits),
-		}, withSum(qio.TypeILDGBinary, data)...)...), Options{})
+		}, withSum(data)...)...), Options{})
 		wantRecords(t, f, expectation{Field, c.element, []int{4, c.rows, c.n}, data})
 	}
 }
@@ -45,7 +45,7 @@ func TestAPrecisionThatContradictsTheLengthIsDamageUntilItIsGiven(t *testing.T) 
 		"the two disagree": {[]piece{privatePiece("USQCD_D3_ColorMatrix", "D", 144, 4), ildgPiece("su3gauge", "", 32)}, expectation{Field, dtype.Complex128, []int{4, 3, 3}, double}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := limeFile(t, append(c.metadata, withSum(qio.TypeILDGBinary, c.want.data)...)...)
+			path := limeFile(t, append(c.metadata, withSum(c.want.data)...)...)
 			f := open(t, path, Options{})
 			wantError(t, errors.Join(f.Damage()...), ErrDamaged, "--precision")
 			if f.Record(0).Kind != Opaque {
@@ -62,7 +62,7 @@ func TestAPrecisionThatContradictsTheLengthIsDamageUntilItIsGiven(t *testing.T) 
 
 func TestTheLabelSU3OnAnotherGroupIsNoDamage(t *testing.T) {
 	data := noise(1, 8*256)
-	pieces := append([]piece{ildgPiece("su3gauge", "", 64)}, withSum(qio.TypeILDGBinary, data)...)
+	pieces := append([]piece{ildgPiece("su3gauge", "", 64)}, withSum(data)...)
 	wantRecords(t, open(t, limeFile(t, pieces...), Options{}), expectation{Field, dtype.Float64, []int{32}, data})
 	grid := append([]piece{privatePiece("GRID_D_LorentzVector4_ColourMatrix2", "D", 64, 4)}, pieces...)
 	wantRecords(t, open(t, limeFile(t, grid...), Options{}), expectation{Field, dtype.Complex128, []int{4, 2, 2}, data})
@@ -92,7 +92,7 @@ func TestGPTsBlankMetadataIsNoDamage(t *testing.T) {
 	data := noise(1, 8*576)
 	path := limeFile(t, append([]piece{
 		textPiece("grid-format", "<FieldMetaData><nd>0</nd><dimension/></FieldMetaData>"), privatePiece("0", "0", 0, 0),
-	}, withSum(qio.TypeILDGBinary, data)...)...)
+	}, withSum(data)...)...)
 	wantRecords(t, open(t, path, Options{}), expectation{Opaque, dtype.Uint8, []int{len(data)}, data})
 	wantRecords(t, open(t, path, Options{Extents: small, WordSize: 8}), expectation{Field, dtype.Float64, []int{72}, data})
 }

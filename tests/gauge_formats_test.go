@@ -30,11 +30,11 @@ func gaugeSamples(t *testing.T) (samples []gaugeSample) {
 	return samples
 }
 
-// gaugeReference runs a script with the second implementations imported, and returns its output.
-func gaugeReference(t *testing.T, dir, script string, args ...string) string {
+// gaugeReference runs a script with the second implementations imported. Its assertions must hold.
+func gaugeReference(t *testing.T, dir, script string, args ...string) {
 	t.Helper()
 	prelude := fmt.Sprintf("import sys; sys.path.insert(0, %q)\nimport numpy as np, gaugeref, qioref\n", shared(t, "tools"))
-	return run(t, dir, python(t), append([]string{"-B", "-c", prelude + script}, args...)...)
+	run(t, dir, python(t), append([]string{"-B", "-c", prelude + script}, args...)...)
 }
 
 func gaugePayload(t *testing.T, dir, file string, flags ...string) string {

@@ -11,15 +11,14 @@ import (
 	"testing"
 )
 
-// putRandom writes a file of seeded bytes, and returns them.
-func putRandom(t *testing.T, dir, name string, size int) []byte {
+// putRandom writes a file of seeded bytes.
+func putRandom(t *testing.T, dir, name string, size int) {
 	t.Helper()
 	var seed [32]byte
 	copy(seed[:], name)
 	data := make([]byte, size)
 	_, _ = rand.NewChaCha8(seed).Read(data)
 	must(t, os.WriteFile(filepath.Join(dir, name), data, 0o666))
-	return data
 }
 
 var putDate = regexp.MustCompile(`<date>[^<]*</date>`)

@@ -2,15 +2,18 @@ package tests
 
 import (
 	"debug/elf"
+	"flag"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
 )
 
+var buildArchives = flag.Bool("archives", false, "build the release archives, which takes a minute")
+
 func TestReleaseArchives(t *testing.T) {
-	if testing.Short() {
-		t.Skip("skipped with -short, as it builds for two processors")
+	if !*buildArchives {
+		t.Skip("skipped without -archives, as it builds for two processors")
 	}
 	dir := workDir(t)
 	run(t, "..", ".ci/release", "v9.9.9", dir)

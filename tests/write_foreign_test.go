@@ -46,8 +46,8 @@ func TestWriteOnANetworkFileSystem(t *testing.T) {
 	needPrograms(t, "bindfs")
 	dir := writeDir(t)
 	sh(t, dir, "mkdir disk far; mv f disk; ln -s far/f f")
-	if r := try(t, dir, "bindfs", "--force-user=nobody", "--perms=a+rwX", "--chmod-deny", "--direct-io", "disk", "far"); r.code != 0 {
-		t.Skipf("skipped for want of a bindfs mount: %s", r.stderr)
+	if r := try(t, dir, "bindfs", "--force-user=nobody", "--perms=a+rwX", "--chmod-deny", "-o", "direct_io", "disk", "far"); r.code != 0 {
+		lacking(t, "a bindfs mount: "+r.stderr)
 	}
 	t.Cleanup(func() { run(t, dir, "fusermount3", "-uz", filepath.Join(dir, "far")) })
 	writeScript(t, dir, `

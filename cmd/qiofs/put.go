@@ -163,4 +163,3 @@ func noteUnused(c *cli.Context, reason string, names ...string) {
 		}
 	}
 }
-

@@ -219,5 +219,9 @@ func (p *publishing) inheritAccess(path, final string) error {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok && os.Chown(path, int(stat.Uid), int(stat.Gid)) != nil {
 		_ = os.Chown(path, -1, int(stat.Gid)) // only root can give a file away
 	}
+	// Some file systems give all files one mode, and refuse every chmod.
+	if now, err := os.Stat(path); err == nil && now.Mode() == old.Mode() {
+		return nil
+	}
 	return os.Chmod(path, old.Mode())
 }

@@ -35,7 +35,7 @@ func (s *stream) finish() error {
 	switch {
 	case n > 0:
 		err = s.record.wrongSize("more")
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return nil
 	}
 	return s.record.named(err)

@@ -131,16 +131,16 @@ func TestTheRecordIsReadBack(t *testing.T) {
 	}
 }
 
-// stall starts a process that has claimed its node and waits for the rest of its input. resume sends that.
-func stall(t *testing.T, j records.Job, node int) (resume func() error) {
+// stall starts a process that has claimed node 0 and waits for the rest of its input. resume sends that.
+func stall(t *testing.T, j records.Job) (resume func() error) {
 	r, w := io.Pipe()
 	result := make(chan error, 1)
 	go func() {
-		_, err := j.Put(t.Context(), node, inputFrom(r))
+		_, err := j.Put(t.Context(), 0, inputFrom(r))
 		r.Close()
 		result <- err
 	}()
-	data := dataOf('b', node)
+	data := dataOf('b', 0)
 	_, err := w.Write(data[:100])
 	must(t, err)
 	return func() error {
@@ -152,13 +152,13 @@ func stall(t *testing.T, j records.Job, node int) (resume func() error) {
 
 func TestASlowProcessCannotHarmALaterRecord(t *testing.T) {
 	j := newJob(t)
-	resume := stall(t, j, 0)
+	resume := stall(t, j)
 	must(t, j.Abort(t.Context()))
 	must(t, appendAlone(t, j, 'c'))
 	mustFail(t, resume(), "node 0 was not stored")
 	mustEqualSerial(t, j, "c")
 
-	resume = stall(t, j, 0)
+	resume = stall(t, j)
 	must(t, errors.Join(put(t, j, 'a', 0), put(t, j, 'a', 1)))
 	mustFail(t, resume(), "node 0 was not stored")
 	mustEqualSerial(t, j, "ca")
@@ -167,7 +167,7 @@ func TestASlowProcessCannotHarmALaterRecord(t *testing.T) {
 func TestASecondRunHoldsTheSealBack(t *testing.T) {
 	j := newJob(t)
 	must(t, put(t, j, 'a', 0))
-	resume := stall(t, j, 0)
+	resume := stall(t, j)
 	must(t, put(t, j, 'b', 1))
 	mustFail(t, resume(), "written before with other data")
 	mustHold(t, j, "")
@@ -177,7 +177,7 @@ func TestASecondRunHoldsTheSealBack(t *testing.T) {
 	_, err := j.Put(t.Context(), 0, inputFrom(strings.NewReader("short")))
 	mustFail(t, err, "found only 5")
 	mustAwait(t, j, "awaits 1 of 2 nodes: 1")
-	resume = stall(t, j, 0)
+	resume = stall(t, j)
 	must(t, put(t, j, 'b', 1))
 	mustHold(t, j, "")
 	must(t, j.Finish(t.Context()))
