@@ -17,6 +17,8 @@ const (
 	maxSmallSite = 48
 	// Past this size, a CRC for each site is as fast as folding.
 	maxFoldedSite = 1024
+	// Memory gives several rows of a fold at once faster than one after another.
+	maxRows = 8
 )
 
 // A summer takes the checksum of pieces. CRC-32 is affine, so it XORs together
@@ -98,10 +100,15 @@ func (f *fold) add(data []byte, r run, period, siteSize int) {
 		slot = (slot + slot%2*period) / 2
 	}
 	for count := int(r.count); count > 0; slot = 0 {
-		n := min(count, period-slot)
-		xorInto(f.slots[slot*siteSize:][:n*siteSize], data)
-		f.flips[slot], f.flips[slot+n] = !f.flips[slot], !f.flips[slot+n]
-		data, count = data[n*siteSize:], count-n
+		n, rows := min(count, period-slot), 1
+		if n == period {
+			rows = min(count/period, maxRows)
+		}
+		xorInto(f.slots[slot*siteSize:][:n*siteSize], data[:rows*n*siteSize])
+		if rows%2 == 1 {
+			f.flips[slot], f.flips[slot+n] = !f.flips[slot], !f.flips[slot+n]
+		}
+		data, count = data[rows*n*siteSize:], count-rows*n
 	}
 }
 

@@ -13,10 +13,12 @@ func SwapWords(data []byte, wordSize int) {
 	swapPortable(data[swapVectors(data, wordSize):], wordSize)
 }
 
-// xorInto XORs the start of src into dst.
-func xorInto(dst, src []byte) {
-	if n := xorVectors(dst, src[:len(dst)]); n < len(dst) {
-		subtle.XORBytes(dst[n:], dst[n:], src[n:])
+// xorInto XORs rows that are each as long as dst into it.
+func xorInto(dst, rows []byte) {
+	if n := xorVectors(dst, rows); n < len(dst) {
+		for ; len(rows) > 0; rows = rows[len(dst):] {
+			subtle.XORBytes(dst[n:], dst[n:], rows[n:len(dst)])
+		}
 	}
 }
 

@@ -27,19 +27,20 @@ func swapVectors(data []byte, wordSize int) int {
 //go:noescape
 func shuffleAVX2(data *byte, n int, permutation *[16]byte)
 
-func xorVectors(dst, src []byte) int {
+func xorVectors(dst, rows []byte) int {
 	n := len(dst) &^ 63
 	if n == 0 || !cpu.X86.HasAVX2 {
 		return 0
 	}
-	xorAVX2(&dst[0], &src[0], n)
+	xorAVX2(&dst[0], &rows[0], n, len(dst), len(rows)/len(dst))
 	return n
 }
 
+// xorAVX2 XORs the first n bytes of count rows, which begin stride apart, into dst.
 // n is a positive multiple of 64.
 //
 //go:noescape
-func xorAVX2(dst, src *byte, n int)
+func xorAVX2(dst, rows *byte, n, stride, count int)
 
 func copyVectors(dst, src []byte, pitch, stride, size, count int) bool {
 	if size < 16 || !cpu.X86.HasAVX2 {

@@ -20,23 +20,33 @@ loop:
 	VZEROUPPER
 	RET
 
-// func xorAVX2(dst, src *byte, n int)
-TEXT ·xorAVX2(SB), NOSPLIT, $0-24
+// func xorAVX2(dst, rows *byte, n, stride, count int)
+TEXT ·xorAVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
+	MOVQ rows+8(FP), SI
 	MOVQ n+16(FP), CX
+	MOVQ stride+24(FP), R8
+	MOVQ count+32(FP), R9
 
-loop:
-	VMOVDQU (SI), Y0
-	VMOVDQU 32(SI), Y1
-	VPXOR   (DI), Y0, Y0
-	VPXOR   32(DI), Y1, Y1
-	VMOVDQU Y0, (DI)
-	VMOVDQU Y1, 32(DI)
-	ADDQ    $64, SI
-	ADDQ    $64, DI
-	SUBQ    $64, CX
-	JNZ     loop
+column:
+	VMOVDQU (DI), Y0
+	VMOVDQU 32(DI), Y1
+	MOVQ    SI, AX
+	MOVQ    R9, BX
+
+row:
+	PREFETCHT0 512(AX)
+	VPXOR      (AX), Y0, Y0
+	VPXOR      32(AX), Y1, Y1
+	ADDQ       R8, AX
+	DECQ       BX
+	JNZ        row
+	VMOVDQU    Y0, (DI)
+	VMOVDQU    Y1, 32(DI)
+	ADDQ       $64, SI
+	ADDQ       $64, DI
+	SUBQ       $64, CX
+	JNZ        column
 	VZEROUPPER
 	RET
 

@@ -30,16 +30,16 @@ func TestVectorSwapEqualsPortable(t *testing.T) {
 }
 
 func TestVectorXOREqualsPortable(t *testing.T) {
-	dst, src := noise(1, 300), noise(2, 300)
+	dst, src := noise(1, 300), noise(2, 3*300)
 	for start := range 9 {
-		for end := start; end <= len(dst); end++ {
-			got, want := slices.Clone(dst), slices.Clone(dst)
-			xorInto(got[start:end], src)
-			for i := start; i < end; i++ {
-				want[i] ^= src[i-start]
+		for end := start + 1; end <= len(dst); end++ {
+			got, want, rows := slices.Clone(dst), slices.Clone(dst), src[:(1+start%3)*(end-start)]
+			xorInto(got[start:end], rows)
+			for i, b := range rows {
+				want[start+i%(end-start)] ^= b
 			}
 			if !bytes.Equal(got, want) {
-				t.Fatalf("bytes %d to %d", start, end)
+				t.Fatalf("%d bytes into the bytes %d to %d", len(rows), start, end)
 			}
 		}
 	}

@@ -2,8 +2,12 @@ package lattice
 
 import "iter"
 
-// pieceSize keeps a piece in the first-level cache from its fetch to its swap.
-const pieceSize = 16 << 10
+const (
+	// pieceSize keeps a piece in the first-level cache from its fetch to its swap.
+	pieceSize = 16 << 10
+	// summedPieceSize keeps a piece in the second-level cache from its first fold to its second.
+	summedPieceSize = 512 << 10
+)
 
 // Encoding is how the words of a field are laid out in bytes.
 type Encoding struct {
@@ -32,7 +36,7 @@ func (t *Translation) ReadSum(dst []byte, offset int64) Checksum { return t.read
 
 func (t *Translation) read(dst []byte, offset int64, summed bool) Checksum {
 	s, storage := newSummer(t.Encoding.SiteSize, len(dst)), t.Stored.ByRank(t.Storage)
-	for p := range s.pieces(t.Sites, dst, offset) {
+	for p := range s.pieces(t.Sites, dst, offset, pieceSize) {
 		rest := p.data
 		for _, r := range p.runs {
 			storage.Fetch(rest, Move{r.rank, r.step, r.count, p.skip, p.size, p.size})
@@ -57,7 +61,7 @@ func (t *Translation) read(dst []byte, offset int64, summed bool) Checksum {
 // big-endian and starts at the given byte offset in the sequence of sites.
 func Sum(sites Sequence, siteSize int, data []byte, offset int64) Checksum {
 	s := newSummer(siteSize, len(data))
-	for p := range s.pieces(sites, data, offset) {
+	for p := range s.pieces(sites, data, offset, summedPieceSize) {
 		s.add(p)
 	}
 	return s.finish()
@@ -71,7 +75,7 @@ type piece struct {
 }
 
 // pieces cuts a range at the edges of sites, since a checksum treats part of a site differently.
-func (s *summer) pieces(sites Sequence, data []byte, offset int64) iter.Seq[piece] {
+func (s *summer) pieces(sites Sequence, data []byte, offset int64, maxSize int) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		siteSize := int64(s.siteSize)
 		for len(data) > 0 {
@@ -79,7 +83,7 @@ func (s *summer) pieces(sites Sequence, data []byte, offset int64) iter.Seq[piec
 			if p.skip > 0 || len(data) < s.siteSize {
 				p.size = min(len(data), s.siteSize-p.skip)
 			} else {
-				count = max(1, min(len(data), pieceSize)/s.siteSize)
+				count = max(1, min(len(data), maxSize)/s.siteSize)
 			}
 			s.runs = sites.appendRuns(s.runs[:0], offset/siteSize, int64(count))
 			p.runs, p.data = s.runs, data[:count*p.size]
