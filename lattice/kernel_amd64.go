@@ -56,7 +56,7 @@ func copyVectors(dst, src []byte, pitch, stride, size, count int) bool {
 
 const (
 	// The processor does not foresee a strided read, so the kernel asks for this many bytes ahead.
-	prefetchDistance = 4096
+	prefetchDistance = 1024
 	// Strides this long cross the lattice in a few sites, and what lies past the end is not wanted next.
 	longStride = 64 << 10
 )
