@@ -9,8 +9,8 @@ import (
 const Directions = 4
 
 // run is how many sites are added plainly before the result goes into a [Sum].
-// Their links and their neighbours fit in the fastest cache.
-const run = 16
+// Their links and their neighbours stay in the cache from one plane to the next.
+const run = 32
 
 // A Slice is the links of one time slice, with the sites in rank order.
 type Slice struct {
