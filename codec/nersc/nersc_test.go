@@ -43,6 +43,7 @@ func TestEditedHeadersReadLikeCleanOnes(t *testing.T) {
 		"no spaces":   strings.ReplaceAll(clean, " ", ""),
 		"tabs":        strings.ReplaceAll(clean, " ", "\t "),
 		"line ends":   strings.ReplaceAll(clean, "\n", "  \n"),
+		"no-break":    strings.ReplaceAll(clean, "\n", "\u00a0\n"),
 		"indented":    " " + strings.TrimSuffix(strings.ReplaceAll(clean, "\n", "\n "), " "),
 		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", "\n\n"),
 		"BOM":         "\ufeff" + clean,
@@ -54,6 +55,15 @@ func TestEditedHeadersReadLikeCleanOnes(t *testing.T) {
 		got.Entries = nil
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestTheLastLineEndMayBeMissing(t *testing.T) {
+	text := strings.TrimSuffix(clean, "\n")
+	for excess, want := range map[int]error{0: nil, -1: ErrSize, 1: ErrSize} {
+		if _, err := Parse([]byte(text+" ?\x80"), int64(len(text)+cleanLinks+excess)); !errors.Is(err, want) {
+			t.Errorf("%d bytes too many: got %v", excess, err)
 		}
 	}
 }

@@ -29,7 +29,8 @@ var (
 )
 
 var (
-	endLine       = regexp.MustCompile(`(?i)[\r\n][ \t]*` + endMark + `[ \t]*(\r*\n|\r|$)`)
+	endWord       = regexp.MustCompile(`(?i)[\r\n][ \t\xa0]*` + endMark)
+	endLine       = regexp.MustCompile(`(?i)[\r\n][ \t\xa0]*` + endMark + `[ \t\xa0]*(\r*\n|\r)`)
 	datatype      = regexp.MustCompile(`^4D_SU([2-9])_GAUGE(?:_([2-9])X([2-9]))?$`)
 	floatingPoint = regexp.MustCompile(`^IEEE(32|64)(BIG|LITTLE|)$`)
 )
@@ -48,22 +49,33 @@ func Parse(head []byte, size int64) (Header, error) {
 	if !Recognise(head) {
 		return Header{}, errors.New("expected the line " + beginMark)
 	}
-	end := endLine.FindSubmatchIndex(head)
+	entriesEnd, headerEnd, found := findEnd(head)
 	switch {
-	case end == nil && size <= MaxHeader:
+	case !found && size <= MaxHeader:
 		return Header{}, fmt.Errorf("%w: expected the line %s, found the end of the file after %d bytes", ErrSize, endMark, size)
-	case end == nil:
+	case !found:
 		return Header{}, fmt.Errorf("expected the line %s within the first %d bytes", endMark, MaxHeader)
 	}
-	h := Header{Entries: parseEntries(string(head[:end[0]]))}
+	h := Header{Entries: parseEntries(string(head[:entriesEnd]))}
 	if err := h.interpret(); err != nil {
 		return Header{}, err
 	}
-	lineEnd := end[1]
-	if end[2] < end[3] && head[end[2]] == '\r' && !bytes.Contains(head[:end[2]], []byte("\n")) {
-		lineEnd = end[2] + 1 // lines end in CR alone, so what follows it is data
+	return h, h.checkSize(head, headerEnd, size)
+}
+
+// findEnd returns where the line END_HEADER begins and ends. A line end after it is
+// never taken for data: a file that lost its last byte would be read one byte off.
+func findEnd(head []byte) (from, to int, found bool) {
+	if at := endLine.FindSubmatchIndex(head); at != nil {
+		if lineEnd := at[2]; head[lineEnd] == '\r' && !bytes.Contains(head[:lineEnd], []byte("\n")) {
+			return at[0], lineEnd + 1, true // lines end in CR alone, so what follows it is data
+		}
+		return at[0], at[1], true
 	}
-	return h, h.checkSize(head, lineEnd, size)
+	if at := endWord.FindIndex(head); at != nil { // an editor dropped the header's last line end
+		return at[0], at[1], true
+	}
+	return 0, 0, false
 }
 
 func parseEntries(text string) []Entry {
@@ -77,19 +89,19 @@ func parseEntries(text string) []Entry {
 }
 
 // checkSize allows blank lines after the header, if they are exactly what the file has too much.
-func (h Header) checkSize(head []byte, lineEnd int, size int64) error {
-	expected := int64(lineEnd) + h.LinksSize()
+func (h Header) checkSize(head []byte, headerEnd int, size int64) error {
+	expected := int64(headerEnd) + h.LinksSize()
 	if size == expected {
 		return nil
 	}
 	if start := size - h.LinksSize(); size > expected && start <= int64(len(head)) {
-		gap := head[lineEnd:start]
+		gap := head[headerEnd:start]
 		if len(bytes.Trim(gap, " \t\r\n")) == 0 && gap[len(gap)-1] == '\n' {
 			return nil
 		}
 	}
 	return fmt.Errorf("%w: expected %d bytes (a header of %d, and %d of links on %d,%d,%d,%d), found %d",
-		ErrSize, expected, lineEnd, h.LinksSize(), h.Dims[0], h.Dims[1], h.Dims[2], h.Dims[3], size)
+		ErrSize, expected, headerEnd, h.LinksSize(), h.Dims[0], h.Dims[1], h.Dims[2], h.Dims[3], size)
 }
 
 // interpret fills in the fields from the entries.
