@@ -71,7 +71,7 @@ func ildgFields(f *File) (fields []*Record, err error) {
 	}
 	for n := range f.NumRecords() {
 		r := f.Record(n)
-		_, isGauge := field.LinksOf(r.Description)
+		_, isGauge := r.links()
 		if format, data := r.ildgFrames(); isGauge && format.Type == qio.TypeILDGFormat && data.Type == qio.TypeILDGBinary && data.Length == r.Size() {
 			fields = append(fields, r)
 		}
@@ -147,7 +147,7 @@ func (u *upload) describe(ctx context.Context, r *Record, into *qcdml.Record, pr
 
 // ildgFieldName keeps a suffix that the file gives, but not the su3gauge that some programs write for any N.
 func (r *Record) ildgFieldName() (string, error) {
-	links, _ := field.LinksOf(r.Description)
+	links, _ := r.links()
 	name := fmt.Sprintf("%s%dgauge", cmp.Or(links.Group, "su"), links.Colors)
 	format, _ := r.ildgFrames()
 	text, err := r.file.text(format.Text)
@@ -164,19 +164,6 @@ func (r *Record) posixChecksum(ctx context.Context) (uint32, error) {
 		return 0, err
 	}
 	var sum qcdml.Cksum
-	_, err = p.WriteTo(cancellable{ctx, &sum})
+	_, err = p.WriteTo(&observer{ctx: ctx, w: &sum})
 	return sum.Sum32(), err
-}
-
-// cancellable is a Writer that fails once its context is cancelled.
-type cancellable struct {
-	ctx context.Context
-	io.Writer
-}
-
-func (c cancellable) Write(data []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.Writer.Write(data)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
 	"github.com/qiofs/qiofs/records/internal/payload"
+	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
 // GaugeStats is what is measured of a gauge field: the plaquette, the link trace and the departure from unitarity.
@@ -56,11 +57,26 @@ func inputOf(ledger *payload.Ledger) measure.Input {
 	return measure.Input{Source: ledger.Source(), Fill: ledger.Fill}
 }
 
+// measured returns what the record is to a measurement. An ildg-binary-data frame holds
+// links, even where its label is absent or wrong, and so a payload shows plain numbers.
+func (r *Record) measured(d Description) Description {
+	_, isLinks := field.LinksOf(d)
+	if _, data := r.ildgFrames(); !isLinks && data.Type == qio.TypeILDGBinary {
+		d, _ = field.AsLinks(d)
+	}
+	return d
+}
+
+// links reports whether the record is measured as a gauge field.
+func (r *Record) links() (field.Links, bool) { return field.LinksOf(r.measured(r.Description)) }
+
 func (r *Record) stats(ctx context.Context, ledger *payload.Ledger, progress func(int64)) (Stats, error) {
 	if r.Kind == Opaque {
 		return Stats{}, r.wrap(errs.Invalidf("it is opaque, so it cannot be measured: %s", r.Reason))
 	}
-	result, err := measure.Field(ctx, inputOf(ledger), progress)
+	in := inputOf(ledger)
+	in.Description = r.measured(in.Description)
+	result, err := measure.Field(ctx, in, progress)
 	if err != nil {
 		return Stats{}, r.labelled(err)
 	}
@@ -83,7 +99,7 @@ func (r *Record) stats(ctx context.Context, ledger *payload.Ledger, progress fun
 		return Stats{}, err
 	}
 	s.addClaims(claims)
-	s.Warnings, err = unitarityWarnings(ctx, inputOf(ledger), s.Gauge.Unitarity)
+	s.Warnings, err = unitarityWarnings(ctx, in, s.Gauge.Unitarity)
 	return s, err
 }
 

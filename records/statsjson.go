@@ -71,7 +71,7 @@ func (r *Record) StatsJSON(ctx context.Context, name string) ([]byte, error) {
 func (r *Record) StatsJSONLimit(name string) int64 {
 	const numbers, messages, escaped, line = 640, 600 * (maxMismatchesShown + 1), len(`\u0000`), 32
 	limit := numbers + escaped*len(name)
-	if _, isGauge := field.LinksOf(r.Description); isGauge {
+	if _, isGauge := r.links(); isGauge {
 		limit += messages
 	}
 	if field.HasSites(r.Description) {

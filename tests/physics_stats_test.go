@@ -35,6 +35,20 @@ func TestStatsOfAKnownField(t *testing.T) {
 	commandMustFail(t, dir, 2, "stats bare --tsv --json", "one of")
 }
 
+func TestStatsOfLinksUnderAnyLabel(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	frames := readFramesOf(read(t, dir, "bare"))
+	format, data := frames[0].data, frames[1]
+	readWriteFrames(t, dir+"/none", data)
+	physicsNear(t, "with no label", physicsStats(t, dir, "none", "--dims", "4,2,2,4", "--precision", "64")[0].Plaquette, 8.0/9, 1e-15)
+	for label, name := range map[string]string{"su3gauge_fat": "su3gauge_fat", "su2gauge": "su3gauge"} {
+		readWriteFrames(t, dir+"/"+label, readFrame{"ildg-format", strings.Replace(format, "su3gauge", label, 1)}, data)
+		physicsNear(t, label, physicsStats(t, dir, label)[0].Plaquette, 8.0/9, 1e-15)
+		mustSay(t, commandOutput(t, dir, "qcdml "+label), "<field>"+name+"</field>", "0.8888888889")
+	}
+}
+
 func TestStatsOnAMount(t *testing.T) {
 	t.Parallel()
 	// A mount tells the size beforehand, so this file is made to give long messages.

@@ -3,7 +3,6 @@ package convert
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/qiofs/qiofs/records/internal/errs"
@@ -57,13 +56,13 @@ func (c *conversion) reshape(source field.Source) (r reshaped, err error) {
 		source, err = field.WithRows(source, rows)
 	}
 	if err != nil {
-		return r, fmt.Errorf("cannot store %d rows: %w", rows, err)
+		return r, fmt.Errorf("--rows %d: %w", rows, err)
 	}
 	r.Source = field.WithFloat(source, bits)
 	return r, nil
 }
 
-// asGauge reads the numbers of a site as four square complex matrices. Their size tells the colours.
+// asGauge takes the user's word that a record is a gauge field.
 func asGauge(d field.Description) (field.Description, error) {
 	element, isFloat := d.Element.Word().Complex()
 	if d.Kind != field.Field || len(d.Extents) != 4 || !isFloat {
@@ -73,17 +72,12 @@ func asGauge(d field.Description) (field.Description, error) {
 		d.Gauge = "su" // it lost its ILDG records, as in DIME, but not its shape
 		return d, nil
 	}
-	n := int(math.Round(math.Sqrt(float64(d.SiteSize() / (4 * element.Size())))))
-	if n < 2 || 4*n*n*element.Size() != d.SiteSize() {
+	links, fits := field.AsLinks(d)
+	if !fits {
 		return d, errs.Invalidf("--type gauge: a site has %d numbers of %d bits, but four links of SU(2) have 32, and of SU(3) 72: check --dims and --precision",
 			d.SiteSize()/d.Element.Word().Size(), bitsOf(d))
 	}
-	precision := map[int]string{32: "F", 64: "D"}[bitsOf(d)]
-	return field.Description{
-		Kind: field.Field, Extents: d.Extents, Element: element, Shape: []int{4, n, n}, Gauge: "su", Date: d.Date,
-		Datatype: fmt.Sprintf("USQCD_%s%d_ColorMatrix", precision, n), Precision: precision,
-		Colors: n, Typesize: n * n * element.Size(), Datacount: 4,
-	}, nil
+	return links, nil
 }
 
 // flatShape returns the rows and the bits in which a format of one gauge field will hold a record.
@@ -99,7 +93,7 @@ func (c *conversion) flatShape(d field.Description) (rows, bits int, err error) 
 		err = errs.Invalidf("--format %s holds one gauge field, but this is a %s record of %s %v: choose another with --records, or add --type gauge if it is one",
 			name, d.Kind, d.Element, d.Shape)
 	case !slices.Contains(holds.Colors, links.Colors):
-		err = errs.Invalidf("--format %s cannot hold links of %d colours", name, links.Colors)
+		err = errs.Invalidf("--format %s cannot hold links of %d × %[2]d", name, links.Colors)
 	case rows < links.Colors && !mayDropRow(holds, links, rows):
 		err = errs.Invalidf("--format %s cannot hold these links with %d of their %d rows: leave out --rows", name, rows, links.Colors)
 	case holds.EvenExtents && slices.ContainsFunc(d.Extents, func(n int) bool { return n%2 != 0 }):

@@ -2,8 +2,11 @@ package field
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/gauge"
 )
 
@@ -31,6 +34,29 @@ func LinksOf(d Description) (Links, bool) {
 	}
 	links := Links{d.Gauge, d.Shape[1], d.Shape[2]}
 	return links, d.Gauge != "" || links.Rows == links.Colors && links.Colors > 1
+}
+
+// DescribeLinks returns the description of four whole links a site, under the name that QIO gives them.
+func DescribeLinks(extents lattice.Extents, colors int, element dtype.Type, date string) Description {
+	precision := precisionOf(element)
+	return Description{
+		Kind: Field, Extents: extents, Element: element, Shape: []int{directions, colors, colors}, Gauge: "su",
+		Datatype: fmt.Sprintf("USQCD_%s%d_ColorMatrix", precision, colors), Precision: precision, Date: date,
+		Colors: colors, Typesize: colors * colors * element.Size(), Datacount: directions,
+	}
+}
+
+// AsLinks reads the numbers of a site as four square complex matrices, if they can be. Their size tells the colours.
+func AsLinks(d Description) (links Description, fits bool) {
+	element, isFloat := d.Element.Word().Complex()
+	if d.Kind != Field || len(d.Extents) != directions || !isFloat {
+		return d, false
+	}
+	n := int(math.Round(math.Sqrt(float64(d.SiteSize() / (directions * element.Size())))))
+	if n < 2 || directions*n*n*element.Size() != d.SiteSize() {
+		return d, false
+	}
+	return DescribeLinks(d.Extents, n, element, d.Date), true
 }
 
 // Fields returns how many fields a lattice code sees in a record: its datacount,

@@ -14,7 +14,6 @@ import (
 	"slices"
 
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
@@ -96,17 +95,12 @@ func (r record) LFN() []byte                    { return nil }
 func (r record) ChecksumXML() []byte            { return nil }
 func (r record) Stored() (format.Stored, error) { return r.file.stored() }
 
-// describe returns the description of four whole links a site, under the name that QIO gives them.
 func describe(dims [4]int, colors, wordSize int, date string) field.Description {
-	element, precision := dtype.Complex64, "F"
+	element := dtype.Complex64
 	if wordSize == 8 {
-		element, precision = dtype.Complex128, "D"
+		element = dtype.Complex128
 	}
-	return field.Description{
-		Kind: field.Field, Extents: lattice.Extents(dims[:]), Element: element, Shape: []int{4, colors, colors}, Gauge: "su",
-		Datatype: fmt.Sprintf("USQCD_%s%d_ColorMatrix", precision, colors), Precision: precision, Date: date,
-		Colors: colors, Typesize: colors * colors * element.Size(), Datacount: 4,
-	}
+	return field.DescribeLinks(dims[:], colors, element, date)
 }
 
 // refusal gives a codec's error its class. A sound file of a kind that is not read is not damaged.
