@@ -74,12 +74,13 @@ func Convert(ctx context.Context, in *File, path string, options ConvertOptions)
 }
 
 // ConvertFiles is [Convert] for the records of any number of files, which it opens
-// a few at a time. Its notes begin with those of the files.
+// a few at a time. Several volumes of one set count as that set, once.
+// Its notes begin with those of the files.
 func ConvertFiles(ctx context.Context, inputs []string, reading Options, path string, options ConvertOptions) (notes []string, err error) {
 	if len(inputs) == 0 {
 		return nil, errs.Invalidf("%s: there is no input to convert", path)
 	}
-	reading.Salvage = options.Salvage
+	inputs, reading.Salvage = oncePerSet(inputs), options.Salvage
 	openers := make([]conversion.Input, len(inputs))
 	for n, name := range inputs {
 		noted := false

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -89,6 +90,24 @@ func (d *Directory) addVolumeDirectory(dir string) error {
 		d.Subdirectories = append(d.Subdirectories, filepath.Base(dir))
 	}
 	return nil
+}
+
+// oncePerSet keeps only the first of a set's volumes, since each opens the whole
+// set and a pattern such as set.vol* names them all. A path that is repeated stays.
+func oncePerSet(paths []string) (kept []string) {
+	first := map[string]string{}
+	for _, path := range paths {
+		set, _, _ := listedName(path) // opening it gives any error again
+		if set != path {
+			set = filepath.Clean(set)
+			first[set] = cmp.Or(first[set], path)
+			if first[set] != path {
+				continue
+			}
+		}
+		kept = append(kept, path)
+	}
+	return kept
 }
 
 // listedName returns one name for all volumes of a set, and any other file's own

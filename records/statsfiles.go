@@ -70,7 +70,7 @@ func (s StatsSummary) Err() error {
 func Measure(ctx context.Context, paths []string, options StatsOptions, report func(Measurement) error) (StatsSummary, error) {
 	var summary StatsSummary
 	// A shell gives conf.* in the order of text.
-	for _, entry := range Walk(slices.SortedFunc(slices.Values(paths), compareNaturally)...) {
+	for _, entry := range Walk(oncePerSet(slices.SortedFunc(slices.Values(paths), compareNaturally))...) {
 		if entry.Skipped {
 			summary.Skipped = append(summary.Skipped, entry.Path)
 			continue

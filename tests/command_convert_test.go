@@ -26,6 +26,10 @@ func TestCommandConvertAndBack(t *testing.T) {
 		commandMustFail(t, dir, 1, "convert f.scidac out "+flags, "exists")
 		commandOutput(t, dir, "convert out back")
 		readMustEqual(t, flags, read(t, dir, "back"), read(t, dir, "f.scidac"))
+		// A pattern names every volume, and means the set once.
+		commandOutput(t, dir, "convert "+files+" globbed")
+		readMustEqual(t, files, read(t, dir, "globbed"), read(t, dir, "f.scidac"))
+		readMustEqual(t, "rows of stats", fmt.Sprint(len(physicsStats(t, dir, strings.Fields(files)...))), "3")
 	}
 }
 
