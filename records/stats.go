@@ -60,8 +60,7 @@ func inputOf(ledger *payload.Ledger) measure.Input {
 // measured returns what the record is to a measurement. An ildg-binary-data frame holds
 // links, even where its label is absent or wrong, and so a payload shows plain numbers.
 func (r *Record) measured(d Description) Description {
-	_, isLinks := field.LinksOf(d)
-	if _, data := r.ildgFrames(); !isLinks && data.Type == qio.TypeILDGBinary {
+	if _, data := r.ildgFrames(); len(d.Shape) == 1 && data.Type == qio.TypeILDGBinary {
 		d, _ = field.AsLinks(d)
 	}
 	return d

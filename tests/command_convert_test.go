@@ -88,6 +88,10 @@ func TestCommandConvertSalvagePastABrokenHeader(t *testing.T) {
 	commandMustFail(t, dir, 0, "convert broken all --salvage --no-verify", "unverified")
 	mustSay(t, commandOutput(t, dir, "verify sure all"), "sure: ok, 2 of 2", "all: ok, 3 of 3")
 
+	data[0] ^= 0xff
+	must(t, os.WriteFile(dir+"/broken", data, 0o644))
+	commandMustFail(t, dir, 3, "convert broken headless --salvage", "--dims")
+
 	commandOutput(t, dir, "convert f.scidac one --records 0")
 	readSpoil(t, dir, "one", "bad")
 	for _, flags := range []string{"", "--format nersc"} {

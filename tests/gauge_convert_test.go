@@ -105,6 +105,42 @@ func TestGaugeConvertBareRecord(t *testing.T) {
 	gaugeReference(t, dir, `assert gaugeref.check("nersc")`)
 }
 
+func TestGaugeConvertLinksUnderAnyLabel(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	frames := readFramesOf(read(t, dir, "bare"))
+	for _, label := range []string{"su3gauge_fat", "su2gauge"} {
+		readWriteFrames(t, dir+"/"+label, readFrame{"ildg-format", strings.Replace(frames[0].data, "su3gauge", label, 1)}, frames[1])
+		commandOutput(t, dir, "convert "+label+" same."+label)
+		mustSay(t, string(read(t, dir, "same."+label)), "<field>"+label+"</field>")
+		commandOutput(t, dir, "convert "+label+" nersc."+label+" --format nersc")
+		commandMustFail(t, dir, 0, "convert "+label+" short."+label+" --rows 2", "to su3gauge")
+		commandOutput(t, dir, "diff nersc."+label+" short."+label)
+	}
+}
+
+func TestGaugeConvertNamesWhatIsLost(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	commandMustFail(t, dir, 0, "convert good short --rows 2")
+	commandMustFail(t, dir, 0, "convert short dime --format dime", "rows are missing")
+	commandMustFail(t, dir, 0, "convert good nersc --format nersc", "the LFN of good")
+}
+
+func TestGaugeClaimsGoWithTheirLinks(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	for _, format := range []string{"nersc", "milc", "openqcd"} {
+		commandOutput(t, dir, "convert good "+format+" --format "+format)
+		commandOutput(t, dir, "convert "+format+" "+format+".ildg --ildg --float 32 --rows 2")
+		physicsNear(t, format, physicsStats(t, dir, format+".ildg")[0].ClaimedPlaquette, 8.0/9, 1e-12)
+	}
+	wrong := bytes.Replace(read(t, dir, "nersc"), []byte("PLAQUETTE = 0.8"), []byte("PLAQUETTE = 0.7"), 1)
+	must(t, os.WriteFile(dir+"/wrong", wrong, 0o644))
+	commandMustFail(t, dir, 0, "convert wrong wrong.lime", "claims")
+	mustSay(t, commandMustFail(t, dir, 3, "verify --physics wrong.lime").stdout, "0.788888")
+}
+
 func TestGaugeConvertRefusals(t *testing.T) {
 	t.Parallel()
 	// The fixture's first record is a gauge field whose links are far from unitary.

@@ -39,13 +39,24 @@ func keptOf(index format.Index, n int) kept {
 	if file.Sites() == nil || !field.HasSites(record.Heading().Description) {
 		k.binary = record.Frame(group.Binary)
 	}
-	if own := record.Frame(group.Governing); own.Exists() && qio.RoleOf(own.Type) == qio.RoleILDGFormat {
-		parsed, _ := scidac.ParseFormat(own.Text()) // it was sound when the record was indexed
-		k.ildg = &write.ILDG{Field: parsed.Field, LFN: string(record.LFN())}
-	} else if lfn := record.LFN(); lfn != nil {
-		k.ildg = &write.ILDG{LFN: string(lfn)}
+	if name, isILDG := ildgField(record); isILDG || record.LFN() != nil {
+		k.ildg = &write.ILDG{Field: name, LFN: string(record.LFN())}
 	}
 	return k
+}
+
+// ildgField returns the name, such as su3gauge, that a record's ILDG format gives its field. It needs a guard.
+func ildgField(record format.Record) (name string, isILDG bool) {
+	indexed, isQIO := record.(*qio.Record)
+	if !isQIO {
+		return "", false
+	}
+	own := indexed.Frame(indexed.Group().Governing)
+	if !own.Exists() || qio.RoleOf(own.Type) != qio.RoleILDGFormat {
+		return "", false
+	}
+	parsed, _ := scidac.ParseFormat(own.Text()) // it was sound when the record was indexed
+	return parsed.Field, true
 }
 
 // userText keeps what follows an inner NUL too. It needs a guard.

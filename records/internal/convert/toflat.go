@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"math"
+	"strings"
 	"syscall"
 
 	"github.com/qiofs/qiofs/records/internal/disk"
@@ -60,14 +61,31 @@ func (c *conversion) fillFlat(p pick, out disk.File) (companion []byte, err erro
 	}
 	r.meter.finish()
 	c.report.count(r, c.Options)
+	return companion, c.noteUnkeptMetadata(r, p.input)
+}
+
+// noteUnkeptMetadata names what came with the links, and has no place in a file of one gauge field.
+func (c *conversion) noteUnkeptMetadata(r *reading, input int) error {
+	name, fileXML, err := c.readFileXML(input)
+	if err != nil {
+		return err
+	}
+	says := func(xml []byte) bool { return len(xml) > 0 && string(xml) != write.MissingXML }
+	var lost []string
 	// The labels of a header go back into a header of the same format.
-	if len(r.kept.xml) > 0 && string(r.kept.xml) != write.MissingXML && !headerxml.Holds(r.kept.xml, c.Flat.Name) {
-		c.report.notef("not kept, as --format %s has no place for it: the metadata of %s", c.Flat.Name, r.index.Watch().Name())
+	if says(fileXML) || says(r.kept.xml) && !headerxml.Holds(r.kept.xml, c.Flat.Name) {
+		lost = append(lost, "the metadata")
+	}
+	if r.kept.ildg != nil && r.kept.ildg.LFN != "" {
+		lost = append(lost, "the LFN")
+	}
+	if lost != nil {
+		c.report.notef("not kept, as --format %s has no place for it: %s of %s", c.Flat.Name, strings.Join(lost, " and "), name)
 	}
 	for _, frame := range r.kept.frames {
 		c.report.lose(frame.Type, "--format "+c.Flat.Name+" has no place for them")
 	}
-	return companion, nil
+	return nil
 }
 
 // writeCompanion does not fail the conversion: the file is whole without it, and readers ignore a stale one.

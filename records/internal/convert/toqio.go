@@ -24,6 +24,9 @@ func (c *conversion) writeQIO(chosen choice, path string) error {
 	if err != nil {
 		return err
 	}
+	if chosen.extents == nil && c.leftOut != nil {
+		return errs.Damagedf("%s: not written, because no intact record gives the lattice's extents: add --dims", path)
+	}
 	if chosen.extents == nil {
 		index, err := c.inputs.index(0)
 		if err != nil {
@@ -117,9 +120,16 @@ func (c *conversion) ildgOf(r *reading, path string) *write.ILDG {
 	if !isLinks || !c.Gauge && (!r.out.rowsChanged() || links.Rows == links.Colors) {
 		return r.kept.ildg
 	}
-	// Grid cannot read ILDG without an LFN.
 	given := cmp.Or(r.kept.ildg, new(write.ILDG))
-	return &write.ILDG{Field: given.Field, LFN: cmp.Or(given.LFN, "lfn://"+filepath.Base(path))}
+	// A reader takes the group from the name, so su3gauge on another N cannot stay.
+	name := fmt.Sprintf("%s%dgauge", cmp.Or(links.Group, "su"), links.Colors)
+	if links.Rows == links.Colors && strings.HasPrefix(given.Field, name) {
+		name = given.Field
+	} else if given.Field != "" && given.Field != name {
+		c.report.notef("%s: ILDG's name for it changes from %.40q to %s", r.label, given.Field, name)
+	}
+	// Grid cannot read ILDG without an LFN.
+	return &write.ILDG{Field: name, LFN: cmp.Or(given.LFN, "lfn://"+filepath.Base(path))}
 }
 
 // countReaders notes the records that the programs which would read them cannot use.
@@ -128,6 +138,9 @@ func (c *conversion) countReaders(r *reading, record write.Record) {
 	isILDG := p.Container == write.LIME && field.FitsILDG(record.Description) && (record.ILDG != nil || p.ILDG || p.LFN != "")
 	if r.kept.ildg != nil && !isILDG {
 		c.report.lostILDG++
+	}
+	if links, isLinks := field.LinksOf(record.Description); isLinks && links.Rows < links.Colors && !isILDG {
+		c.report.lostRows++
 	}
 	if record.Kind == field.Half && field.Sites(record.Description) != record.Extents.Volume() {
 		c.report.half++
