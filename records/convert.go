@@ -106,8 +106,8 @@ func runConversion(ctx context.Context, inputs []conversion.Input, path string, 
 	}
 	notes, err := conversion.Run(ctx, inputs, path, resolved)
 	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if found := slices.Index(Formats(), named); err == nil && options.Format == "" && found >= 0 && formats[found].Writing != nil {
-		notes = append(notes, fmt.Sprintf("%s is a %s file whatever its name: add --format %s to get that format", path, options.Container, named))
+	if err == nil && options.Format == "" && options.Container == LIME && named != LIME.String() && slices.Contains(Formats(), named) {
+		notes = append(notes, fmt.Sprintf("%s is a lime file whatever its name: add --format %s to get that format", path, named))
 	}
 	return notes, err
 }

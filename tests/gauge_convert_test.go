@@ -165,7 +165,7 @@ func TestGaugeConvertRefusals(t *testing.T) {
 	}
 	for _, flags := range []string{
 		"--format milc --float 64", "--format openqcd --float 32", "--format nersc --ildg", "--format nersc --volumes partfile --grid 1,1,1,2",
-		"--format lime --container dime", "--format hdf5", "--float 16", "--rows 0", "--type fermion", "--records 1-",
+		"--format lime --container dime", "--format hdf5", "--format ildg", "--float 16", "--rows 0", "--type fermion", "--records 1-",
 	} {
 		commandMustFail(t, dir, 2, "convert f.scidac out "+flags)
 	}
@@ -181,6 +181,8 @@ func TestGaugeConvertSaysWhatItDid(t *testing.T) {
 	commandMustFail(t, dir, 0, "convert f.scidac b --records 1 --ildg", "--ildg")
 	commandMustFail(t, dir, 0, "convert f.scidac c --ildg", "Grid and tmLQCD")
 	commandMustFail(t, dir, 0, "convert f.scidac d.nersc", "--format nersc")
+	commandMustFail(t, dir, 0, "convert f.scidac d.dime", "--format dime")
+	commandMustFail(t, dir, 0, "convert f.scidac d.ildg --records 0", "not ILDG", "--ildg")
 	must(t, os.WriteFile(dir+"/e.info", []byte("mine"), 0o644))
 	commandMustFail(t, dir, 0, "convert f.scidac e --format milc --records 0", "rounded", "e.info exists", "not kept")
 	readMustEqual(t, "another's file", read(t, dir, "e.info"), "mine")

@@ -31,14 +31,11 @@ func runBake(c *cli.Context) error {
 	if flags.err != nil {
 		return flags.err
 	}
-	file, err := records.Open(path, options.Read)
+	file, err := openWithNotes(path, options.Read)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	for _, note := range file.Notes() {
-		notef("%s", note)
-	}
 	if n >= file.NumRecords() {
 		return fmt.Errorf("%s: there is no record %d, as it has %s, numbered from 0", path, n, count(file.NumRecords(), "record"))
 	}

@@ -56,9 +56,7 @@ func runConvert(c *cli.Context) error {
 	}
 	notes, err := records.ConvertFiles(ctx, inputs, reading, out, options)
 	finish()
-	for _, note := range notes {
-		notef("%s", note)
-	}
+	printNotes(notes)
 	return explainInterruption(err, out)
 }
 
@@ -67,6 +65,9 @@ func (r *flagReader) conversion() records.ConvertOptions {
 	options := records.ConvertOptions{
 		Packaging: r.packaging(), Salvage: c.Bool("salvage"), NoVerify: c.Bool("no-verify"),
 		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.choice("type", "", "gauge") == 1,
+	}
+	if strings.EqualFold(c.String("format"), "ildg") {
+		r.fail("--format ildg: ILDG files are LIME, so give --ildg instead")
 	}
 	if c.IsSet("format") {
 		options.Format = records.Formats()[r.choice("format", records.Formats()...)]

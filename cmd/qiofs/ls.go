@@ -67,9 +67,7 @@ func runLs(c *cli.Context) error {
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
-	for _, note := range file.Notes() {
-		notef("%s", note)
-	}
+	printNotes(file.Notes())
 	return reportDamage(file.Damage())
 }
 

@@ -60,9 +60,7 @@ func listFiles(paths []string, options records.Options, json bool) error {
 		return err
 	}
 	for _, row := range rows {
-		for _, note := range slices.Concat(row.Notes, row.Errors) {
-			notef("%s", note)
-		}
+		printNotes(slices.Concat(row.Notes, row.Errors))
 	}
 	if skipped > 0 {
 		notef("skipped %s of no lattice format", count(skipped, "file"))

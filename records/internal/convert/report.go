@@ -24,7 +24,8 @@ type report struct {
 	records, unchecked, unverified int
 	floats, refloated, rounded     int
 	gauges, reshaped, named        int
-	lostILDG, lostRows, half, grid int
+	lostILDG, lostRows, notILDG    int
+	half, grid                     int
 }
 
 func (r *report) notef(format string, args ...any) {
@@ -77,6 +78,7 @@ func (r *report) summarise(o Options) {
 	}{
 		{r.lostILDG, "not kept, as they belong to gauge fields in LIME: the ILDG format and LFN of %s"},
 		{r.lostRows, "only ILDG can say that rows are missing, so readers will not know the links of %s: add --rows with the number of colours to store them whole"},
+		{r.notILDG, "the new file is not ILDG, whatever its name: add --ildg to write %s as that"},
 		{r.rounded, "the numbers of %s were rounded from 64 to 32 bits"},
 		{r.unchecked, "%s had no checksum to verify"},
 		{r.unverified, "--no-verify: %s went unverified, so the new file vouches for data that nothing has tested"},

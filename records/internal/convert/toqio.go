@@ -94,7 +94,7 @@ func (c *conversion) add(out *write.File, p pick, path string) ([]disk.Span, err
 		return nil, err
 	}
 	c.report.count(r, c.Options)
-	c.countReaders(r, record)
+	c.countReaders(r, record, path)
 	return r.kept.frames, nil
 }
 
@@ -127,20 +127,25 @@ func (c *conversion) ildgOf(r *reading, path string) *write.ILDG {
 		name = given.Field
 	} else if given.Field != "" && given.Field != name {
 		c.report.notef("%s: ILDG's name for it changes from %.40q to %s", r.label, given.Field, name)
+		c.report.named++
 	}
 	// Grid cannot read ILDG without an LFN.
 	return &write.ILDG{Field: name, LFN: cmp.Or(given.LFN, "lfn://"+filepath.Base(path))}
 }
 
 // countReaders notes the records that the programs which would read them cannot use.
-func (c *conversion) countReaders(r *reading, record write.Record) {
+func (c *conversion) countReaders(r *reading, record write.Record, path string) {
 	p := c.Packaging
 	isILDG := p.Container == write.LIME && field.FitsILDG(record.Description) && (record.ILDG != nil || p.ILDG || p.LFN != "")
 	if r.kept.ildg != nil && !isILDG {
 		c.report.lostILDG++
 	}
-	if links, isLinks := field.LinksOf(record.Description); isLinks && links.Rows < links.Colors && !isILDG {
+	switch links, isLinks := field.LinksOf(record.Description); {
+	case !isLinks || isILDG:
+	case links.Rows < links.Colors:
 		c.report.lostRows++
+	case strings.EqualFold(filepath.Ext(path), ".ildg"):
+		c.report.notILDG++
 	}
 	if record.Kind == field.Half && field.Sites(record.Description) != record.Extents.Volume() {
 		c.report.half++
