@@ -63,8 +63,13 @@ func TestOtherDataBlocksTheSeal(t *testing.T) {
 	j := newJob(t)
 	must(t, put(t, j, 'a', 0))
 	mustFail(t, put(t, j, 'b', 0), "written before with other data")
+	// A third run that fails or hangs does not make that forgotten.
+	_, err := j.Put(t.Context(), 0, inputFrom(strings.NewReader("short")))
+	mustFail(t, err, "found only 5")
 	mustFail(t, put(t, j, 'b', 1), "cannot be sealed")
+	resume := stall(t, j)
 	mustFail(t, j.Finish(t.Context()), "run again with other data: 0")
+	mustFail(t, resume(), "written before with other data")
 	mustHold(t, j, "")
 	must(t, j.Abort(t.Context()))
 	must(t, errors.Join(put(t, j, 'b', 0), put(t, j, 'b', 1)))
@@ -183,6 +188,27 @@ func TestASecondRunHoldsTheSealBack(t *testing.T) {
 	must(t, j.Finish(t.Context()))
 	must(t, resume())
 	mustEqualSerial(t, j, "b")
+}
+
+func TestASecondRunThatFailsSealsWhatItHeldBack(t *testing.T) {
+	j := newJob(t)
+	must(t, put(t, j, 'a', 0))
+	r, w := io.Pipe()
+	result := make(chan error)
+	go func() {
+		_, err := j.Put(t.Context(), 0, inputFrom(r))
+		result <- err
+	}()
+	_, err := w.Write([]byte("short"))
+	must(t, err)
+	last, warning := j, ""
+	last.Warn = func(text string) { warning = text }
+	if sealed, err := last.Put(t.Context(), 1, partOf('a', 1)); sealed || err != nil || !strings.Contains(warning, "second run of these: 0") {
+		t.Errorf("sealed is %t, with the warning %q: %v", sealed, warning, err)
+	}
+	w.Close()
+	mustFail(t, <-result, "found only 5")
+	mustEqualSerial(t, j, "a")
 }
 
 func TestAJobWhoseFileWasRemovedBeginsAgain(t *testing.T) {

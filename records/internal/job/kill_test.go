@@ -137,6 +137,21 @@ func TestAJobIsEndedAfterAKill(t *testing.T) {
 	})
 }
 
+func TestASecondRunIsKilled(t *testing.T) {
+	atEachStep(t, []string{"single"}, func(t *testing.T, j records.Job, victim func(string)) {
+		begun(t, j)
+		victim("0")
+		warned := false
+		j.Warn = func(string) { warned = true }
+		sealed, err := j.Put(t.Context(), 1, partOf('b', 1))
+		if err != nil || sealed == warned {
+			t.Fatalf("expected a seal or a warning, but sealed is %t: %v", sealed, err)
+		}
+		must(t, put(t, j, 'b', 0))
+		mustEqualSerial(t, j, "ab")
+	})
+}
+
 func TestTheAbortIsKilled(t *testing.T) {
 	atEachStep(t, []string{"single", "multifile"}, func(t *testing.T, j records.Job, victim func(string)) {
 		begun(t, j)

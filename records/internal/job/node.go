@@ -56,15 +56,22 @@ func (j *Job) Write(ctx context.Context, part Part) (sealed bool, err error) {
 		return j.Write(ctx, part)
 	case errors.Is(err, board.ErrGone):
 		return false, fmt.Errorf("node %d was not stored: the job was aborted, or another process has taken the node over", part.Node)
-	case err != nil || n < s.plan.nodes()-1:
+	case err != nil:
 		return false, err
 	}
-	// Every node that is done has an event, so whoever finishes last comes this far.
+	return s.sealIfLast(ctx, n)
+}
+
+// sealIfLast follows event n. Every node that is done has an event, so the last to finish has a high number.
+func (s *session) sealIfLast(ctx context.Context, n int) (sealed bool, err error) {
+	if n < s.plan.nodes()-1 {
+		return false, nil
+	}
 	status, err := s.conclude(ctx, false)
 	if err == nil && len(status.Differing) > 0 {
 		err = status.obstacle()
 	}
-	return err == nil && len(status.Awaited) == 0, err
+	return err == nil && len(status.Awaited)+len(status.Repeating) == 0, err
 }
 
 // The board can vanish under a process that has done no harm, since others may seal without it.
@@ -180,17 +187,30 @@ func (s *session) compare(ctx context.Context, node int, record *input.Record, s
 		fingerprint, err = cutting.Fingerprint(node, data.Node(node))
 		return err
 	})
-	if err == nil && fingerprint == share.Fingerprint {
+	switch {
+	case err != nil:
+		return errors.Join(err, s.withdraw(ctx, node, share))
+	case fingerprint == share.Fingerprint:
 		return nil
 	}
-	verdict := event{done, node, share.Checksum} // an input that failed says nothing against the first run
-	if err == nil {
-		verdict.Kind = differs
-		err = errs.Invalidf("node %d was written before with other data, and this was not stored: give the job up with --abort, and run all its processes again", node)
+	if _, err := s.events().Append(s.member, event{Kind: differs, Node: node}); errors.Is(err, board.ErrGone) {
+		return errs.Invalidf("node %d was written before with other data, and this was not stored; the job has ended meanwhile", node)
+	} else if err != nil {
+		return err
 	}
-	if _, failed := s.events().Append(s.member, verdict); !errors.Is(failed, board.ErrGone) {
-		return errors.Join(err, failed)
+	return errs.Invalidf("node %d was written before with other data, and this was not stored: give the job up with --abort, and run all its processes again", node)
+}
+
+// withdraw ends a second run whose input failed, which says nothing against the
+// first. The other nodes may have left the seal to it meanwhile.
+func (s *session) withdraw(ctx context.Context, node int, share scatter.Share) error {
+	n, err := s.events().Append(s.member, event{failed, node, share.Checksum})
+	if errors.Is(err, board.ErrGone) || ctx.Err() != nil {
+		return nil
+	} else if err != nil {
+		return err
 	}
+	_, err = s.sealIfLast(ctx, n)
 	return err
 }
 

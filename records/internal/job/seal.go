@@ -65,12 +65,15 @@ func (s *session) concludeInTurn(ctx context.Context, insist bool) (status Statu
 	if err != nil {
 		return status, err
 	}
-	if insist {
-		t.settle()
-	}
 	status = t.status(s.Name, s.plan.nodes())
-	if len(status.Awaited)+len(status.Differing) > 0 {
+	switch repeating := len(status.Repeating) > 0; {
+	case status.obstacle() != nil:
 		return status, nil
+	case repeating && !insist:
+		s.warn("not sealed yet: the %s", status) // that run may be dead, and then nobody else says so
+		return status, nil
+	case repeating:
+		s.warn("these nodes keep the data of their first run, as their second has not ended: %s", spell(status.Repeating))
 	}
 	return status, s.seal(ctx, t)
 }

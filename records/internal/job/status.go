@@ -11,7 +11,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
-// An event is news about a node. A node's last event is its state.
+// An event is news about a node.
 type event struct {
 	Kind  eventKind        `json:"kind"`
 	Node  int              `json:"node"`
@@ -22,9 +22,11 @@ type eventKind string
 
 const (
 	done    eventKind = "done"
-	again   eventKind = "again"   // it is on disk, and a second run is being compared with it
 	differs eventKind = "differs" // it was run again with other data
 	spoilt  eventKind = "spoilt"  // its sites did not read back
+	// These two leave what is known of the node's sites as it was.
+	again  eventKind = "again"  // it is on disk, and a second run is being compared with it
+	failed eventKind = "failed" // the input of that run could not be read
 	// A count is about no node. Adding one proves that all events before it have been seen.
 	count eventKind = "count"
 )
@@ -33,8 +35,13 @@ func eventsOn(b board.Board) board.Log[event] { return board.Log[event]{Board: b
 
 func (s *session) events() board.Log[event] { return eventsOn(s.member.Board) }
 
-// A tally has the last event of each node that has one.
-type tally map[int]event
+// A tally has the state of each node that has an event.
+type tally map[int]nodeState
+
+type nodeState struct {
+	event          // done, differs or spoilt
+	comparing bool // a second run has begun and not ended
+}
 
 func tallyOf(events int, read func(n int) (event, error)) (tally, error) {
 	t := tally{}
@@ -43,31 +50,34 @@ func tallyOf(events int, read func(n int) (event, error)) (tally, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.Kind != count {
-			t[e.Node] = e
-		}
+		t.add(e)
 	}
 	return t, nil
 }
 
-// settle stops waiting for second runs.
-func (t tally) settle() {
-	for node, e := range t {
-		if e.Kind == again {
-			t[node] = event{done, node, e.Share}
+func (t tally) add(e event) {
+	switch e.Kind {
+	case done, differs, spoilt:
+		t[e.Node] = nodeState{event: e}
+	case again, failed:
+		state, known := t[e.Node]
+		if !known { // the first run died between its share and its event
+			state.event = event{done, e.Node, e.Share}
 		}
+		t[e.Node] = nodeState{state.event, e.Kind == again}
 	}
 }
 
 func (t tally) status(name string, nodes int) Status {
 	s := Status{Name: name, Nodes: nodes, Awaited: []int{}}
 	for node := range nodes {
-		switch t[node].Kind {
-		case done:
-		case differs:
+		switch state := t[node]; {
+		case state.Kind == differs:
 			s.Differing = append(s.Differing, node)
-		default:
+		case state.Kind != done:
 			s.Awaited = append(s.Awaited, node)
+		case state.comparing:
+			s.Repeating = append(s.Repeating, node)
 		}
 	}
 	return s
@@ -82,6 +92,8 @@ type Status struct {
 	Awaited []int `json:"awaited"`
 	// Differing are the nodes that were run again with other data. They block the seal.
 	Differing []int `json:"differing,omitempty"`
+	// Repeating are on disk, but have a second run that has not ended. Only Finish seals without it.
+	Repeating []int `json:"repeating,omitempty"`
 }
 
 // String returns one line, which is safe to print whatever the name.
@@ -93,15 +105,21 @@ func (s Status) state() string {
 		return "is beginning, and awaits all its nodes"
 	case len(s.Differing) > 0:
 		return fmt.Sprintf("cannot be sealed, as these nodes were run again with other data: %s; give it up with --abort", spell(s.Differing))
+	case len(s.Awaited) == 0 && len(s.Repeating) > 0:
+		return fmt.Sprintf("has all its nodes, and awaits the second run of these: %s; if that has died, run it again or use --finish", spell(s.Repeating))
 	case len(s.Awaited) == 0:
 		return "has all its nodes, and awaits the seal; if none of its processes is left, use --finish"
 	case s.Nodes == 1:
 		return "awaits its one node: 0"
 	}
-	return fmt.Sprintf("awaits %d of %d nodes: %s", len(s.Awaited), s.Nodes, spell(s.Awaited))
+	text := fmt.Sprintf("awaits %d of %d nodes: %s", len(s.Awaited), s.Nodes, spell(s.Awaited))
+	if len(s.Repeating) > 0 {
+		text += ", and the second run of these: " + spell(s.Repeating)
+	}
+	return text
 }
 
-// obstacle returns nil if the job can be sealed.
+// obstacle returns nil if Finish can seal the job.
 func (s Status) obstacle() error {
 	if s.Nodes > 0 && len(s.Awaited)+len(s.Differing) == 0 {
 		return nil
