@@ -97,16 +97,7 @@ func (m *Member) writeOwn(name string, data []byte, durable bool) error {
 
 // Sync makes the entries added so far survive a loss of power.
 func (m *Member) Sync() error {
-	dir, err := os.Open(string(m.Board))
-	if err != nil {
-		return orGone(err)
-	}
-	defer dir.Close()
-	// Some network file systems cannot sync a directory, and need not.
-	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) {
-		return orGone(err)
-	}
-	return nil
+	return orGone(disk.Real{}.SyncDir(string(m.Board)))
 }
 
 // Reveal makes this host forget that a name was absent, or led to another file.

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -26,6 +27,13 @@ func must(t *testing.T, err error) {
 }
 
 func TestEveryAppendGetsItsOwnNumber(t *testing.T) {
+	t.Run("with hard links", appendAtOnce)
+	link = func(string, string) error { return syscall.EPERM }
+	defer func() { link = os.Link }()
+	t.Run("without", appendAtOnce)
+}
+
+func appendAtOnce(t *testing.T) {
 	log := Log[int]{Board(t.TempDir()), "log"}
 	numbers := make([]int, 21)
 	var all sync.WaitGroup

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ const cacheLife = 90 * time.Second
 
 // A Log is a list of entries of type E, stored as JSON in the files NAME.0,
 // NAME.1 and so on. Entries are never changed or removed, and there are no gaps.
+// Where there are no hard links, each is a directory that holds such a file.
 type Log[E any] struct {
 	Board Board
 	Name  string
@@ -54,10 +54,10 @@ func (l Log[E]) Count() int {
 
 // Peek returns entry n, or ErrGone if this host does not see it.
 func (l Log[E]) Peek(n int) (entry E, err error) {
-	text, err := os.ReadFile(l.path(n))
+	text, err := readEntry(l.path(n))
 	if isAbsent(err) { // a search for the end may have looked too early
 		Reveal(l.path(n))
-		text, err = os.ReadFile(l.path(n))
+		text, err = readEntry(l.path(n))
 	}
 	if err != nil {
 		return entry, orGone(err)
@@ -97,49 +97,23 @@ func (l Log[E]) Last(m *Member, known int) (length int, last E, err error) {
 
 // Add makes entry number n, and reports false if another member was first.
 func (l Log[E]) Add(m *Member, n int, entry E) (bool, error) {
-	written, err := l.prepare(m, entry)
+	d, err := m.prepare(entry)
 	if err != nil {
 		return false, err
 	}
-	return l.link(written, n)
+	return d.publish(l.path(n))
 }
 
 // Append adds an entry after all others, and returns its number.
 func (l Log[E]) Append(m *Member, entry E) (int, error) {
-	written, err := l.prepare(m, entry)
+	d, err := m.prepare(entry)
 	if err != nil {
 		return 0, err
 	}
 	for n := l.Len(0); ; n = l.Len(n + 1) {
-		added, err := l.link(written, n)
+		added, err := d.publish(l.path(n))
 		if added || err != nil {
 			return n, err
 		}
 	}
-}
-
-// prepare writes an entry to disk where no other member looks yet.
-func (l Log[E]) prepare(m *Member, entry E) (path string, err error) {
-	text, err := json.Marshal(entry)
-	if err != nil {
-		return "", err
-	}
-	name := rand.Text()
-	BeforeChange()
-	return m.own(name), m.writeOwn(name, text, true)
-}
-
-func (l Log[E]) link(written string, n int) (bool, error) {
-	BeforeChange()
-	err := os.Link(written, l.path(n))
-	if !errors.Is(err, fs.ErrExist) {
-		return err == nil, orGone(err)
-	}
-	// If NFS loses its answer it links again, and then finds its own work in the way.
-	mine, err := os.Stat(written)
-	if err != nil {
-		return false, orGone(err)
-	}
-	found, err := os.Stat(l.path(n))
-	return err == nil && os.SameFile(mine, found), nil
 }

@@ -1,13 +1,14 @@
 package board
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
 // A process is named so that others of the same host can see at once whether it lives.
@@ -25,7 +26,7 @@ var thisProcess = sync.OnceValue(func() process {
 	if bootErr != nil || namespaceErr != nil {
 		return process{}
 	}
-	started, _ := lookUp(os.Getpid())
+	started, _ := disk.StartOf(os.Getpid())
 	return process{strings.TrimSpace(string(boot)) + " " + namespace, os.Getpid(), started}
 })
 
@@ -41,7 +42,7 @@ func (p process) fate() fate {
 	if p.Host == "" || p.Host != thisProcess().Host || p.PID <= 0 {
 		return unknown
 	}
-	started, ended := lookUp(p.PID)
+	started, ended := disk.StartOf(p.PID)
 	switch {
 	case started == "" && !errors.Is(syscall.Kill(p.PID, 0), syscall.ESRCH):
 		return unknown // /proc may hide other users' processes
@@ -57,15 +58,4 @@ func (p process) checkGone() error {
 		return fmt.Errorf("process %d of this host has stopped in the middle of its work: let it go on, or end it", p.PID)
 	}
 	return nil
-}
-
-// lookUp returns when a process started, or "". One that has ended stays in /proc until its parent asks after it.
-func lookUp(pid int) (started string, ended bool) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	const state, threads, startTime = 0, 17, 19
-	if len(fields) <= startTime {
-		return "", false
-	}
-	return fields[startTime], fields[state] == "Z" && fields[threads] == "1"
 }

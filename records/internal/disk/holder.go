@@ -81,8 +81,8 @@ func holderOf(path string) (h holder, held bool) {
 
 func (h holder) refusal(path string) error {
 	if job, isJob := h.job(); isJob {
-		return fmt.Errorf("%s: %w: the job %q is writing a record; let it finish, or end it with `qiofs put FILE --job %s --finish`, or --abort",
-			path, errs.ErrLocked, job, url.PathEscape(job))
+		return fmt.Errorf("%s: %w: the job %q is writing a record; let it finish, or end it with `qiofs put FILE --job NAME` and --finish or --abort",
+			path, errs.ErrLocked, job)
 	}
 	who := "an unknown writer"
 	if p, known := parseProcess(h); known {
