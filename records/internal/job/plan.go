@@ -117,6 +117,9 @@ func (j *Job) begin(member *board.Member, resolve func(lattice.Extents) (*input.
 		return nil, err
 	}
 	return p, member.Guard(func() error {
+		if err := leaveBallast(member.Board, p.nodes()); err != nil {
+			return err
+		}
 		if err := p.Reservation.Reserve(j.dir()); err != nil {
 			return errors.Join(err, p.Reservation.Abandon(j.dir()))
 		}
