@@ -14,6 +14,7 @@ import (
 var version string
 
 func main() {
+	fitAddressLimit()
 	app := newApp()
 	err := app.Run(arrange(app, os.Args))
 	if err != nil {
