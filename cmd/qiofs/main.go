@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/urfave/cli/v2"
+
+	_ "github.com/qiofs/qiofs/cmd/qiofs/internal/addresslimit" // acts before main
 )
 
 // version is set by the release build.
 var version string
 
 func main() {
-	fitAddressLimit()
 	app := newApp()
 	err := app.Run(arrange(app, os.Args))
 	if err != nil {

@@ -205,12 +205,12 @@ func (s *session) compare(ctx context.Context, node int, record *input.Record, s
 // first. The other nodes may have left the seal to it meanwhile.
 func (s *session) withdraw(ctx context.Context, node int, share scatter.Share) error {
 	n, err := s.events().Append(s.member, event{failed, node, share.Checksum})
-	if errors.Is(err, board.ErrGone) || ctx.Err() != nil {
+	if errors.Is(err, board.ErrGone) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	_, err = s.sealIfLast(ctx, n)
+	if err == nil && ctx.Err() == nil {
+		_, err = s.sealIfLast(ctx, n)
+	}
 	return err
 }
 
