@@ -155,6 +155,19 @@ func TestJobSurvivesKilledProcesses(t *testing.T) {
 	putMustEqual(t, dir, "serial", "disk/f")
 }
 
+func TestJobIsAbortedOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	jobField(t, dir, 2)
+	if r := try(t, dir, "sh", "-c", "mkdir small && mount -t tmpfs -o size=$((768 << 10)) tmpfs small"); r.code != 0 {
+		t.Skipf("skipped for want of the right to mount a tmpfs: %s", r.stderr)
+	}
+	t.Cleanup(func() { run(t, dir, "umount", "--lazy", "small") })
+	sh(t, dir, "qiofs put small/f data --create --dims 8,4,4,8; cp small/f before")
+	putFails(t, dir, 1, "qiofs put small/f data --grid 1,1,1,2 --job run --node 0", "no space")
+	sh(t, dir, "qiofs put small/f --job run --abort; cmp small/f before")
+}
+
 // jobMPI lets Open MPI run as root, and on fewer cores than processes.
 var jobMPI = []string{
 	"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1",

@@ -150,6 +150,31 @@ func TestPutReplaces(t *testing.T) {
 	putMustEqual(t, dir, "f", "want")
 }
 
+func TestPutTakesTheExtentsOfABareRecord(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	putRandom(t, dir, "data", 256*8)
+	header := append([]byte("\x45\x67\x89\xab\x00\x01\xc0\x00\x00\x00\x00\x00\x00\x00\x08\x00ildg-binary-data"), make([]byte, 112)...)
+	must(t, os.WriteFile(filepath.Join(dir, "bare"), append(header, read(t, dir, "data")...), 0o666))
+	putFails(t, dir, 1, "cp bare f; head -c 5184 /dev/zero | qiofs put f - --type real --dims 3,6,6,6", "would spoil record 0")
+	sh(t, dir, "qiofs put f data --type real --dims 4,4,4,4; cmp -n 2192 f bare; qiofs cat f records/1/payload | cmp - data")
+	putFails(t, dir, 0, "qiofs put bare data --type real --dims 4,4,4,4 --replace 0", "now in QIO's layout")
+}
+
+func TestPutUnderALimitOnAddressSpace(t *testing.T) {
+	t.Parallel()
+	if strings.Contains(run(t, ".", "go", "version", "-m", qiofs), "-race=true") {
+		t.Skip("the race detector needs terabytes of address space")
+	}
+	dir := t.TempDir()
+	putRandom(t, dir, "data", 256*8)
+	// The pipe opens when put comes to read it.
+	mustSay(t, sh(t, dir, `export GOMAXPROCS=16; ulimit -v 4000000; mkfifo pipe
+		qiofs put f pipe --type real --create --dims 4,4,4,4 & exec 3> pipe
+		tr '\0' '\n' < /proc/$!/environ; cat data >&3; exec 3>&-; wait $!
+		qiofs cat f records/0/payload | cmp - data`), "GOMAXPROCS=8\n", "MALLOC_ARENA_MAX=1\n")
+}
+
 func TestPutRefusesAndStoresNothing(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -167,6 +192,9 @@ func TestPutRefusesAndStoresNothing(t *testing.T) {
 		{1, "qiofs put f good - --type real < short", "found 2047"},
 		{1, "qiofs put f good short --type real", "short: expected 2048"},
 		{1, "cat short | qiofs put new good - --type real --create --dims 4,4,4,4", "found only 2047"},
+		{1, "qiofs put f f", "it is a LIME file"},
+		{1, `printf '\x93NUMPY\1\0' | qiofs put f -`, "it is an .npy file"},
+		{2, "qiofs put - good --create --dims 4,4,4,4 --type real", "FILE comes first"},
 		{1, "qiofs put f good missing --type real", "missing: no such file"},
 		{1, "qiofs put f empty", "there is no payload"},
 		{1, "qiofs put f junk.npy", "magic string"},

@@ -104,6 +104,8 @@ func endJob(c *cli.Context) error {
 func (r *flagReader) checkPutMode() {
 	c := r.c
 	switch inJob := c.IsSet("job"); {
+	case c.Args().First() == "-":
+		r.fail("FILE comes first, and cannot be standard output")
 	case inJob && c.String("job") == "":
 		r.fail("--job: expected a name, found none")
 	case inJob && !c.IsSet("node"):

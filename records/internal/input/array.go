@@ -83,7 +83,7 @@ func describeNodeArray(extents lattice.Extents, view field.View, element dtype.T
 func (a *array) inCOrder(file *os.File, size int64) (io.ReadCloser, error) {
 	mapped, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_PRIVATE)
 	if err != nil {
-		return nil, &os.PathError{Op: "map", Path: file.Name(), Err: err}
+		return nil, fmt.Errorf("it cannot be mapped (%w), which Fortran order needs: save it in C order, with np.ascontiguousarray", err)
 	}
 	transposed, pipe := io.Pipe()
 	go func() {

@@ -84,11 +84,14 @@ func (d *Data) openRegular(ctx context.Context, file *os.File, info fs.FileInfo)
 	if r.reader != nil { // a shell may have read some of it already
 		d.start, err = file.Seek(0, io.SeekCurrent)
 	}
-	if err == nil {
-		d.whole, err = r.isWhole(info.Size() - d.start)
-	}
-	if err != nil || !r.array.isTransposed() {
+	if err != nil {
 		return err
+	}
+	if d.whole, err = r.isWhole(info.Size() - d.start); err != nil {
+		return explain(err, io.NewSectionReader(file, d.start, headSize))
+	}
+	if !r.array.isTransposed() {
+		return nil
 	}
 	transposed, err := r.array.inCOrder(file, info.Size())
 	if err != nil {

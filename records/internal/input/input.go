@@ -100,7 +100,9 @@ func (r *Resolver) resolve(record *Record, in Input) error {
 	if err != nil {
 		return err
 	}
-	_, err = record.isWhole(info.Size() - record.headerSize())
+	if _, err = record.isWhole(info.Size() - record.headerSize()); err != nil && record.array == nil {
+		return explainFile(err, in.Path)
+	}
 	return err
 }
 

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,14 +14,16 @@ type stream struct {
 	record *Record
 	reader io.Reader
 	count  int64
+	head   []byte // the first bytes, for [explain]
 }
 
 // Read fills p, since only bytes that must come are asked for.
 func (s *stream) Read(p []byte) (int, error) {
 	n, err := s.fill(p)
 	s.count += int64(n)
+	s.head = append(s.head, p[:min(n, headSize-len(s.head))]...)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = s.record.wrongSize(fmt.Sprint("only ", s.count))
+		err = s.wrongSize(fmt.Sprint("only ", s.count))
 	}
 	return n, s.record.named(err)
 }
@@ -34,11 +37,15 @@ func (s *stream) finish() error {
 	n, err := s.fill(make([]byte, 1))
 	switch {
 	case n > 0:
-		err = s.record.wrongSize("more")
+		err = s.wrongSize("more")
 	case errors.Is(err, io.EOF):
 		return nil
 	}
 	return s.record.named(err)
+}
+
+func (s *stream) wrongSize(found string) error {
+	return explain(s.record.wrongSize(found), bytes.NewReader(s.head))
 }
 
 // patiently makes a call that may block for ever, and leaves it behind if the context ends.

@@ -51,7 +51,7 @@ func (s *state) checkExtentsKnown() error {
 		return nil
 	}
 	for n := range s.file.NumRecords() {
-		if h := s.file.At(n).Heading(); h.Kind == field.Opaque {
+		if h := s.file.At(n).Heading(); h.Kind == field.Opaque && !s.vouchedFor(h.Size()) {
 			return errs.Invalidf("%s: a new record needs a file header, and that would spoil record %d by lending it extents that it may not have; "+
 				"it is opaque, as %s", s.name, n, h.Reason)
 		}
@@ -60,6 +60,11 @@ func (s *state) checkExtentsKnown() error {
 		return errs.Invalidf("%s: a new record needs the lattice's extents, and the file does not give them: add --dims", s.name)
 	}
 	return nil
+}
+
+// vouchedFor reports whether the user gave extents, and data of this size has whole words on each of their sites.
+func (s *state) vouchedFor(size int64) bool {
+	return s.given != nil && size%4 == 0 && size/4%s.given.Volume() == 0
 }
 
 // fileMarks are what a file's XML says of all its records, a new one included.

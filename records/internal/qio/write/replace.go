@@ -171,6 +171,8 @@ func (p *replacement) planGroup() error {
 	if format := p.old.Frame(g.Governing); format.Exists() && (!p.isILDG() || !e.isILDG()) {
 		p.warnings = append(p.warnings, fmt.Sprintf("record %d no longer has its %q, which described the old data: a program that needs that cannot read it",
 			p.number, format.Type))
+	} else if p.old.Heading().Kind == field.Opaque {
+		p.warnings = append(p.warnings, fmt.Sprintf("record %d was opaque, and is now in QIO's layout: the program that wrote it may not read that", p.number))
 	}
 	return nil
 }

@@ -74,6 +74,7 @@ func (w *Writer) rewrite(ctx context.Context, t *disk.Transaction, e *edit) erro
 	} else if err != nil {
 		return err
 	}
+	edited.given = w.given
 	if edited.extents == nil {
 		edited.extents = w.extents
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
@@ -29,6 +30,7 @@ type state struct {
 	census census
 	// headed means that the last file header gives the extents, on which a new record relies.
 	headed bool
+	given  lattice.Extents // by the user, or nil
 }
 
 // MasterOf returns the file that stands for a name when it is locked: the master of a
@@ -84,7 +86,7 @@ func readState(path string, options Options) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &state{file: file}
+	s := &state{file: file, given: options.Extents}
 	if err := file.Watch().Access(func() error { return s.survey(options) }); err != nil {
 		s.close()
 		return nil, err
