@@ -192,6 +192,7 @@ func TestPutRefusesAndStoresNothing(t *testing.T) {
 		{1, "qiofs put f good - --type real < short", "found 2047"},
 		{1, "qiofs put f good short --type real", "short: expected 2048"},
 		{1, "cat short | qiofs put new good - --type real --create --dims 4,4,4,4", "found only 2047"},
+		{1, "head -c 1024 good | qiofs put f - --type real", "found only 1024, as if they were in single precision"},
 		{1, "qiofs put f f", "it is a LIME file"},
 		{1, `printf '\x93NUMPY\1\0' | qiofs put f -`, "it is an .npy file"},
 		{2, "qiofs put - good --create --dims 4,4,4,4 --type real", "FILE comes first"},

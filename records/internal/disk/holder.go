@@ -55,7 +55,10 @@ func (h holder) take(path string) (err error) {
 
 func (h holder) install(path string) error {
 	ready := temporaryNames([]string{path})[0]
-	err := errors.Join(os.Mkdir(ready, 0o777), os.Mkdir(filepath.Join(ready, string(h)), 0o777))
+	err := os.Mkdir(ready, 0o777)
+	if err == nil {
+		err = os.Mkdir(filepath.Join(ready, string(h)), 0o777)
+	}
 	if err == nil {
 		err = syscall.Rename(ready, lockDir(path)) // os.Rename refuses any directory as the target
 	}

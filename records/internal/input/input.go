@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/field"
@@ -166,7 +167,15 @@ func (r *Record) isWhole(size int64) (bool, error) {
 	case size == r.Description.Size() && r.array == nil:
 		return true, nil
 	}
-	return false, r.wrongSize(fmt.Sprint(size))
+	return false, r.wrongSize(fmt.Sprint(size, r.precisionHint(size)))
+}
+
+// precisionHint speaks of the likeliest reason for bare bytes of half the size.
+func (r *Record) precisionHint(size int64) string {
+	if e := r.Description.Element; r.array == nil && 2*size == r.Size() && (e == dtype.Float64 || e == dtype.Complex128) {
+		return ", as if they were in single precision (--precision 32)"
+	}
+	return ""
 }
 
 func (r *Record) wrongSize(found string) error {

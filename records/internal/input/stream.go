@@ -23,7 +23,7 @@ func (s *stream) Read(p []byte) (int, error) {
 	s.count += int64(n)
 	s.head = append(s.head, p[:min(n, headSize-len(s.head))]...)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = s.wrongSize(fmt.Sprint("only ", s.count))
+		err = s.wrongSize(fmt.Sprint("only ", s.count, s.record.precisionHint(s.count)))
 	}
 	return n, s.record.named(err)
 }

@@ -163,7 +163,7 @@ func (s *session) store(ctx context.Context, part Part, record *input.Record, n 
 		}
 		return errors.Join(err, payload.Close())
 	}); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; the job awaits node %d until it is run again, or --abort is given", err, part.Node)
 	}
 	added, err := s.nodeLog(part.Node).Add(s.member, n+1, nodeEntry{Share: &share})
 	if !added && err == nil {
