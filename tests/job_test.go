@@ -125,6 +125,7 @@ func TestJobShutsOutOtherWriters(t *testing.T) {
 	point := mount(t, dir, "disk/f", "mnt")
 	mustSay(t, string(read(t, point, "status")), `job "run" awaits 1 of 2 nodes: 1`)
 	mustSay(t, sh(t, dir, "ls mnt/records | xargs; qiofs verify 1/f"), "0000\n", "1 of 1 record verified")
+	mustSay(t, sh(t, dir, "qiofs convert 1/f copy 2>&1"), "left out: the end of 1/f")
 	unmount(t, point)
 	sh(t, dir, "qiofs put 1/f --job run --abort; cmp disk/f before")
 

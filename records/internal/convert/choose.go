@@ -89,6 +89,9 @@ func (c *conversion) survey() (all []pick, extents lattice.Extents, err error) {
 			}
 			c.leave(damage, "")
 		}
+		if summary.Pending {
+			c.report.notef("left out: the end of %s, which is an append that is not sealed", index.Watch().Name())
+		}
 		if extents == nil {
 			extents = summary.Extents
 		}
