@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -38,7 +39,8 @@ type Finding struct {
 	Records []RecordFinding `json:"records"`
 	Notes   []string        `json:"notes,omitempty"` // see [File.Notes]
 
-	broken bool // bytes are wrong or missing, so a salvage may help
+	volumes []string
+	broken  bool // bytes are wrong or missing, so a salvage may help
 }
 
 // A RecordFinding is what verifying one record showed.
@@ -107,13 +109,15 @@ func (s *VerifySummary) add(f Finding) {
 // fails: whether the files are sound is for [VerifySummary.Err] to say.
 func Verify(ctx context.Context, paths []string, options VerifyOptions, report func(Finding) error) (VerifySummary, error) {
 	var summary VerifySummary
+	var last Finding
 	options.Read.NoVerify = false
 	for _, entry := range Walk(paths...) {
 		if entry.Skipped {
 			summary.Skipped = append(summary.Skipped, entry.Path)
 			continue
 		}
-		finding := verifyFile(ctx, entry, options)
+		finding := verifyFile(ctx, entry, options, last)
+		last = finding
 		if ctx.Err() != nil {
 			return summary, ctx.Err()
 		}
@@ -125,7 +129,8 @@ func Verify(ctx context.Context, paths []string, options VerifyOptions, report f
 	return summary, nil
 }
 
-func verifyFile(ctx context.Context, entry Entry, options VerifyOptions) Finding {
+// verifyFile repeats the last Finding if that is of the same set, since a shell's * names each of its volumes.
+func verifyFile(ctx context.Context, entry Entry, options VerifyOptions, last Finding) Finding {
 	f := Finding{File: entry.Path, Status: StatusOK, Errors: []string{}, Records: []RecordFinding{}}
 	file, err := entry.open(options.Read)
 	if err != nil {
@@ -133,6 +138,11 @@ func verifyFile(ctx context.Context, entry Entry, options VerifyOptions) Finding
 		return f
 	}
 	defer file.Close()
+	f.volumes = file.Paths()
+	if len(f.volumes) > 1 && slices.Equal(f.volumes, last.volumes) && slices.Contains(f.volumes, entry.Path) {
+		last.File = entry.Path
+		return last
+	}
 	advance, finish := options.Progress.start(file)
 	defer finish()
 	f.Notes = notesOnReading(file)
