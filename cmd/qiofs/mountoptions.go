@@ -29,9 +29,8 @@ func fromMountHelper(args []string) (ours []string) {
 		case word == "-t" && len(args) > 1: // the type, which is ours
 			args = args[1:]
 		case word == "-o" && len(args) > 1:
-			// It passes rw whenever it is not told ro, so only the option writable says what the user wants.
 			args = args[1:]
-			ours = append(ours, "-o", strings.Join(slices.DeleteFunc(splitMountOptions(args[0]), func(o string) bool { return o == "rw" }), ","))
+			ours = append(ours, "-o", fromHelperOptions(args[0]))
 		case helperSwitches.MatchString(word):
 			for _, letter := range word[1:] {
 				if letter == 'f' { // to mount(8) it is "fake", not "foreground"
@@ -45,6 +44,16 @@ func fromMountHelper(args []string) (ours []string) {
 		}
 	}
 	return ours
+}
+
+// fromHelperOptions undoes two habits of mount(8). It passes rw whenever it is not told ro, so only the
+// option writable says that the user wants to write. And it puts ro first, though `mount -r` must overrule fstab.
+func fromHelperOptions(list string) string {
+	options := slices.DeleteFunc(splitMountOptions(list), func(o string) bool { return o == "rw" })
+	if slices.Contains(options, "ro") {
+		options = append(options, "ro")
+	}
+	return strings.Join(options, ",")
 }
 
 // An SELinux label may hold commas, and is then quoted.
@@ -65,7 +74,7 @@ func splitMountOptions(list string) (options []string) {
 // These are for mount(8) itself, or are what a FUSE mount does anyway.
 var ignoredMountOptions = strings.Fields(`defaults auto noauto user users nouser owner group nofail _netdev comment
 	dev nodev suid nosuid atime noatime relatime norelatime diratime nodiratime strictatime lazytime nolazytime
-	dirsync silent loud default_permissions`)
+	dirsync iversion noiversion nomand nosymfollow silent loud default_permissions`)
 
 // mountOptions is what -o says beyond the flags of the command.
 type mountOptions struct {
