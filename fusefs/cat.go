@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
@@ -30,17 +31,21 @@ func CatNode(w io.Writer, file, name string, node int, options Options) error {
 }
 
 func withReader(file, name string, options Options, use func(tree.Reader) error) error {
-	options.Write = nil
-	root, closeRoot, err := openRoot(file, "", options)
+	opened, err := openOnce(file, options)
 	if err != nil {
 		return err
 	}
-	defer closeRoot() //nolint:errcheck // nothing was written
-	found, err := walk(root, strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
+	defer opened.Close() //nolint:errcheck // nothing was written
+	found, err := walk(opened.Root(), strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
 	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOTDIR) {
-		return fmt.Errorf("%s: its tree has no %s; `qiofs ls` lists the records, and a path looks like records/0000/payload", file, name)
+		return errAbsent(opened, file, name)
 	} else if err != nil {
 		return err
+	}
+	if options.Note != nil {
+		for _, note := range opened.Notes() {
+			options.Note(note)
+		}
 	}
 	f, isRegular := found.(tree.Regular)
 	if !isRegular {
@@ -52,6 +57,23 @@ func withReader(file, name string, options Options, use func(tree.Reader) error)
 	}
 	defer r.Close()
 	return use(r)
+}
+
+// openOnce opens a file, a volume set or a directory of them for reading, and does not follow changes.
+func openOnce(file string, options Options) (subject, error) {
+	options.Write = nil
+	if isDirectory(file) {
+		return ensemble.OpenDirectory(file, options.tree("")), nil
+	}
+	return tree.Open(file, options.tree(""))
+}
+
+// errAbsent blames the file's damage, if it has any, since records past that are not in the tree.
+func errAbsent(opened subject, file, name string) error {
+	if t, isFile := opened.(*tree.Tree); isFile && len(t.File().Damage()) > 0 {
+		return fmt.Errorf("%w; what is intact has no %s", t.File().Damage()[0], name)
+	}
+	return fmt.Errorf("%s: its tree has no %s; `qiofs ls` lists the records, and a path looks like records/0000/payload", file, name)
 }
 
 // walk is tree.Walk for a path that a person typed, in which 3 serves for 0003.

@@ -47,7 +47,11 @@ type Server struct {
 func Mount(path, dir string, options Options) (*Server, error) {
 	s := &Server{point: mountPoint{dir: host.Resolve(dir)}, dismiss: func() {}}
 	path = host.Resolve(path)
-	err := s.point.prepare(path, options.Read.CacheDir)
+	needed := []string{path, options.Read.CacheDir}
+	if options.Write != nil {
+		needed = append(needed, tree.StagingOf(path))
+	}
+	err := s.point.prepare(needed...)
 	if err == nil {
 		err = s.start(path, options)
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/qiofs/qiofs/records"
 )
 
-// A subject is what a mount shows: an ensemble, or the tree of a file that is written.
+// A subject is what a mount or Cat shows: an ensemble, or the tree of one file.
 type subject interface {
 	Root() tree.Directory
+	Notes() []string
 	Close() error
 }
 
@@ -30,7 +31,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return t, append(t.File().Notes(), ildgNotes(t.File(), options.Write.Packaging)...), nil
+		return t, append(t.Notes(), ildgNotes(t.File(), options.Write.Packaging)...), nil
 	case isDirectory(path):
 		return ensemble.OpenDirectory(path, options.tree(dir)), nil, nil
 	default:
@@ -48,17 +49,4 @@ func ildgNotes(file *records.File, p records.Packaging) []string {
 		return []string{fmt.Sprintf("--ildg and --lfn have no effect: ILDG is for four dimensions, and the lattice is %s", file.Extents())}
 	}
 	return nil
-}
-
-// openRoot opens a file, a volume set or a directory of them for one use. Nothing under avoid is touched.
-func openRoot(path, avoid string, options Options) (root tree.Directory, closeRoot func() error, err error) {
-	if isDirectory(path) {
-		e := ensemble.OpenDirectory(path, options.tree(avoid))
-		return e.Root(), e.Close, nil
-	}
-	t, err := tree.Open(path, options.tree(avoid))
-	if err != nil {
-		return nil, nil, err
-	}
-	return t.Root(), t.Close, nil
 }

@@ -257,3 +257,39 @@ func TestCommandMountSaysWhatHasNoEffect(t *testing.T) {
 		}
 	}
 }
+
+func TestCommandCatSaysWhatIsAmiss(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	sh(t, dir, "head -c -300 f.scidac > cut")
+	mustSay(t, try(t, dir, qiofs, "cat", "f.scidac", "file.xml", "--dims", "2,2").stderr, "--dims has no effect")
+	r := try(t, dir, qiofs, "cat", "cut", "file.xml")
+	readMustEqual(t, "an intact part", r.stdout, readFileXML)
+	mustSay(t, r.stderr, "ends early")
+	commandMustFail(t, dir, 3, "cat cut records/2/payload", "ends early", "records/2/payload")
+}
+
+func TestCommandMountTellsOfLeftoversAndOfAReplacedFile(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	sh(t, dir, "mkdir f.scidac.staged; echo 'the only copy' > f.scidac.staged/file.xml")
+	commandMustFail(t, dir, 1, "mount f.scidac f.scidac.staged --rw", "would hide")
+	reader := mount(t, dir, "f.scidac", "reader")
+	mustSay(t, try(t, dir, qiofs, "mount", "f.scidac", "mnt", "--rw").stderr, "an earlier mount left staged files")
+	sh(t, dir, "rm -r mnt/records/0001")
+	mustSay(t, string(read(t, reader, "status")), "3 records", "replaced or removed the file")
+}
+
+func TestCommandReadOnlyFromMountOverrulesFstab(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	run(t, dir, qiofs, "f.scidac", "mnt", "-o", "ro,writable")
+	mustSay(t, string(read(t, dir, "mnt/status")), "read-only")
+}
+
+func TestCommandServerSparesAddressSpace(t *testing.T) {
+	t.Parallel()
+	dir := readWithFixture(t, workDir(t))
+	pid := commandServerPID(t, mount(t, dir, "f.scidac", "mnt"))
+	mustSay(t, string(read(t, fmt.Sprint("/proc/", pid), "environ")), "MALLOC_ARENA_MAX=1")
+}

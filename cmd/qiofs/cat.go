@@ -26,6 +26,7 @@ func catCommand() *cli.Command {
 			if flags.err != nil {
 				return flags.err
 			}
+			options.Note = func(note string) { notef("%s", note) }
 			var out io.Writer = os.Stdout
 			if isTerminal(os.Stdout) {
 				screen := &terminal{}

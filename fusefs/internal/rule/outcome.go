@@ -40,7 +40,7 @@ func (e Failed) apply(s *State) Action {
 		s.failure = e.Err.Error()
 		return Action{}
 	case !e.Mismatch:
-		s.failure = "could not be stored (" + e.Err.Error() + "); `sync` on it tries again"
+		s.failure = "could not be stored (" + e.Err.Error() + "); once that is mended, `sync` on it tries again"
 		return s.refuse(e.Err)
 	case payload.awaitsBytes():
 		s.failure = "payload " + payload.gapReason() // the checksum has shown that they are not zeros

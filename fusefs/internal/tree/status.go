@@ -76,12 +76,8 @@ func (t *Tree) status() ([]byte, error) {
 	if t.writer != nil {
 		mode = "writable"
 	}
-	var damage []string
-	for _, err := range file.Damage() {
-		damage = append(damage, err.Error())
-	}
 	sections := section("Staged", staged) + section("Left by an earlier mount, to copy in again or delete", t.area.Leftovers()) +
-		section("Damage", damage) + section("Notes", slices.Concat(t.notesOn(file), sum.notes)) +
+		section("Damage", damageOf(file)) + section("Notes", slices.Concat(t.notesOn(file), sum.notes)) +
 		section("Warnings", t.warnings.lines()) + section("Latest errors", t.errors.lines())
 	verified := file.Verified()
 	if sections == "" && verified == sum.count {
@@ -105,8 +101,28 @@ func (t *Tree) tally(sum *summary, verified int) string {
 	return text + "."
 }
 
+func damageOf(file *records.File) (lines []string) {
+	for _, err := range file.Damage() {
+		lines = append(lines, err.Error())
+	}
+	return lines
+}
+
+// Notes returns what whoever opened the tree should hear at once, and not only from status.
+func (t *Tree) Notes() []string {
+	file := t.File()
+	notes := append(file.Notes(), damageOf(file)...)
+	if t.writer != nil && len(t.area.Leftovers()) > 0 {
+		notes = append(notes, StagingOf(t.path)+": an earlier mount left staged files there, which are not in the file; status names them")
+	}
+	return notes
+}
+
 func (t *Tree) notesOn(file *records.File) []string {
-	notes := slices.Clone(file.Notes())
+	notes := file.Notes()
+	if t.writer == nil && file.Outdated() {
+		notes = append(notes, "another program has changed, replaced or removed the file, and this is the file as it was opened")
+	}
 	switch job, err := records.PendingJob(t.path); {
 	case err != nil:
 		notes = append(notes, err.Error())
