@@ -149,6 +149,8 @@ func TestWriteEdits(t *testing.T) {
 			: >> $R/0000/payload; : >> $R/0000/record.xml; touch $R/0001/* m/file.xml
 			settled; untouched
 			: > $R/0000/payload; sync $R/0000; untouched`},
+		{name: "cp -r into a record that exists", script: `
+			cp -r b $R/0000 && exit 1; says 'records/0000/b: a record holds no'; untouched`},
 		{name: "touch completes a record", script: `
 			mkdir $N; cp b/binx.xml b/payload $N; says 'waits for record.xml'
 			touch $N/record.xml; soon test ! -e f.staged

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"os"
+	"path"
 	"strings"
 	"syscall"
 
@@ -117,8 +118,10 @@ func (f *folder) Mkdir(name string, mode uint32, by Caller) (_ Node, err error) 
 			return syscall.EEXIST
 		case f == t.records:
 			made = &t.newRecordDir(name).folder
+		case f.record != nil && !strings.HasPrefix(name, "."):
+			return Refuse(syscall.EPERM, "%s/%s: a record holds no directories; to replace it with a folder's files, use `cp -rT`", f.path(), name)
 		case f.isScratch() || !strings.HasPrefix(name, "."):
-			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", name)
+			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", path.Join(f.path(), name))
 		default:
 			made = t.newFolder(f, name, inoOf(t.newIDs(1)))
 		}
