@@ -42,9 +42,12 @@ func (info Info) value(key string) string {
 	return ""
 }
 
-func (info Info) number(key string) (float64, bool) {
+func (info Info) number(key string) *float64 {
 	number, err := strconv.ParseFloat(strings.Replace(info.value(key), ",", ".", 1), 64)
-	return number, err == nil
+	if err != nil {
+		return nil
+	}
+	return &number
 }
 
 // Describes reports whether info repeats a file's checksums. If it does not, it belongs to another file.
@@ -60,15 +63,17 @@ func (info Info) Describes(h Header) bool {
 	return slices.Equal(sums, []uint32{h.Checksum.Sum29, h.Checksum.Sum31})
 }
 
-// Plaquette returns the plaquette that info claims, scaled so that the unit field gives 1.
-func (info Info) Plaquette() (plaquette float64, claimed bool) {
-	spatial, hasSpatial := info.number("gauge.ssplaq")
-	temporal, hasTemporal := info.number("gauge.stplaq")
-	return (spatial + temporal) / 6, hasSpatial && hasTemporal
+// Plaquette returns the plaquette that info claims, scaled so that the unit field gives 1, or nil.
+func (info Info) Plaquette() *float64 {
+	spatial, temporal := info.number("gauge.ssplaq"), info.number("gauge.stplaq")
+	if spatial == nil || temporal == nil {
+		return nil
+	}
+	return new((*spatial + *temporal) / 6)
 }
 
-// LinkTrace returns the link trace that info claims.
-func (info Info) LinkTrace() (trace float64, claimed bool) { return info.number("gauge.nersc_linktr") }
+// LinkTrace returns the link trace that info claims, or nil.
+func (info Info) LinkTrace() *float64 { return info.number("gauge.nersc_linktr") }
 
 // Claims are what a writer measured on the links. The unit field gives 1 for each.
 type Claims struct{ SpatialPlaquette, TemporalPlaquette, LinkTrace float64 }

@@ -117,9 +117,8 @@ func TestInfo(t *testing.T) {
 		"written":    string(MarshalInfo(small, Claims{1.75 / 3, 1.25 / 3, -0.125}, ParseInfo([]byte(cleanInfo)))),
 	} {
 		info := ParseInfo([]byte(text))
-		plaquette, hasPlaquette := info.Plaquette()
-		trace, hasTrace := info.LinkTrace()
-		if !info.Describes(small) || info.Describes(Header{}) || !hasPlaquette || !hasTrace || math.Abs(plaquette-0.5) > 1e-12 || trace != -0.125 ||
+		plaquette, trace := info.Plaquette(), info.LinkTrace()
+		if !info.Describes(small) || info.Describes(Header{}) || plaquette == nil || trace == nil || math.Abs(*plaquette-0.5) > 1e-12 || *trace != -0.125 ||
 			!strings.EqualFold(info.value("action.description"), "Pure gauge") {
 			t.Errorf("%s: got %q", name, info)
 		}
@@ -127,7 +126,7 @@ func TestInfo(t *testing.T) {
 			t.Errorf("stale lines were kept:\n%s", text)
 		}
 	}
-	if _, claimed := ParseInfo([]byte("gauge.ssplaq = 1")).Plaquette(); claimed {
+	if ParseInfo([]byte("gauge.ssplaq = 1")).Plaquette() != nil {
 		t.Error("half of a plaquette is no claim")
 	}
 }

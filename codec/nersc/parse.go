@@ -131,7 +131,7 @@ func (h *Header) interpret() error {
 	if sum, err := strconv.ParseUint(strings.TrimPrefix(values["CHECKSUM"], "0X"), 16, 32); err == nil {
 		h.Checksum = new(uint32(sum))
 	}
-	h.Plaquette, h.LinkTrace = parseClaim(values["PLAQUETTE"]), parseClaim(values["LINK_TRACE"])
+	h.Plaquette, h.LinkTrace = ParseClaim(values["PLAQUETTE"]), ParseClaim(values["LINK_TRACE"])
 	return nil
 }
 
@@ -189,8 +189,9 @@ func (h *Header) setFloatingPoint(value string) error {
 // Fortran's exponents and a decimal comma leave no doubt about the number.
 var respelt = strings.NewReplacer("D", "E", ",", ".")
 
-func parseClaim(value string) *float64 {
-	number, err := strconv.ParseFloat(respelt.Replace(value), 64)
+// ParseClaim reads a plaquette or a link trace. It returns nil for text that is not a number.
+func ParseClaim(text string) *float64 {
+	number, err := strconv.ParseFloat(respelt.Replace(strings.ToUpper(strings.TrimSpace(text))), 64)
 	if err != nil {
 		return nil
 	}

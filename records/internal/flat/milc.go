@@ -111,16 +111,9 @@ func readInfo(path string, h milc.Header) (milc.Info, error) {
 }
 
 func claimsOfMILC(lines milc.Info) format.Claims {
-	claims := format.Claims{Causes: []string{
+	return format.Claims{Plaquette: lines.Plaquette(), LinkTrace: lines.LinkTrace(), Causes: []string{
 		"MILC's .info may describe the field before it was smeared or given its boundary phases.",
 	}}
-	if plaquette, claimed := lines.Plaquette(); claimed {
-		claims.Plaquette = &plaquette
-	}
-	if trace, claimed := lines.LinkTrace(); claimed {
-		claims.LinkTrace = &trace
-	}
-	return claims
 }
 
 // A siteListOnce reads a site list when the links are first wanted, so that listing a file stays cheap.

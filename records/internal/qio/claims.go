@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"html"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/milc"
@@ -77,7 +76,7 @@ func (r *Record) claimFrames() (frames []disk.Span) {
 func taggedClaims(text []byte, plaquetteTag, traceTag string) []format.Claims {
 	plaquette, _ := scidac.Lookup(text, plaquetteTag)
 	trace, _ := scidac.Lookup(text, traceTag)
-	claims := format.Claims{Plaquette: claimed(plaquette), LinkTrace: claimed(trace)}
+	claims := format.Claims{Plaquette: nersc.ParseClaim(plaquette), LinkTrace: nersc.ParseClaim(trace)}
 	isBlank := func(claim *float64) bool { return claim == nil || *claim == 0 }
 	if isBlank(claims.Plaquette) && isBlank(claims.LinkTrace) {
 		return nil
@@ -102,16 +101,8 @@ func userClaims(text []byte) (all []format.Claims) {
 	return all
 }
 
-func infoClaims(info milc.Info) (claims format.Claims) {
-	plaquette, hasPlaquette := info.Plaquette()
-	if hasPlaquette {
-		claims.Plaquette = &plaquette
-	}
-	trace, hasTrace := info.LinkTrace()
-	if hasTrace {
-		claims.LinkTrace = &trace
-	}
-	return claims
+func infoClaims(info milc.Info) format.Claims {
+	return format.Claims{Plaquette: info.Plaquette(), LinkTrace: info.LinkTrace()}
 }
 
 // carriedClaims reads the header of the NERSC, MILC or openQCD file that the links were
@@ -123,12 +114,12 @@ func carriedClaims(text []byte) format.Claims {
 		return infoClaims(info)
 	case header.Entries != nil:
 		return format.Claims{
-			Plaquette: claimed(header.Value("PLAQUETTE")), LinkTrace: claimed(header.Value("LINK_TRACE")),
+			Plaquette: nersc.ParseClaim(header.Value("PLAQUETTE")), LinkTrace: nersc.ParseClaim(header.Value("LINK_TRACE")),
 			Causes: []string{"The claim is that of a NERSC file. If that left out a row, it lost links that were not in SU(N), such as smeared ones."},
 		}
 	default:
 		return format.Claims{
-			Plaquette: claimed(headerxml.OpenQCDPlaquette(text)),
+			Plaquette: nersc.ParseClaim(headerxml.OpenQCDPlaquette(text)),
 			Causes:    []string{"The claim is that of an openQCD file, which with Schrödinger-functional or open-SF boundaries counts links that it does not store."},
 		}
 	}
@@ -142,18 +133,9 @@ func xlfClaims(text []byte) []format.Claims {
 	if found == nil {
 		return nil
 	}
-	return []format.Claims{{Plaquette: claimed(string(found[1]))}}
+	return []format.Claims{{Plaquette: nersc.ParseClaim(string(found[1]))}}
 }
 
 func bqcdClaims(text []byte) []format.Claims {
-	return []format.Claims{{Plaquette: claimed(string(text)), Causes: []string{"BQCD may normalise its plaquette in another way."}}}
-}
-
-// claimed returns nil for text that is not a number. Fortran may write D for the exponent.
-func claimed(text string) *float64 {
-	number, err := strconv.ParseFloat(strings.Replace(strings.ToLower(strings.TrimSpace(text)), "d", "e", 1), 64)
-	if err != nil {
-		return nil
-	}
-	return &number
+	return []format.Claims{{Plaquette: nersc.ParseClaim(string(text)), Causes: []string{"BQCD may normalise its plaquette in another way."}}}
 }
