@@ -12,6 +12,7 @@ import (
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/lime"
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
@@ -288,7 +289,8 @@ func TestChangesThatWouldSpoilAFileAreRefused(t *testing.T) {
 	wantError(t, e.Append(mixedGroups()[2]), ErrInvalid, "packed eigenvectors")
 
 	bare := limeFile(t, binary)
-	wantError(t, writer(t, bare, WriteOptions{Mode: Append, Extents: small}).Append(laterGroup), ErrInvalid, "record 0", "opaque")
+	unfit := lattice.Extents{3, 2, 1, 2} // the bare record has no whole words on these
+	wantError(t, writer(t, bare, WriteOptions{Mode: Append, Extents: unfit}).Append(noisyGroup(99, unfit, laterGroup.Description)), ErrInvalid, "record 0", "opaque")
 	if len(entriesOf(filepath.Dir(e.path))) != 1 || len(storedFrames(bare)) != 1 {
 		t.Error("a refusal left something behind")
 	}
