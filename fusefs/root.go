@@ -33,7 +33,10 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		}
 		return t, append(t.Notes(), ildgNotes(t.File(), options.Write.Packaging)...), nil
 	case isDirectory(path):
-		return ensemble.OpenDirectory(path, options.tree(dir)), nil, nil
+		if options.Read.Extents != nil || options.Read.WordSize != 0 {
+			notes = []string{"--dims and --precision have no effect on files whose own metadata is sound; each such file's status says so"}
+		}
+		return ensemble.OpenDirectory(path, options.tree(dir)), notes, nil
 	default:
 		e, err := ensemble.OpenFile(path, options.tree(dir))
 		if err != nil {

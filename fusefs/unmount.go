@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records"
 )
 
 // StagedError is Unmount's refusal to leave files that are not committed.
@@ -76,12 +76,13 @@ func settledControl(dir string) (state control, err error) {
 	return state, nil
 }
 
+// discardStaged holds the writer's lock meanwhile, since the files may be a later mount's.
 func discardStaged(path string) error {
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		if errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-			return fmt.Errorf("%s: unmounted, but nothing was discarded: another writer has the file now", path)
-		}
+	writer, err := records.OpenWriter(path, records.WriteOptions{Mode: records.Append})
+	if errors.Is(err, records.ErrLocked) {
+		return fmt.Errorf("unmounted, but nothing was discarded: %w", err)
+	} else if err == nil {
+		defer writer.Close()
 	}
 	return os.RemoveAll(tree.StagingOf(path))
 }

@@ -262,6 +262,9 @@ func TestCommandCatSaysWhatIsAmiss(t *testing.T) {
 	t.Parallel()
 	dir := readWithFixture(t, workDir(t))
 	sh(t, dir, "head -c -300 f.scidac > cut")
+	sh(t, dir, "mkdir many; cp f.scidac many")
+	mustSay(t, try(t, dir, qiofs, "mount", "many", "--dims", "2,2").stderr, "--dims", "no effect")
+	mustSay(t, try(t, dir, qiofs, "mount", "cut").stderr, "cut", "byte")
 	mustSay(t, try(t, dir, qiofs, "cat", "f.scidac", "file.xml", "--dims", "2,2").stderr, "--dims has no effect")
 	r := try(t, dir, qiofs, "cat", "cut", "file.xml")
 	readMustEqual(t, "an intact part", r.stdout, readFileXML)
@@ -287,9 +290,24 @@ func TestCommandReadOnlyFromMountOverrulesFstab(t *testing.T) {
 	mustSay(t, string(read(t, dir, "mnt/status")), "read-only")
 }
 
-func TestCommandServerSparesAddressSpace(t *testing.T) {
+func TestCommandServerWorksUnderALimitOnAddressSpace(t *testing.T) {
+	t.Parallel()
+	if isRaceBuild() {
+		t.Skip("the race detector needs more address space")
+	}
+	dir := readWithFixture(t, workDir(t))
+	sh(t, dir, "ulimit -v 4000000; qiofs mount f.scidac mnt; qiofs cat f.scidac records/0/payload | cmp - mnt/records/0000/payload")
+	pid := commandServerPID(t, filepath.Join(dir, "mnt"))
+	mustSay(t, string(read(t, fmt.Sprint("/proc/", pid), "environ")), "MALLOC_ARENA_MAX=1")
+}
+
+func TestCommandDiscardSparesAnotherWritersFiles(t *testing.T) {
 	t.Parallel()
 	dir := readWithFixture(t, workDir(t))
-	pid := commandServerPID(t, mount(t, dir, "f.scidac", "mnt"))
-	mustSay(t, string(read(t, fmt.Sprint("/proc/", pid), "environ")), "MALLOC_ARENA_MAX=1")
+	pid := commandServerPID(t, mount(t, dir, "f.scidac", "stale", "--rw"))
+	must(t, syscall.Kill(pid, syscall.SIGKILL))
+	eventually(t, "the lock to go", func() bool { return try(t, dir, qiofs, "mount", "f.scidac", "live", "--rw").code == 0 })
+	sh(t, dir, "echo precious > live/note")
+	commandMustFail(t, dir, 1, "unmount --discard stale", "nothing was discarded")
+	mustSay(t, sh(t, dir, "grep -rh precious f.scidac.staged"), "precious")
 }

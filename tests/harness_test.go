@@ -28,6 +28,11 @@ func TestMain(m *testing.M) {
 	}
 }
 
+func isRaceBuild() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func buildAndRun(m *testing.M) error {
 	dir, err := os.MkdirTemp("", "qiofs-tests-")
 	if err != nil {
@@ -36,7 +41,7 @@ func buildAndRun(m *testing.M) error {
 	defer os.RemoveAll(dir)
 	qiofs = filepath.Join(dir, "qiofs")
 	args := []string{"build", "-o", qiofs}
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if isRaceBuild() {
 		args = append(args, "-race")
 	}
 	if output, err := exec.Command("go", append(args, "../cmd/qiofs")...).CombinedOutput(); err != nil {

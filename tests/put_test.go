@@ -163,7 +163,7 @@ func TestPutTakesTheExtentsOfABareRecord(t *testing.T) {
 
 func TestPutUnderALimitOnAddressSpace(t *testing.T) {
 	t.Parallel()
-	if strings.Contains(run(t, ".", "go", "version", "-m", qiofs), "-race=true") {
+	if isRaceBuild() {
 		t.Skip("the race detector needs terabytes of address space")
 	}
 	dir := t.TempDir()

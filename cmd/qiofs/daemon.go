@@ -24,10 +24,8 @@ func startDaemon() error {
 		return err
 	}
 	defer fromChild.Close()
-	// Where the program is linked with glibc, each thread would reserve 64 MiB that it never uses, and `ulimit -v` counts them.
-	environment := append(os.Environ(), daemonVariable+"=1", "MALLOC_ARENA_MAX=1")
 	child := &exec.Cmd{
-		Path: self, Args: os.Args, Env: environment,
+		Path: self, Args: os.Args, Env: append(os.Environ(), daemonVariable+"=1"),
 		Stderr:     os.Stderr, // until it is ready, since fusermount gives its reasons there
 		ExtraFiles: []*os.File{toParent}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}

@@ -191,4 +191,5 @@ func isDirectory(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func count(n int, noun string) string { return english.Plural(n, noun, "") }
+// count has no commas, which scripts would stumble over.
+func count(n int, noun string) string { return fmt.Sprint(n, " ", english.PluralWord(n, noun, "")) }

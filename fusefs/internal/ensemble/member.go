@@ -152,8 +152,6 @@ func (v *version) weight() int {
 	return 1 + v.tree.File().RawCount()/1024 + len(v.tree.File().Paths())/16
 }
 
-func (v *version) notes() []string { return v.tree.File().Notes() }
-
 func (v *version) close() {
 	if v != nil && v.tree != nil {
 		_ = v.tree.Close() // nothing was written

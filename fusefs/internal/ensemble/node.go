@@ -43,7 +43,11 @@ func (e *Ensemble) memberRoot(file string) memberDir {
 
 func (d memberDir) Stat() (a tree.Attributes, err error) {
 	if d.inner == "" && !d.ensemble.single { // listing an ensemble indexes none of its files
-		return tree.NewAttributes(d.ino, tree.ReadOnlyDirMode, modifiedAt(d.file)), nil
+		modified := modifiedAt(d.file)
+		if modified.IsZero() { // no file has the plain name of a set
+			modified = modifiedAt(path.Dir(d.file))
+		}
+		return tree.NewAttributes(d.ino, tree.ReadOnlyDirMode, modified), nil
 	}
 	err = with(d.location, func(_ *version, dir tree.Directory) (err error) { a, err = dir.Stat(); return err })
 	// In another version the same number may stand for another name.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/records"
@@ -134,12 +136,7 @@ func (t *Tree) notesOn(file *records.File) []string {
 	return notes
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func counted(n int, noun string) string { return fmt.Sprint(n, " ", english.PluralWord(n, noun, "")) }
 
 func section(title string, lines []string) string {
 	if len(lines) == 0 {
