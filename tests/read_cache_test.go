@@ -18,8 +18,8 @@ import (
 	"github.com/qiofs/qiofs/records"
 )
 
-// readLargeExtents give a gauge field of 9 MiB, which is pushed ahead of its readers.
-var readLargeExtents = lattice.Extents{8, 8, 16, 16}
+// readLargeExtents give a gauge field of 18 MiB, which is pushed ahead of its readers.
+var readLargeExtents = lattice.Extents{8, 16, 16, 16}
 
 func readLargeGauge() []byte {
 	return readGauge(readRanks(readLargeExtents, lattice.Extents{1, 1, 1, 1}, true), binary.NativeEndian)
@@ -59,7 +59,7 @@ func TestReadPushesAheadButNeverTheLastPage(t *testing.T) {
 		file, err := os.Open(payload)
 		must(t, err)
 		defer file.Close()
-		for offset := int64(0); offset < 5<<20; offset += 1 << 16 {
+		for offset := int64(0); offset < 10<<20; offset += 1 << 16 {
 			_, err = file.ReadAt(make([]byte, 1<<16), offset)
 			must(t, err)
 		}

@@ -99,7 +99,7 @@ func (m *readModel) run(steps int) {
 	m.settle()
 }
 
-var readModelExtents = lattice.Extents{8, 8, 8, 16}
+var readModelExtents = lattice.Extents{8, 8, 16, 16}
 
 // newVersion makes a field that is large enough to be pushed ahead of its readers.
 func (m *readModel) newVersion(words int) records.Group {

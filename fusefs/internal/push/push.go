@@ -28,7 +28,7 @@ import (
 
 const (
 	// strideSize is large enough that one request for each costs little.
-	strideSize = 2 << 20
+	strideSize = 4 << 20
 	// pieceSize is small enough that a piece is still in the core's cache when the kernel copies it.
 	pieceSize = 256 << 10
 	// maxHold is the longest that a read waits for a push.
