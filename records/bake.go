@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/qiofs/qiofs/codec/sealed"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
 )
 
 // Bake writes the record's payload in a view to a new file, as a sealed array with as

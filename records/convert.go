@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	conversion "github.com/qiofs/qiofs/records/internal/convert"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	conversion "github.com/qiofs/qiofs/records/convert"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
 )
 

@@ -3,7 +3,7 @@ package records
 import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // Description says what a record's payload is: its Kind, the lattice's Extents,

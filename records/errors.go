@@ -1,6 +1,6 @@
 package records
 
-import "github.com/qiofs/qiofs/records/internal/errs"
+import "github.com/qiofs/qiofs/records/errs"
 
 // Errors to test for with errors.Is. The message of the error at hand has the details.
 var (

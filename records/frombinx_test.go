@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 var smallEvenOdd = View{Order: lattice.EvenOdd, Grid: lattice.Extents{1, 1, 1, 2}, ByteOrder: LittleEndian}

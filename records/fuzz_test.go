@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/lime"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // WriteJSON writes info.json, a record at a time.

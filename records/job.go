@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/board"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/input"
 	"github.com/qiofs/qiofs/records/internal/job"
 	"github.com/qiofs/qiofs/records/internal/qio"

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // launcherVariables hold a process's number: Open MPI's, MPICH's, that of any

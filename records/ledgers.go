@@ -3,7 +3,7 @@ package records
 import (
 	"sync"
 
-	"github.com/qiofs/qiofs/records/internal/payload"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // ledgers is what a File remembers of its records' verification, so that readers share the work.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/qiofs/qiofs/records/internal/payload"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // Payload is a record's data in one view, translated on demand. Goroutines may share one.

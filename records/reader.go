@@ -3,7 +3,7 @@ package records
 import (
 	"io"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // Reader steps through a file's records, as the QIO library's readers do.

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
-	"github.com/qiofs/qiofs/records/internal/payload"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // SiteReader is one node's sites of a record, as a stream.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // Selection is a choice of records by number. The zero Selection is all of them.

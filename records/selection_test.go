@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 func chosen(text string, count int) ([]int, error) {

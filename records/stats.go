@@ -7,12 +7,12 @@ import (
 	"math"
 	"strings"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
-	"github.com/qiofs/qiofs/records/internal/payload"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // GaugeStats is what is measured of a gauge field: the plaquette, the link trace and the departure from unitarity.

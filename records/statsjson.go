@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"math"
 
-	"github.com/qiofs/qiofs/codec/plain"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // MarshalJSON gives the object that `qiofs stats --json` prints. A number that

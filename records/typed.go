@@ -6,8 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 

@@ -1,6 +1,6 @@
 package records
 
-import "github.com/qiofs/qiofs/records/internal/field"
+import "github.com/qiofs/qiofs/records/field"
 
 // View is the arrangement of a payload outside the file. The zero View is rank
 // order on one node, in the stored precision and the host's byte order.

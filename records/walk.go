@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
 // An Entry is something that [Walk] came upon. Unless it is skipped or has an error, it is a file to open.

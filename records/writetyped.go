@@ -1,8 +1,8 @@
 package records
 
 import (
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // Write appends a record whose payload is data, arranged as g.View says.

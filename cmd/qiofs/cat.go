@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 func catCommand() *cli.Command {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // printColumns aligns a table without holding it, as text/tabwriter would: a file may have a million records.

@@ -14,9 +14,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 func lsCommand() *cli.Command {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 func mountCommand() *cli.Command {

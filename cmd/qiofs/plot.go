@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 var plotFormats = []string{"svg", "png", "pdf"}

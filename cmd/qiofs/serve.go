@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // serve mounts, tells how that went, and returns after the unmount.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // A statsColumn is one measured number, for the table and for TSV.

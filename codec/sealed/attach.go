@@ -12,7 +12,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/qiofs/qiofs/codec/rename"
+	"github.com/qiofs/qiofs/records/system/rename"
 )
 
 // Create attaches for writing to the array at path, and first makes it, full

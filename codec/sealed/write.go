@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"syscall"
 
-	"github.com/qiofs/qiofs/codec/fault"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 var _ io.WriterAt = (*Array)(nil)

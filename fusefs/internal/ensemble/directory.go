@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // A directory is one on disk, with its lattice files shown as directories.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/qiofs/qiofs/codec/plain"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 // A member is one path of an ensemble, while its file is open.

@@ -6,11 +6,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/codec/npy"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 var errAwaitsXML = errors.New("waits for its record.xml to be written and closed")

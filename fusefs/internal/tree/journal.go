@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/qiofs/qiofs/codec/plain"
+	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 const maxJournal = 20

@@ -7,9 +7,9 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // A source is the contents of a file that is not being written. Its methods need

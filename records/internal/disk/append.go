@@ -10,7 +10,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A Mark is the first four bytes of a tail. A disk writes them all or not at all.

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/qiofs/qiofs/codec/fault"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // Guard runs access, which reads a mapping or a [Span], and returns the error that stops it.

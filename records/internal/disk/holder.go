@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A holder is a process or a job that has a file's lock directory, ".NAME.lock".

@@ -7,7 +7,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A Lock keeps other writers from a file. It has two parts.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // publishing writes whole files under temporary names, and seals by renaming them.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 func openNoise(t *testing.T, size int) (*Contents, []byte) {

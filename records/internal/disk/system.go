@@ -9,7 +9,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/qiofs/qiofs/codec/rename"
+	"github.com/qiofs/qiofs/records/system/rename"
 )
 
 // A System is every call by which a [Transaction] changes the disk. Tests put

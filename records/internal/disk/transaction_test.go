@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 func writing(text string, offset int64) func(File) error {

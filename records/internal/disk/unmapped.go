@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // Unmapped is lattice.Storage whose sites lie one after another in a file that

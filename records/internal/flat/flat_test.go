@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/internal/payload"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 var all = []format.Format{NERSC, MILC, OpenQCD}

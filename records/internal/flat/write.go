@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 )

@@ -2,8 +2,8 @@ package format
 
 import (
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/field"
 )
 
 // An Index is the meaning of one open file or set. Goroutines may share one.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // Writing is how a Format stores one gauge field as a whole file, and which fields it can hold.

@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/codec/npy"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // An array is the header of an .npy file.

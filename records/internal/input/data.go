@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // Data is a record's bytes, open for reading.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/board"
-	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/input"
 	"github.com/qiofs/qiofs/records/internal/scatter"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // A Difference is the place where two fields differ most. Of several such, it is the first.

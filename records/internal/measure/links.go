@@ -11,8 +11,8 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/qiofs/qiofs/lattice/gauge"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // maxSliceBytes is the limit on a time slice of links in double precision. 192³ sites of SU(3) fit.

@@ -11,7 +11,7 @@ import (
 	"math"
 
 	"github.com/qiofs/qiofs/lattice/gauge"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // MaxSlices is the most time slices whose norms are kept.

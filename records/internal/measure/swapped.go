@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/qiofs/qiofs/lattice/gauge"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 var errNotUnitary = errors.New("not unitary")

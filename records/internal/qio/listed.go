@@ -3,9 +3,9 @@ package qio
 import (
 	"encoding/binary"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // listed is storage that a table spreads over volumes.

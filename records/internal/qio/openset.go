@@ -7,8 +7,8 @@ import (
 
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
 // maxGap is how many numbers in a row are tried for the next partfile, before the directory is listed.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // MILC saves an eigenvector of the even sites as a hypercube of the first half of

@@ -8,8 +8,8 @@ import (
 	"github.com/qiofs/qiofs/codec/dime"
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/codec/lime"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
 const (

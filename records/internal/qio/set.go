@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A SiteIndex finds sites in a file that has site lists. Its methods need a guard.

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // A table says where the sites of a box lie. For each, in rank order, it holds

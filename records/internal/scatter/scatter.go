@@ -16,7 +16,7 @@ import (
 	"io"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // Payload is a record's bytes as the file stores them. Goroutines must be able to share it.

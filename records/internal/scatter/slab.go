@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // A slab is a box of sites that follow each other in every pass over a node.

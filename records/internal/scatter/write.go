@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // A writing is one node on its way into a file.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
 )
 
 // A batch is the records of one append.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/qiofs/qiofs/codec/frame"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 

@@ -2,8 +2,8 @@ package write
 
 import (
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // pack has a half record that replaces one of MILC's eigenvectors stored as MILC does.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 

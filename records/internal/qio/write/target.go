@@ -4,8 +4,8 @@ import (
 	"iter"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/field"
 )
 
 // A target is what a file or set demands of the records that go into it.

@@ -1,7 +1,7 @@
 package write
 
 import (
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
-	"github.com/qiofs/qiofs/records/internal/field"
 )
 
 var extents = lattice.Extents{4, 2, 6, 4}

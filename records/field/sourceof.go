@@ -2,7 +2,7 @@ package field
 
 import (
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // SourceOf is the inverse of Show: data is a record of the description d, as a

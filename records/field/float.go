@@ -2,9 +2,9 @@ package field
 
 import (
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/codec/fault"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/precision"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 var floatWords = map[int]dtype.Type{32: dtype.Float32, 64: dtype.Float64}

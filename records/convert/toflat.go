@@ -7,8 +7,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
 	"github.com/qiofs/qiofs/records/internal/qio/write"

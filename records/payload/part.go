@@ -3,11 +3,11 @@ package payload
 import (
 	"sync/atomic"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // A section is small enough to stay in the processor's cache from its sum to its translation.

@@ -2,7 +2,7 @@ package field
 
 import (
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A Source gives a field's sites. Its Storage holds them by position in rank

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A codeLayout is how one lattice code keeps a field in memory.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 func conj(c complex128) complex128 { return complex(real(c), -imag(c)) }

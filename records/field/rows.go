@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/qiofs/qiofs/codec/fault"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/gauge"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/system/fault"
 )
 
 // withRows describes a gauge field with all rows of each link, or with only

@@ -8,7 +8,7 @@ import (
 
 	"github.com/qiofs/qiofs/codec/binx"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 var knownParams = []string{

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // A geometry is where a view puts a record's sites, whatever they hold.

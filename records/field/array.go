@@ -7,7 +7,7 @@ import (
 	"github.com/qiofs/qiofs/codec/binx"
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // ArrayShape returns the shape of the whole payload in a view, slowest axis first.

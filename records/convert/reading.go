@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/errs"
-	"github.com/qiofs/qiofs/records/internal/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
-	"github.com/qiofs/qiofs/records/internal/payload"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // A reading is one record on its way through a conversion.

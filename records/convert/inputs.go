@@ -3,7 +3,7 @@ package convert
 import (
 	"fmt"
 
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
 )
 

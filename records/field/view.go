@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/errs"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // ByteOrder is the order of bytes in a word.
