@@ -13,7 +13,7 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 // An adapter is what the inodes of one mount share.
@@ -56,9 +56,9 @@ func errnoOf(err error) syscall.Errno {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, records.ErrDamaged) || errors.Is(err, records.ErrChanged):
+	case errors.Is(err, errs.ErrDamaged) || errors.Is(err, errs.ErrChanged):
 		return syscall.EIO
-	case errors.Is(err, records.ErrInvalid):
+	case errors.Is(err, errs.ErrInvalid):
 		return syscall.EINVAL
 	case errors.As(err, &errno):
 		return errno

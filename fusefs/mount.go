@@ -17,7 +17,7 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -76,7 +76,7 @@ func (s *Server) start(path string, options Options) (err error) {
 		return err
 	}
 	// A file is made, or emptied, only once mounting is known to work.
-	mountsFirst := options.Write != nil && options.Write.Mode != records.Append
+	mountsFirst := options.Write != nil && options.Write.Mode != ingest.Append
 	if !mountsFirst {
 		if err := open(); err != nil {
 			return err

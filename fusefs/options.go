@@ -5,6 +5,7 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // Options say how to show a file.
@@ -18,8 +19,6 @@ type Options struct {
 	// Direct keeps payloads out of the page cache. That suits one pass of large
 	// reads, and slows small reads and second ones.
 	Direct bool
-	// PageCache has no effect: the page cache is used unless Direct is set.
-	PageCache bool
 	// System holds the options that mount(8) gives any file system.
 	System SystemOptions
 	// Log, if not nil, gets each error that goes to status.
@@ -40,5 +39,5 @@ type SystemOptions struct {
 }
 
 func (o Options) tree(mountPoint string) tree.Options {
-	return tree.Options{View: o.View, Read: o.Read, Write: o.Write, Log: o.Log, MountPoint: mountPoint}
+	return tree.Options{View: field.View(o.View), Read: o.Read, Write: o.Write, Log: o.Log, MountPoint: mountPoint}
 }

@@ -6,7 +6,8 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // A subject is what a mount or Cat shows: an ensemble, or the tree of one file.
@@ -47,7 +48,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 }
 
 // ildgNotes says at once what would otherwise show only after the first commit.
-func ildgNotes(file *records.File, p records.Packaging) []string {
+func ildgNotes(file *store.File, p packing.Packaging) []string {
 	if dimensions := len(file.Extents()); (p.ILDG || p.LFN != "") && dimensions != 0 && dimensions != 4 {
 		return []string{fmt.Sprintf("--ildg and --lfn have no effect: ILDG is for four dimensions, and the lattice is %s", file.Extents())}
 	}

@@ -10,7 +10,8 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/ingest"
 )
 
 // StagedError is Unmount's refusal to leave files that are not committed.
@@ -78,8 +79,8 @@ func settledControl(dir string) (state control, err error) {
 
 // discardStaged holds the writer's lock meanwhile, since the files may be a later mount's.
 func discardStaged(path string) error {
-	writer, err := records.OpenWriter(path, records.WriteOptions{Mode: records.Append})
-	if errors.Is(err, records.ErrLocked) {
+	writer, err := ingest.OpenWriter(path, ingest.WriteOptions{Mode: ingest.Append})
+	if errors.Is(err, errs.ErrLocked) {
 		return fmt.Errorf("unmounted, but nothing was discarded: %w", err)
 	} else if err == nil {
 		defer writer.Close()

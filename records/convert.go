@@ -2,112 +2,29 @@ package records
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	conversion "github.com/qiofs/qiofs/records/convert"
-	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/convert"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // ConvertOptions say how to convert. The zero ConvertOptions copy every record to a single LIME file.
-type ConvertOptions struct {
-	Packaging
-	// Salvage leaves out the records that are damaged or opaque, instead of failing. It fails if none is left.
-	Salvage bool
-	// Progress, if not nil, is told of the inputs' payload bytes as they are done.
-	Progress func(bytes int64)
-	// Expect, if not nil, is told once, before Progress is, how many those will be.
-	Expect func(total int64)
+type ConvertOptions = convert.Options
 
-	// Format is one of [Formats]. If it is empty, the Packaging's Container decides.
-	Format string
-	// Records chooses among the records of all inputs, which are numbered one after another.
-	Records Selection
-	// Float, if 32 or 64, is the bits in which floating-point numbers are stored.
-	Float int
-	// Rows, if not 0, is how many rows of each link are stored. A row that cannot be rebuilt is not dropped: that is an error.
-	Rows int
-	// Gauge says that records of unknown shape are gauge fields. In LIME they become ILDG.
-	Gauge bool
-	// NoVerify tests neither checksums nor stored plaquettes.
-	NoVerify bool
-}
+// Selection is a choice of records by number.
+type Selection = store.Selection
 
-// Validate refuses choices that do not go together.
-func (o ConvertOptions) Validate() error {
-	options, err := o.resolved()
-	if err != nil {
-		return err
-	}
-	return options.Validate()
-}
-
-func (o ConvertOptions) resolved() (conversion.Options, error) {
-	options := conversion.Options{
-		Packaging: o.Packaging, Choose: o.Records.Numbers, Float: o.Float, Rows: o.Rows, Gauge: o.Gauge,
-		Salvage: o.Salvage, NoVerify: o.NoVerify, Expect: o.Expect, Progress: o.Progress,
-	}
-	switch found := slices.Index(Formats(), o.Format); {
-	case o.Format == "":
-	case found < 0:
-		return options, errs.Invalidf("expected one of the formats %s, found %q", strings.Join(Formats(), ", "), o.Format)
-	case formats[found].Writing != nil:
-		options.Flat = &formats[found]
-	case o.Format == DIME.String():
-		options.Packaging.Container = DIME
-	case o.Container != LIME:
-		return options, errs.Invalidf("the format %s contradicts the container", o.Format)
-	}
-	return options, nil
-}
+// ParseSelection reads numbers and inclusive ranges, such as "3", "0003" or "0,5,50-191".
+func ParseSelection(text string) (Selection, error) { return store.ParseSelection(text) }
 
 // Convert copies the records of a file to a new file or set, verifying them as it
-// goes. LIME and DIME are written in QIO's own layout, with dates, user metadata
-// and other programs' physical records kept. It returns notes on what was lost,
-// rounded or left untested. The output appears only when it is whole and on disk.
+// goes. It returns notes on what was lost, rounded or left untested. The output
+// appears only when it is whole and on disk.
 func Convert(ctx context.Context, in *File, path string, options ConvertOptions) (notes []string, err error) {
-	held := func() (format.Index, error) { return in.index, in.watch().Hold() }
-	return runConversion(ctx, []conversion.Input{held}, path, options)
+	return convert.File(ctx, in.file, path, options)
 }
 
 // ConvertFiles is [Convert] for the records of any number of files, which it opens
 // a few at a time. Several volumes of one set count as that set, once.
-// Its notes begin with those of the files.
 func ConvertFiles(ctx context.Context, inputs []string, reading Options, path string, options ConvertOptions) (notes []string, err error) {
-	if len(inputs) == 0 {
-		return nil, errs.Invalidf("%s: there is no input to convert", path)
-	}
-	inputs, reading.Salvage = oncePerSet(inputs), options.Salvage
-	openers := make([]conversion.Input, len(inputs))
-	for n, name := range inputs {
-		noted := false
-		openers[n] = func() (format.Index, error) {
-			in, err := Open(name, reading)
-			if err != nil {
-				return nil, err
-			}
-			if !noted {
-				notes, noted = append(notes, in.Notes()...), true
-			}
-			return in.index, nil
-		}
-	}
-	more, err := runConversion(ctx, openers, path, options)
-	return append(notes, more...), err
-}
-
-func runConversion(ctx context.Context, inputs []conversion.Input, path string, options ConvertOptions) ([]string, error) {
-	resolved, err := options.resolved()
-	if err != nil {
-		return nil, err
-	}
-	notes, err := conversion.Run(ctx, inputs, path, resolved)
-	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if err == nil && options.Format == "" && options.Container == LIME && named != LIME.String() && slices.Contains(Formats(), named) {
-		notes = append(notes, fmt.Sprintf("%s is a lime file whatever its name: add --format %s to get that format", path, named))
-	}
-	return notes, err
+	return convert.Files(ctx, inputs, reading, path, options)
 }

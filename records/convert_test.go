@@ -24,7 +24,7 @@ func sample(t *testing.T, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func convert(t testing.TB, f *File, packaging Packaging) string {
+func convertFile(t testing.TB, f *File, packaging Packaging) string {
 	t.Helper()
 	path := tempPath(t)
 	_, err := Convert(t.Context(), f, path, ConvertOptions{Packaging: packaging})
@@ -47,15 +47,15 @@ func TestConversionsComeBackByteForByte(t *testing.T) {
 		"chunked multifile": {Container: DIME, ChunkSize: 7, Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{2, 2, 1, 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantSameBytes(t, convert(t, open(t, convert(t, f, packaging), Options{}), Packaging{}), path)
+			wantSameBytes(t, convertFile(t, open(t, convertFile(t, f, packaging), Options{}), Packaging{}), path)
 		})
 	}
 }
 
 func TestASplitEqualsTheVolumesOfQIO(t *testing.T) {
 	path := sample(t, "reference/multi.scidac")
-	joined := open(t, convert(t, open(t, path, Options{}), Packaging{}), Options{})
-	split := convert(t, joined, Packaging{Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{1, 2, 1, 2}})
+	joined := open(t, convertFile(t, open(t, path, Options{}), Packaging{}), Options{})
+	split := convertFile(t, joined, Packaging{Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{1, 2, 1, 2}})
 	for node := range 4 {
 		suffix := fmt.Sprintf(".vol%04d", node)
 		wantSameBytes(t, split+suffix, path+suffix)
@@ -74,12 +74,12 @@ func TestForeignSamplesConvert(t *testing.T) {
 				options = Options{Extents: lattice.Extents{4, 4, 4, 4}, WordSize: 8}
 			}
 			in := open(t, path, options)
-			converted := convert(t, in, Packaging{})
-			out := open(t, converted, Options{}).Records()
-			if len(out) != len(in.Records()) {
-				t.Fatalf("%d records became %d", len(in.Records()), len(out))
+			converted := convertFile(t, in, Packaging{})
+			out := open(t, converted, Options{}).all()
+			if len(out) != len(in.all()) {
+				t.Fatalf("%d records became %d", len(in.all()), len(out))
 			}
-			for n, r := range in.Records() {
+			for n, r := range in.all() {
 				if out[n].Kind != r.Kind || out[n].Element != r.Element || !slices.Equal(out[n].Shape, r.Shape) {
 					t.Errorf("%+v became %+v", r.Description, out[n].Description)
 				}

@@ -33,9 +33,9 @@ func eachVictim(t *testing.T, test func(v *victim)) {
 			}
 			path := create(t, small, packaging, groups...)
 			f := open(t, path, Options{})
-			v := &victim{T: t, data: must(os.ReadFile(path)), headerEnd: int(f.index.(*qio.File).FileXML().End), file: must(os.Create(tempPath(t)))}
+			v := &victim{T: t, data: must(os.ReadFile(path)), headerEnd: int(f.file.Index().(*qio.File).FileXML().End), file: must(os.Create(tempPath(t)))}
 			defer v.file.Close()
-			for n, r := range f.Records() {
+			for n, r := range f.all() {
 				v.payloads = append(v.payloads, swapped(groups[n].Data, r.Element.Word().Size()))
 				v.ends = append(v.ends, int(frameOf(r, checksumFrame).End))
 			}
@@ -71,7 +71,7 @@ func (v *victim) inspect(at int, salvage bool) (served []int, reported bool) {
 		return nil, true
 	}
 	defer f.Close()
-	served = v.served(f.Records(), at)
+	served = v.served(f.all(), at)
 	for n, end := range v.ends {
 		if end <= at && !slices.Contains(served, n) {
 			v.Fatalf("damage at byte %d hides record %d, which ends at %d", at, n, end)
@@ -85,9 +85,9 @@ func (v *victim) inspect(at int, salvage bool) (served []int, reported bool) {
 
 // salvage checks that all the served records are saved, but for those whose checksum the damage took.
 func (v *victim) salvage(f *File, at int, served []int) {
-	verified := v.served(slices.DeleteFunc(slices.Clone(f.Records()), func(r *Record) bool { return !r.Checkable() }), at)
+	verified := v.served(slices.DeleteFunc(slices.Clone(f.all()), func(r *Record) bool { return !r.record.Checkable() }), at)
 	want := served
-	if f.Damage() != nil && slices.ContainsFunc(f.Records(), (*Record).Checkable) {
+	if f.Damage() != nil && slices.ContainsFunc(f.all(), func(r *Record) bool { return r.record.Checkable() }) {
 		want = verified
 	}
 	path := tempPath(v)
@@ -97,7 +97,7 @@ func (v *victim) salvage(f *File, at int, served []int) {
 	}
 	check(v, err)
 	out := open(v, path, Options{})
-	if saved := v.served(out.Records(), at); !slices.Equal(saved, want) || len(out.Records()) != len(saved) || out.Damage() != nil {
+	if saved := v.served(out.all(), at); !slices.Equal(saved, want) || len(out.all()) != len(saved) || out.Damage() != nil {
 		v.Fatalf("damage at byte %d: salvage saves the records %v, not %v", at, saved, want)
 	}
 }
@@ -142,7 +142,7 @@ func TestAWrongLengthIsNotServed(t *testing.T) {
 		path := limeFile(t, append(pieces, sumPiece(data, 576))...)
 		file := must(os.ReadFile(path))
 		file[frameOf(open(t, path, Options{}).Record(0), binaryFrame).Offset+14] /= 2
-		if r := open(t, save(t, tempPath(t), file), Options{}).Records()[0]; r.Kind != Opaque {
+		if r := open(t, save(t, tempPath(t), file), Options{}).all()[0]; r.Kind != Opaque {
 			t.Errorf("%s: half of the data is served as %+v", name, r.Description)
 		}
 	}

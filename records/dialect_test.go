@@ -31,12 +31,12 @@ type expectation struct {
 
 func wantRecords(t *testing.T, f *File, wants ...expectation) {
 	t.Helper()
-	if len(f.Records()) != len(wants) || f.Damage() != nil {
-		t.Fatalf("got %d records and the damage %v, want %d", len(f.Records()), f.Damage(), len(wants))
+	if len(f.all()) != len(wants) || f.Damage() != nil {
+		t.Fatalf("got %d records and the damage %v, want %d", len(f.all()), f.Damage(), len(wants))
 	}
-	for n, r := range f.Records() {
+	for n, r := range f.all() {
 		want := wants[n]
-		if r.Kind != want.kind || r.Element != want.element || !slices.Equal(r.Shape, want.shape) || field.HasSites(r.Description) && !slices.Equal(r.Extents, small) {
+		if r.Kind != want.kind || r.Element != want.element || !slices.Equal(r.Shape, want.shape) || field.HasSites(r.record.Description) && !slices.Equal(r.Extents, small) {
 			t.Fatalf("record %d is %+v (%s), want %s %s %v", n, r.Description, r.Reason, want.kind, want.element, want.shape)
 		}
 		wantPayload(t, r, littleView, swapped(want.data, want.element.Word().Size()))
@@ -46,7 +46,7 @@ func wantRecords(t *testing.T, f *File, wants ...expectation) {
 func wantConversions(t *testing.T, f *File, wants ...expectation) {
 	t.Helper()
 	for _, packaging := range []Packaging{{}, {Container: DIME}, {Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{2, 1, 1, 1}}} {
-		wantRecords(t, open(t, convert(t, f, packaging), Options{}), wants...)
+		wantRecords(t, open(t, convertFile(t, f, packaging), Options{}), wants...)
 	}
 }
 
@@ -126,9 +126,9 @@ func TestDialects(t *testing.T) {
 			f := open(t, limeFile(t, c.pieces...), c.options)
 			wantRecords(t, f, c.wants...)
 			hasSum := slices.ContainsFunc(c.pieces, func(p piece) bool { return p.frameType == qio.TypeChecksum })
-			for _, r := range f.Records() {
-				if r.Checkable() != hasSum {
-					t.Errorf("record %d: Checkable is %v", r.Number, r.Checkable())
+			for _, r := range f.all() {
+				if r.record.Checkable() != hasSum {
+					t.Errorf("record %d: Checkable is %v", r.Number, r.record.Checkable())
 				}
 			}
 			wantConversions(t, f, c.wants...)
@@ -142,7 +142,7 @@ func TestOpaqueRecordsHideNoOthers(t *testing.T) {
 		piece{"eospinor-binary-data", data}, piece{qio.TypeBinary, data}), Options{})
 	opaque, fermion := expectation{Opaque, dtype.Uint8, []int{len(data)}, data}, expectation{Field, dtype.Complex128, []int{4, 3}, data}
 	wantRecords(t, f, opaque, opaque, fermion)
-	if all := f.Records(); !strings.Contains(all[0].Reason, "--dims") || !strings.Contains(all[1].Reason, "even-odd") {
+	if all := f.all(); !strings.Contains(all[0].Reason, "--dims") || !strings.Contains(all[1].Reason, "even-odd") {
 		t.Errorf("the reasons are %q and %q", all[0].Reason, all[1].Reason)
 	}
 	path := tempPath(t)
@@ -189,7 +189,7 @@ func TestSiteShapes(t *testing.T) {
 			want := expectation{Field, c.element, c.shape, noise(1, 8*int64(c.typesize*c.datacount))}
 			f := open(t, limeFile(t, headerPiece(small, 0), privatePiece(c.datatype, c.precision, c.typesize, c.datacount), piece{qio.TypeBinary, want.data}), Options{})
 			wantRecords(t, f, want)
-			wantRecords(t, open(t, convert(t, f, Packaging{}), Options{}), want)
+			wantRecords(t, open(t, convertFile(t, f, Packaging{}), Options{}), want)
 		})
 	}
 }
@@ -224,7 +224,7 @@ func TestBinXIsStoredOnlyWhenNeeded(t *testing.T) {
 	f := open(t, create(t, small, Packaging{},
 		noisyGroup(1, small, Description{Element: dtype.Complex128, Shape: []int{4, 3, 3}}),
 		noisyGroup(2, small, Description{Element: dtype.Complex128, Shape: []int{2, 5}})), Options{})
-	if all := f.Records(); frameOf(all[0], binxFrame).Exists() || !frameOf(all[1], binxFrame).Exists() || all[0].Datatype != "USQCD_D3_ColorMatrix" {
+	if all := f.all(); frameOf(all[0], binxFrame).Exists() || !frameOf(all[1], binxFrame).Exists() || all[0].Datatype != "USQCD_D3_ColorMatrix" {
 		t.Errorf("got %+v and %+v", all[0], all[1])
 	}
 }

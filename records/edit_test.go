@@ -13,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
@@ -72,7 +73,7 @@ func edit(t *testing.T, original string) *editing {
 // wantChanged checks that no frame went or came unless its type ends in one of the suffixes.
 func (e *editing) wantChanged(suffixes ...string) {
 	e.Helper()
-	gone, added := difference(storedFrames(e.original.Paths()[0]), storedFrames(e.path))
+	gone, added := difference(storedFrames(e.original.file.Paths()[0]), storedFrames(e.path))
 	for _, frameType := range slices.Concat(gone, added) {
 		if !slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(frameType, s) }) {
 			e.Errorf("%v went and %v came, but only %v should change", gone, added, suffixes)
@@ -85,7 +86,7 @@ func (e *editing) wantChanged(suffixes ...string) {
 func (e *editing) wantRecords(numbers ...int) *File {
 	e.Helper()
 	f := open(e, e.path, Options{})
-	if f.NumRecords() != len(numbers) || len(f.Damage()) > 0 || f.Pending() {
+	if f.NumRecords() != len(numbers) || len(f.Damage()) > 0 || f.file.Pending() {
 		e.Fatalf("it has %d records and the damage %v, want %d", f.NumRecords(), f.Damage(), len(numbers))
 	}
 	for now, n := range numbers {
@@ -105,7 +106,7 @@ func (e *editing) all() (numbers []int) { return must(Selection{}.Numbers(e.orig
 func limeSamples(t *testing.T) (paths []string) {
 	for _, path := range must(filepath.Glob(filepath.Join(sample(t, ""), "*", "*"))) {
 		if data, _ := os.ReadFile(path); qio.IsLIME(data, 0) && !strings.Contains(path, ".vol") && len(data) < 4<<20 {
-			if f, err := Open(path, Options{}); err == nil && len(f.Damage()) == 0 && !f.Pending() && f.Close() == nil {
+			if f, err := Open(path, Options{}); err == nil && len(f.Damage()) == 0 && !f.file.Pending() && f.Close() == nil {
 				paths = append(paths, path)
 			}
 		}
@@ -146,7 +147,7 @@ func testRawEdits(e *editing) {
 	for n := range min(e.original.RawCount(), 20) {
 		frameType, _ := e.original.Raw(n)
 		err := e.SetRaw(n, []byte("mended\n"))
-		if !e.original.RawEditable(n) {
+		if !ingest.RawEditable(e.original.file, n) {
 			wantError(e, err, ErrInvalid, frameType)
 			continue
 		}
@@ -167,15 +168,15 @@ func testReplacing(e *editing) {
 	f := e.wantRecords(append([]int{-1}, e.all()[1:]...)...)
 	wantPayload(e, f.Record(0), storedView, g.Data)
 	e.wantChanged("-binary-data", "scidac-checksum")
-	if f.Record(0).Checkable() != old.Checkable() {
+	if f.Record(0).record.Checkable() != old.record.Checkable() {
 		e.Error("the checksum came or went")
 	}
 	// Putting the old data back gives the old file, but for the spelling of its checksum.
 	g.Data = must(readAll(old, storedView))
 	check(e, e.Replace(0, g))
 	e.wantChanged("scidac-checksum")
-	if got, _ := e.File().Record(0).Checksum(); got != old.checksum {
-		e.Errorf("the checksum is %s, want %s", got, old.checksum)
+	if got, _ := e.File().Record(0).record.Checksum(); got != storedSum(old) {
+		e.Errorf("the checksum is %s, want %s", got, storedSum(old))
 	}
 }
 

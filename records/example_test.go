@@ -35,7 +35,8 @@ func Example() {
 	f, err := records.Open(path, records.Options{})
 	check(err)
 	defer f.Close()
-	for _, r := range f.Records() {
+	for n := range f.NumRecords() {
+		r := f.Record(n)
 		values, err := records.Read[float64](r, records.View{Order: lattice.EvenOdd})
 		check(err)
 		fmt.Println(r.Kind, r.Datatype, values)

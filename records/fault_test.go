@@ -30,9 +30,9 @@ func stateOf(path string) string {
 	}
 	defer f.Close()
 	state := fmt.Sprintf("%s %v\n", must(f.XML()), f.Damage())
-	for _, r := range f.Records() {
+	for _, r := range f.all() {
 		data, err := readAll(r, storedView)
-		state += fmt.Sprintf("%s %v %.6x %v\n", must(r.XML()), r.Checkable(), sha256.Sum256(data), err)
+		state += fmt.Sprintf("%s %v %.6x %v\n", must(r.XML()), r.record.Checkable(), sha256.Sum256(data), err)
 	}
 	return state
 }

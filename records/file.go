@@ -1,164 +1,60 @@
 package records
 
 import (
-	"fmt"
 	"io"
-	"os"
-	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/store"
 )
 
-// MaxText is the limit on one metadata record, in bytes.
-const MaxText = qio.MaxText
+// Options say how to read a file. The zero Options suit nearly all files.
+type Options = store.Options
 
 // File is a lattice file or volume set, open for reading. Goroutines may share one.
-type File struct {
-	index   format.Index
-	options Options
-	closed  atomic.Bool
-	ledgers ledgers
+type File struct{ file *store.File }
 
-	mu      sync.Mutex
-	records []*Record // those that Records has made
-}
-
-func newFile(index format.Index, options Options) *File { return &File{index: index, options: options} }
-
-func (f *File) watch() *disk.Watch { return f.index.Watch() }
-
-func (f *File) name() string { return f.watch().Name() }
-
-// Close gives up the file. Reads in progress finish, and later ones fail.
-func (f *File) Close() error {
-	if f.closed.Swap(true) {
-		return os.ErrClosed
-	}
-	f.watch().Release()
-	return nil
-}
-
-// Hold keeps the file readable until release is called, even past Close or an
-// edit by its Writer. It fails if the file is already gone.
-func (f *File) Hold() (release func(), err error) {
-	if err := f.watch().Hold(); err != nil {
+// Open opens a file of any known format, or a volume set by its plain name or any
+// of its volumes. A file that is damaged further on still opens: see [File.Damage].
+func Open(path string, options Options) (*File, error) {
+	file, err := store.Open(path, options)
+	if err != nil {
 		return nil, err
 	}
-	return sync.OnceFunc(f.watch().Release), nil
+	return &File{file}, nil
 }
+
+// Close gives up the file. Reads in progress finish, and later ones fail.
+func (f *File) Close() error { return f.file.Close() }
 
 // Extents returns the lattice's extents, or nil if the file does not give them.
-func (f *File) Extents() lattice.Extents { return slices.Clone(f.index.Summary().Extents) }
-
-// Format returns the name of the file's format: lime, dime, nersc, milc or openqcd.
-func (f *File) Format() string { return f.index.Summary().Format }
-
-// Container returns the packaging of a QIO file. For the other formats it is LIME: see [File.Format].
-func (f *File) Container() Container {
-	if f.Format() == DIME.String() {
-		return DIME
-	}
-	return LIME
-}
-
-// Volumes returns how the sites are spread over files. Both kinds of partfile are Partfile.
-func (f *File) Volumes() Volumes { return min(Volumes(f.index.Summary().VolumeFormat), Partfile) }
-
-// Paths returns the files on disk that make up f, the master first.
-func (f *File) Paths() []string { return f.watch().Paths() }
+func (f *File) Extents() lattice.Extents { return f.file.Extents() }
 
 // NumRecords returns the number of logical records.
-func (f *File) NumRecords() int { return f.index.NumRecords() }
+func (f *File) NumRecords() int { return f.file.NumRecords() }
 
-// Record returns record n, which must be less than NumRecords. Unlike Records,
-// it keeps no memory, so it suits files with very many.
+// Record returns record n, which must be less than NumRecords.
 func (f *File) Record(n int) *Record {
-	indexed := f.index.Record(n)
-	h := indexed.Heading()
-	return &Record{
-		Description: h.Description, Number: n, Reason: h.Reason,
-		file: f, indexed: indexed, checksum: h.Checksum, hasChecksum: h.HasChecksum, checkable: h.Checkable,
-	}
-}
-
-// Records returns the logical records in file order. Do not change the slice.
-func (f *File) Records() []*Record {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for n := len(f.records); n < f.NumRecords(); n++ {
-		f.records = append(f.records, f.Record(n))
-	}
-	return slices.Clip(f.records)
+	r := f.file.Record(n)
+	return &Record{Description: Description(r.Description), Number: n, Reason: r.Reason, record: r}
 }
 
 // XML returns the user's file metadata, or nil if there is none.
-func (f *File) XML() ([]byte, error) { return f.text(f.index.XML) }
-
-func (f *File) text(read func() []byte) (text []byte, err error) {
-	if err := f.watch().Access(func() error { text = read(); return nil }); err != nil {
-		return nil, err
-	}
-	return text, nil
-}
+func (f *File) XML() ([]byte, error) { return f.file.XML() }
 
 // Damage returns what is wrong with the file's structure, each wrapping
-// ErrDamaged. It reads no payloads: see [Record.Verify].
-func (f *File) Damage() []error { return slices.Clone(f.index.Summary().Damage) }
+// ErrDamaged. It reads no payloads: see [Record.Check].
+func (f *File) Damage() []error { return f.file.Damage() }
 
 // Notes returns what a user should know of the file though it is no damage, such as Options that had no effect.
-func (f *File) Notes() []string {
-	s := f.index.Summary()
-	notes := slices.Clone(s.Notes)
-	if f.options.Extents != nil && !s.UsedExtents {
-		notes = append(notes, fmt.Sprintf("%s: --dims has no effect, as it is only for records whose own metadata is absent or contradictory", f.name()))
-	}
-	if f.options.WordSize != 0 && !s.UsedWordSize {
-		notes = append(notes, fmt.Sprintf("%s: --precision has no effect, as it is only for records whose own metadata is absent or contradictory; "+
-			"--float changes the precision of numbers", f.name()))
-	}
-	return notes
-}
-
-// Pending reports whether the file ends in an append that was never sealed, and is ignored.
-func (f *File) Pending() bool { return f.index.Summary().Pending }
+func (f *File) Notes() []string { return f.file.Notes() }
 
 // Outdated reports whether the file's name now leads to another version of it, or to nothing.
 // The File still gives the records that it opened, or fails.
-func (f *File) Outdated() bool { return f.watch().Outdated() }
-
-// Changes looks at the file, and counts the times that other programs were found
-// to have changed it. What was read at one count may differ from the file at the next.
-func (f *File) Changes() int64 {
-	_ = f.watch().Check() // a change that fails reads is counted too
-	return f.watch().State().Changes
-}
-
-// Verified returns how many records have been found to match their checksums, since the file last changed.
-func (f *File) Verified() int { return f.ledgers.verifiedAt(f.Changes()) }
+func (f *File) Outdated() bool { return f.file.Outdated() }
 
 // RawCount returns the number of physical records in all volumes.
-func (f *File) RawCount() int { return f.index.RawCount() }
+func (f *File) RawCount() int { return f.file.RawCount() }
 
 // Raw returns the type and the unchecked data of physical record n, which must
 // be less than RawCount. The master's records come first.
-func (f *File) Raw(n int) (frameType string, data *io.SectionReader) {
-	s := f.index.Raw(n)
-	return s.Type, io.NewSectionReader(&rawData{f.watch(), s}, 0, s.Length)
-}
-
-type rawData struct {
-	watch *disk.Watch
-	span  disk.Span
-}
-
-func (r *rawData) ReadAt(p []byte, offset int64) (int, error) {
-	if err := r.watch.Access(func() error { r.span.Read(p, offset); return nil }); err != nil {
-		return 0, err
-	}
-	return len(p), nil
-}
+func (f *File) Raw(n int) (frameType string, data *io.SectionReader) { return f.file.Raw(n) }

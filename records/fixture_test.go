@@ -20,6 +20,7 @@ import (
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
@@ -176,13 +177,29 @@ func create(t testing.TB, extents lattice.Extents, packaging Packaging, groups .
 	return path
 }
 
+func (f *File) all() (records []*Record) {
+	for n := range f.NumRecords() {
+		records = append(records, f.Record(n))
+	}
+	return records
+}
+
+func storedSum(r *Record) lattice.Checksum {
+	sum, _ := r.record.Checksum()
+	return sum
+}
+
+func completed(d Description) Description {
+	return Description(must(field.Completed(field.Description(d), small)))
+}
+
 func binaryFrame(g qio.Group) int32   { return g.Binary }
 func checksumFrame(g qio.Group) int32 { return g.Checksum }
 func binxFrame(g qio.Group) int32     { return g.BinX }
 
 // frameOf returns where one of a record's frames lies.
 func frameOf(r *Record, which func(qio.Group) int32) disk.Span {
-	indexed := r.indexed.(*qio.Record)
+	indexed := r.record.Indexed().(*qio.Record)
 	return indexed.Frame(which(indexed.Group()))
 }
 
@@ -207,12 +224,12 @@ func wantPayload(t testing.TB, r *Record, view View, want []byte) {
 
 func wantGroups(t testing.TB, f *File, groups ...Group) {
 	t.Helper()
-	if len(f.Records()) != len(groups) || len(f.Damage()) > 0 {
-		t.Fatalf("got %d records and the damage %v, want %d sound ones", len(f.Records()), f.Damage(), len(groups))
+	if len(f.all()) != len(groups) || len(f.Damage()) > 0 {
+		t.Fatalf("got %d records and the damage %v, want %d sound ones", len(f.all()), f.Damage(), len(groups))
 	}
-	for n, r := range f.Records() {
-		if xml := must(r.XML()); !bytes.Equal(xml, groups[n].XML) || r.Kind != groups[n].Kind || !r.Checkable() {
-			t.Fatalf("record %d is %s with the XML %q; checkable: %v", n, r.Kind, xml, r.Checkable())
+	for n, r := range f.all() {
+		if xml := must(r.XML()); !bytes.Equal(xml, groups[n].XML) || r.Kind != groups[n].Kind || !r.record.Checkable() {
+			t.Fatalf("record %d is %s with the XML %q; checkable: %v", n, r.Kind, xml, r.record.Checkable())
 		}
 		wantPayload(t, r, groups[n].View, groups[n].Data)
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/field"
 )
 
 var smallEvenOdd = View{Order: lattice.EvenOdd, Grid: lattice.Extents{1, 1, 1, 2}, ByteOrder: LittleEndian}
@@ -19,7 +18,7 @@ func withoutParams(text []byte, names string) []byte {
 
 func TestParseBinX(t *testing.T) {
 	for _, g := range mixedGroups() {
-		d := must(field.Completed(g.Description, small))
+		d := completed(g.Description)
 		for _, view := range []View{storedView, smallEvenOdd} {
 			text := must(d.BinX(view))
 			parsed, parsedView, err := ParseBinX(text, small)
@@ -34,7 +33,7 @@ func TestParseBinX(t *testing.T) {
 			t.Errorf("without parameters, got %+v, %v", parsed, err)
 		}
 	}
-	text := must(must(field.Completed(mixedGroups()[0].Description, small)).BinX(smallEvenOdd))
+	text := must(completed(mixedGroups()[0].Description).BinX(smallEvenOdd))
 	_, _, err := ParseBinX(text, lattice.Extents{2, 2, 2, 2})
 	wantError(t, err, ErrInvalid, "wrong extents")
 	_, _, err = ParseBinX(withoutParams(text, "order"), small)

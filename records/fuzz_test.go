@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/lime"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
@@ -23,7 +22,7 @@ func FuzzOpen(f *testing.F) {
 			return
 		}
 		defer file.Close()
-		for _, r := range file.Records() {
+		for _, r := range file.all() {
 			if r.Size() > int64(len(data)) {
 				t.Fatalf("record %d is larger than its file", r.Number)
 			}
@@ -37,7 +36,7 @@ func FuzzOpen(f *testing.F) {
 
 func FuzzParseBinX(f *testing.F) {
 	for _, g := range mixedGroups() {
-		f.Add(must(must(field.Completed(g.Description, small)).BinX(smallEvenOdd)))
+		f.Add(must(completed(g.Description).BinX(smallEvenOdd)))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		d, view, err := ParseBinX(text, small)

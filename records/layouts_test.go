@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 var layoutExtents, layoutGrid = lattice.Extents{4, 6, 2, 8}, lattice.Extents{2, 3, 1, 2}
@@ -42,7 +43,7 @@ func TestSitesComeWholeInEveryLayout(t *testing.T) {
 			}
 			sum = sum.Combine(must(sites.Close()))
 		}
-		if want := must(r.ChecksumIn(context.Background(), view)); sum != want {
+		if want := must(r.record.ChecksumIn(context.Background(), field.View(view))); sum != want {
 			t.Errorf("%s: the nodes' shares give %s, not %s", layout, sum, want)
 		}
 	}
@@ -52,7 +53,7 @@ func TestSitesComeWholeInEveryLayout(t *testing.T) {
 
 func TestTypedSlicesGoBothWaysInEveryLayout(t *testing.T) {
 	w, r := numberedGauge(t)
-	want, _ := r.Checksum()
+	want, _ := r.record.Checksum()
 	for _, layout := range []string{"milc", "qdp", "quda", "tmlqcd"} {
 		view := View{Layout: layout, Grid: layoutGrid}
 		r = w.File().Record(0)
@@ -60,7 +61,7 @@ func TestTypedSlicesGoBothWaysInEveryLayout(t *testing.T) {
 		check(t, Write(w, Group{Description: Description{Shape: []int{4, 3, 3}}, View: view}, whole))
 		check(t, WriteFields(w, Group{Description: Description{Shape: []int{3, 3}}, View: view}, fields))
 		for n := w.File().NumRecords() - 2; n < w.File().NumRecords(); n++ {
-			if got, _ := w.File().Record(n).Checksum(); got != want {
+			if got, _ := w.File().Record(n).record.Checksum(); got != want {
 				t.Errorf("%s: record %d has the checksum %s, not %s", layout, n, got, want)
 			}
 		}

@@ -1,27 +1,27 @@
 package records
 
-import "github.com/qiofs/qiofs/records/internal/qio/write"
+import "github.com/qiofs/qiofs/records/packing"
 
 // Container is the packaging of physical records.
-type Container = write.Container
+type Container = packing.Container
 
 // The containers.
 const (
-	LIME = write.LIME
-	DIME = write.DIME
+	LIME = packing.LIME
+	DIME = packing.DIME
 )
 
 // Volumes says how sites are spread over files. The values are QIO's volfmt.
-type Volumes = write.Volumes
+type Volumes = packing.Volumes
 
 // The volume formats.
 const (
 	// SingleFile keeps everything in one file.
-	SingleFile = write.SingleFile
+	SingleFile = packing.SingleFile
 	// Multifile, the 2003 draft's multidump, has a file for each node, in the node's order.
-	Multifile = write.Multifile
+	Multifile = packing.Multifile
 	// Partfile has a file for each node, in rank order.
-	Partfile = write.Partfile
+	Partfile = packing.Partfile
 )
 
 // Packaging says how to lay out a new file: its Container, DIME's ChunkSize, its
@@ -30,7 +30,4 @@ const (
 //
 // The zero Packaging is a single LIME file in rank order, which every program
 // reads. In a file that exists, only ChunkSize, ILDG and LFN apply.
-type Packaging = write.Packaging
-
-// MissingXML stands in for user metadata that was never given.
-const MissingXML = write.MissingXML
+type Packaging = packing.Packaging

@@ -28,7 +28,7 @@ var (
 // largeGroup spans several blocks. The second result is its payload in evenOddView.
 func largeGroup() (g Group, viewed []byte) {
 	g = noisyGroup(1, large, Description{Element: dtype.Complex128, Shape: []int{4, 3, 3}})
-	for rank := range must(field.LayoutOf(g.Description, evenOddView)).Ranks() {
+	for rank := range must(field.LayoutOf(field.Description(g.Description), field.View(evenOddView))).Ranks() {
 		viewed = append(viewed, g.Data[rank*576:][:576]...)
 	}
 	return g, swapped(viewed, 8)
@@ -37,11 +37,11 @@ func largeGroup() (g Group, viewed []byte) {
 func TestAnyRangeByManyReaders(t *testing.T) {
 	g, want := largeGroup()
 	for _, packaging := range []Packaging{{}, {Container: DIME, ChunkSize: 1001}, {Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{1, 2, 1, 2}}} {
-		p := must(open(t, create(t, large, packaging, g), Options{}).Records()[0].Payload(evenOddView))
+		p := must(open(t, create(t, large, packaging, g), Options{}).all()[0].Payload(evenOddView))
 		var readers sync.WaitGroup
 		for seed := range uint64(4) {
 			readers.Go(func() {
-				rng, stream, offset := rand.New(rand.NewPCG(seed, 0)), p.NewStream(), 0
+				rng, stream, offset := rand.New(rand.NewPCG(seed, 0)), p.data.NewStream(), 0
 				defer stream.Close()
 				for range 60 {
 					if rng.IntN(4) == 0 {
@@ -64,7 +64,7 @@ func TestAnyRangeByManyReaders(t *testing.T) {
 			})
 		}
 		readers.Wait()
-		_, _, err := p.NewStream().Lend(make([]byte, 8), -1)
+		_, _, err := p.data.NewStream().Lend(make([]byte, 8), -1)
 		wantError(t, err, ErrInvalid)
 	}
 }
@@ -88,7 +88,7 @@ func TestNoOrderOfReadsGetsAllOfADamagedPayload(t *testing.T) {
 		_, err = must(r.Payload(littleView)).ReadAt(buffer[:1], 0)
 		wantError(t, err, ErrChecksum, "record 0")
 	}
-	_, err := readAll(open(t, path, Options{NoVerify: true}).Records()[0], evenOddView)
+	_, err := readAll(open(t, path, Options{NoVerify: true}).all()[0], evenOddView)
 	check(t, err)
 }
 
@@ -121,8 +121,8 @@ func TestAppendsFailNoReader(t *testing.T) {
 			t.Error("wrong bytes")
 		}
 	}
-	if !f.Outdated() || w.File().Outdated() || w.File().Verified() != 1 {
-		t.Errorf("outdated: %v and %v; verified: %d", f.Outdated(), w.File().Outdated(), w.File().Verified())
+	if !f.Outdated() || w.File().Outdated() || w.File().file.Verified() != 1 {
+		t.Errorf("outdated: %v and %v; verified: %d", f.Outdated(), w.File().Outdated(), w.File().file.Verified())
 	}
 }
 
@@ -134,7 +134,7 @@ func TestASparseLatticePast32Bits(t *testing.T) {
 	defer file.Close()
 	must(file.Write(head.Bytes()))
 	must(file.WriteAt([]byte{1, 2, 3, 4}, int64(head.Len())+4*extents.Volume()-4))
-	p := must(open(t, file.Name(), Options{}).Records()[0].Payload(View{Order: lattice.EvenOdd, ByteOrder: LittleEndian}))
+	p := must(open(t, file.Name(), Options{}).all()[0].Payload(View{Order: lattice.EvenOdd, ByteOrder: LittleEndian}))
 	got := make([]byte, 6)
 	// The last site is the last of the even ones.
 	if must(p.ReadAt(got, p.Size()/2-5)); !bytes.Equal(got, []byte{0, 4, 3, 2, 1, 0}) {
@@ -149,12 +149,12 @@ func TestLimits(t *testing.T) {
 	wantError(t, f.Damage()[0], ErrDamaged, "limit")
 
 	var head bytes.Buffer
-	must(lime.Format().NewWriter(&head, frame.Header{Type: qio.TypeFileXML, Length: MaxText + 8}))
+	must(lime.Format().NewWriter(&head, frame.Header{Type: qio.TypeFileXML, Length: qio.MaxText + 8}))
 	path := save(t, tempPath(t), head.Bytes())
-	check(t, os.Truncate(path, int64(head.Len())+MaxText+8))
+	check(t, os.Truncate(path, int64(head.Len())+qio.MaxText+8))
 	_, err = Open(path, Options{})
 	wantError(t, err, ErrDamaged, "64 MiB")
 
-	_, err = field.Completed(Description{Shape: []int{1 << 31, 1 << 31}}, small)
+	_, err = field.Completed(field.Description{Shape: []int{1 << 31, 1 << 31}}, small)
 	wantError(t, err, ErrInvalid, "2^62")
 }

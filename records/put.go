@@ -2,146 +2,51 @@ package records
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
+	"io"
 
-	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/input"
-	"github.com/qiofs/qiofs/records/internal/qio"
-	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
 )
 
-// Input is where the data of one new record comes from: a record's folder, an
-// .npy file, or bare bytes from a file, a pipe or a Reader. It is read once, in
+// Input is where the data of one new record comes from. It is read once, in
 // bounded memory, and goes straight to its places in the file.
-type Input = input.Input
+type Input struct {
+	// Path is a record's folder, an .npy file, or a file or pipe of bare bytes.
+	// If Reader is set, Path only names it in messages.
+	Path string
+	// Reader gives bare bytes, up to its end.
+	Reader io.Reader
+
+	// Description says what bare bytes are; nil Extents mean the file's.
+	Description Description
+	// View says how bare bytes or an array are arranged. A folder says that itself.
+	View View
+	// BinX, if not nil, describes bare bytes in place of both.
+	BinX []byte
+
+	// XML is the user's metadata. If it is nil, a folder's record.xml is used.
+	XML []byte
+}
+
+func (in Input) inner() ingest.Input {
+	return ingest.Input{Path: in.Path, Reader: in.Reader, Description: field.Description(in.Description), View: field.View(in.View), BinX: in.BinX, XML: in.XML}
+}
 
 // PutOptions say how [Put] and a [Job] write.
-type PutOptions struct {
-	// Create makes a new file. Put refuses one that exists; a Job adds to it.
-	Create bool
-	// Extents are those of a new file. Otherwise they may be nil, and must else match.
-	Extents lattice.Extents
-	// FileXML is the user's metadata for a new file.
-	FileXML []byte
-	Packaging
-
-	// Progress, if not nil, is called before the first byte is read, with the
-	// number to come. What it returns, if not nil, then hears of them.
-	Progress func(total int64) (advance func(bytes int64))
-	// Warn, if not nil, hears of what succeeded but may not be what the user expects.
-	Warn func(warning string)
-}
+type PutOptions = ingest.PutOptions
 
 // Put appends a record for each input. They are stored together or not at all,
 // with the same few syncs however many they are. A new file appears only then.
 func Put(ctx context.Context, path string, options PutOptions, inputs ...Input) error {
-	writing, err := options.writing()
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	all := make([]ingest.Input, len(inputs))
+	for i, in := range inputs {
+		all[i] = in.inner()
 	}
-	if options.Create {
-		return putNew(ctx, path, options, writing, inputs)
-	}
-	return putInto(ctx, path, options, writing, inputs, func(w *write.Writer, all []write.Record) error { return w.Append(ctx, all...) })
+	return ingest.Put(ctx, path, options, all...)
 }
 
 // PutInstead is [Put] in the place of record n. Like every edit it rewrites the
 // file. If the input has no XML, the record keeps what it had.
 func PutInstead(ctx context.Context, path string, n int, options PutOptions, in Input) error {
-	writing, err := options.writing()
-	if err == nil && options.Create {
-		err = errs.Invalidf("a new file has no record to replace")
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return putInto(ctx, path, options, writing, []Input{in}, func(w *write.Writer, all []write.Record) error {
-		record, file := all[0], w.File()
-		if record.XML == nil && n >= 0 && n < file.NumRecords() {
-			if err := file.Watch().Access(func() error { record.XML = file.At(n).XML(); return nil }); err != nil {
-				return err
-			}
-		}
-		return w.Replace(ctx, n, record)
-	})
-}
-
-func (o PutOptions) writing() (write.Options, error) {
-	if o.Create && o.Extents == nil {
-		return write.Options{}, errs.Invalidf("a new file needs the lattice's extents: add --dims")
-	}
-	xml, err := write.CheckText(o.FileXML)
-	return write.Options{Extents: o.Extents, XML: xml, Packaging: o.Packaging, Warn: o.Warn}, err
-}
-
-func (o PutOptions) startProgress(total int64) func(int64) {
-	if o.Progress == nil {
-		return nil
-	}
-	return o.Progress(total)
-}
-
-func putNew(ctx context.Context, path string, options PutOptions, writing write.Options, inputs []Input) error {
-	if err := options.Extents.Validate(); err != nil {
-		return errs.Invalidf("%s: %w", path, err)
-	}
-	all, err := options.recordsOf(ctx, options.Extents, inputs)
-	if err != nil {
-		return err
-	}
-	file, err := write.NewFile(path, writing)
-	if err != nil {
-		return err
-	}
-	for _, record := range all {
-		if err := file.Add(ctx, record); err != nil {
-			return errors.Join(err, file.Abandon())
-		}
-	}
-	return file.Publish()
-}
-
-func putInto(ctx context.Context, path string, options PutOptions, writing write.Options, inputs []Input, commit func(*write.Writer, []write.Record) error) error {
-	w, err := write.Open(path, writing)
-	if err != nil {
-		return explainAbsence(err)
-	}
-	defer w.Close()
-	extents, err := options.extentsIn(w.File())
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	all, err := options.recordsOf(ctx, extents, inputs)
-	if err != nil {
-		return err
-	}
-	return commit(w, all)
-}
-
-func explainAbsence(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; to make it, add --create and --dims", err)
-	}
-	return err
-}
-
-// extentsIn returns the lattice of a file that exists. It refuses choices that could apply only to a new file.
-func (o PutOptions) extentsIn(file *qio.File) (lattice.Extents, error) {
-	summary := file.Summary()
-	switch {
-	case o.Container == DIME && summary.Format != DIME.String():
-		return nil, errs.Invalidf("it is not DIME: leave out --container, or change the file with `qiofs convert`")
-	case o.Volumes != SingleFile && int(o.Volumes) != min(summary.VolumeFormat, int(Partfile)):
-		return nil, errs.Invalidf("it is not split into volumes in that way: leave out --volumes, or change the file with `qiofs convert`")
-	case o.Native && file.Sites() == nil:
-		return nil, errs.Invalidf("it is not in native order: leave out --file-order, or change the file with `qiofs convert`")
-	case summary.Extents != nil:
-		return summary.Extents, nil
-	case o.Extents == nil:
-		return nil, errs.Invalidf("it does not give its lattice's extents: add --dims")
-	}
-	return o.Extents, nil
+	return ingest.PutInstead(ctx, path, n, options, in.inner())
 }

@@ -19,7 +19,7 @@ func (f *File) NewReader() *Reader { return &Reader{file: f} }
 // Peek returns the next record without moving on, or io.EOF. None of its data is read.
 func (r *Reader) Peek() (*Record, error) {
 	if r.next < r.file.NumRecords() {
-		return r.file.Records()[r.next], nil
+		return r.file.Record(r.next), nil
 	}
 	return nil, io.EOF
 }
@@ -39,7 +39,7 @@ func (r *Reader) Skip(n int) error { return r.SeekRecord(r.next + n) }
 // SeekRecord makes record n the next. The number of records means the end.
 func (r *Reader) SeekRecord(n int) error {
 	if count := r.file.NumRecords(); n < 0 || n > count {
-		return errs.Invalidf("%s: cannot seek to record %d of %d", r.file.name(), n, count)
+		return errs.Invalidf("%s: cannot seek to record %d of %d", r.file.file.Name(), n, count)
 	}
 	r.next = n
 	return nil

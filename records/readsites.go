@@ -23,7 +23,7 @@ type SiteReader[T Number] struct {
 // even in a layout that keeps fields apart. A record that does not follow the
 // grid has one node. The last site of the last node waits for the record's verdict.
 func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) {
-	l, err := r.ledger()
+	l, err := r.record.Ledger()
 	if err != nil {
 		return nil, err
 	}
@@ -31,28 +31,28 @@ func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) 
 }
 
 func readNode[T Number](r *Record, l *payload.Ledger, view View, node int) (*SiteReader[T], error) {
-	shown, err := shownAs[T](r, field.WholeSites(view))
+	shown, err := shownAs[T](r, field.WholeSites(field.View(view)))
 	if err != nil {
 		return nil, err
 	}
-	layout, err := field.LayoutOf(r.Description, hostView(view))
+	layout, err := field.LayoutOf(r.record.Description, field.View(hostView(view)))
 	if err != nil {
-		return nil, r.wrap(errs.Invalidf("%w", err))
+		return nil, r.record.Wrap(errs.Invalidf("%w", err))
 	}
-	source, err := field.Converted(l.Source(), field.WholeSites(view))
+	source, err := field.Converted(l.Source(), field.WholeSites(field.View(view)))
 	if err != nil {
-		return nil, r.wrap(err)
+		return nil, r.record.Wrap(err)
 	}
 	translation, err := field.Stored(source)
 	if err != nil {
-		return nil, r.wrap(err)
+		return nil, r.record.Wrap(err)
 	}
 	translation.Sites, translation.BigEndian = layout, HostEndian.IsBig()
 	stream, err := newSiteStream[T](layout, node, shown.SiteSize()/elementOf[T]().Size())
 	if err != nil {
-		return nil, r.wrap(err)
+		return nil, r.record.Wrap(err)
 	}
-	return &SiteReader[T]{siteStream: stream, ledger: l, translation: translation, links: field.LinkOrderOf(shown, view)}, nil
+	return &SiteReader[T]{siteStream: stream, ledger: l, translation: translation, links: field.LinkOrderOf(shown, field.View(view))}, nil
 }
 
 // Get copies the next site into site.
@@ -88,14 +88,14 @@ func (s *SiteReader[T]) refill() error {
 }
 
 // Close returns the node's share of the checksum, and fails if sites remain.
-// The shares of all nodes combine to what [Record.ChecksumIn] gives.
+// The shares of all nodes combine to the checksum of the whole.
 func (s *SiteReader[T]) Close() (lattice.Checksum, error) { return s.sum, s.checkFinished() }
 
 // ReadSites passes each site to put, with its coordinates, and verifies the
 // checksum. Both slices are reused. With Parallel, put is called from a
 // goroutine for each node.
 func ReadSites[T Number](r *Record, view View, access Access, put func(coords []int, site []T)) error {
-	l, err := r.ledger()
+	l, err := r.record.Ledger()
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,11 @@ package records
 
 import (
 	"context"
-	"fmt"
+	"io"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // Record is one logical record of a File. Its fields are read-only.
@@ -15,83 +15,46 @@ type Record struct {
 	Number int    // its place in the file, from 0
 	Reason string // why an Opaque record is not understood
 
-	file                   *File
-	indexed                format.Record
-	checksum               lattice.Checksum
-	hasChecksum, checkable bool
+	record *store.Record
 }
-
-func (r *Record) label() string { return fmt.Sprintf("%s: record %d", r.file.name(), r.Number) }
-
-// wrap names the file and the record in an error.
-func (r *Record) wrap(err error) error { return fmt.Errorf("%s: %w", r.label(), err) }
-
-// File returns the file that holds the record.
-func (r *Record) File() *File { return r.file }
 
 // XML returns the user's record metadata, or nil if there is none.
-func (r *Record) XML() ([]byte, error) { return r.file.text(r.indexed.XML) }
+func (r *Record) XML() ([]byte, error) { return r.record.XML() }
 
-// LFN returns the ILDG logical file name, or "" if there is none.
-func (r *Record) LFN() (string, error) {
-	text, err := r.file.text(r.indexed.LFN)
-	return string(text), err
-}
-
-// ChecksumXML returns the stored SciDAC checksum record, or nil if there is none.
-func (r *Record) ChecksumXML() ([]byte, error) { return r.file.text(r.indexed.ChecksumXML) }
-
-// Checksum returns the stored SciDAC checksum, and whether there is one.
-func (r *Record) Checksum() (sum lattice.Checksum, stored bool) { return r.checksum, r.hasChecksum }
-
-// Checkable reports whether there is a stored checksum, SciDAC's or the format's
-// own, and enough is known of the sites to test it.
-func (r *Record) Checkable() bool { return r.checkable }
-
-// Check reads all the stored bytes afresh. If the record is Checkable and its
-// checksum is wrong, the error wraps ErrChecksum and ErrDamaged. Progress may be
-// nil; it is told of stored bytes as they are done.
+// Check reads all the stored bytes afresh. If the checksum is wrong, the error wraps
+// ErrChecksum and ErrDamaged. Progress may be nil; it is told of bytes as they are done.
 func (r *Record) Check(ctx context.Context, progress func(bytes int64)) error {
-	l, err := r.newLedger(false)
-	if err == nil {
-		_, err = l.Total(ctx, progress)
-	}
-	return err
+	return r.record.Check(report.Counting(ctx, progress))
 }
 
-// Verify is Check that also returns the SciDAC checksum that the data has.
-func (r *Record) Verify(ctx context.Context, progress func(bytes int64)) (lattice.Checksum, error) {
-	l, err := r.newLedger(false)
-	if err != nil {
-		return lattice.Checksum{}, err
-	}
-	total, err := l.Total(ctx, progress)
-	if err != nil || l.Stored().SciDAC {
-		return total.Checksum(), err
-	}
-	return l.SumOf(ctx, l.Source())
+// Bake writes the record's payload in a view to a new file, as a sealed array with as
+// many elements as there are sites. The file appears only once it is verified and on
+// disk, and never in the place of another. Progress may be nil.
+func (r *Record) Bake(ctx context.Context, path string, view View, progress func(bytes int64)) error {
+	return r.record.Bake(report.Counting(ctx, progress), path, field.View(view))
 }
 
-// ChecksumIn returns the SciDAC checksum of the payload that a view shows. That
-// is the stored one where it applies; otherwise the whole record is read.
-func (r *Record) ChecksumIn(ctx context.Context, view View) (lattice.Checksum, error) {
-	if sum, stored := r.StoredChecksumIn(view); stored {
-		return sum, nil
-	}
-	l, err := r.ledger()
+// Payload is a record's data in one view, translated on demand. Goroutines may share one.
+// Reads are verified. If the file changes, they give the bytes that the record had, or fail.
+type Payload struct{ data *store.Payload }
+
+// Payload returns the record's data in a view. All views share the work of verifying.
+func (r *Record) Payload(view View) (*Payload, error) {
+	data, err := r.record.Payload(field.View(view))
 	if err != nil {
-		return lattice.Checksum{}, err
+		return nil, err
 	}
-	source, err := field.Converted(l.Source(), view)
-	if err != nil {
-		return lattice.Checksum{}, r.wrap(err)
-	}
-	return l.SumOf(ctx, source)
+	return &Payload{data}, nil
 }
 
-// StoredChecksumIn returns the stored SciDAC checksum, and whether it is that of the payload
-// that a view shows. It is not if the view changes the numbers, or the file packs its sites.
-func (r *Record) StoredChecksumIn(view View) (sum lattice.Checksum, applies bool) {
-	shown, err := r.In(view)
-	return r.checksum, err == nil && r.hasChecksum && shown.Size() == r.Size() && shown.Element == r.Element && !r.indexed.Heading().Packed
-}
+// Size returns the payload's length in bytes.
+func (p *Payload) Size() int64 { return p.data.Size() }
+
+// ReadAt implements io.ReaderAt. Any offset and length will do.
+func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) { return p.data.ReadAt(dst, offset) }
+
+// WriteTo streams the whole payload on all cores.
+func (p *Payload) WriteTo(w io.Writer) (written int64, err error) { return p.data.WriteTo(w) }
+
+// Await waits for the checksum to be tested, as a read does, but can be cancelled.
+func (p *Payload) Await(ctx context.Context) error { return p.data.Await(ctx) }

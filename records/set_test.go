@@ -36,7 +36,7 @@ func TestSiteListsMustCoverTheLattice(t *testing.T) {
 		path := tempPath(t)
 		data := handMadeSet(t, path, 8, width, []int64{7, 0}, []int64{1, 6}, []int64{2, 3}, []int64{5, 4})
 		for _, name := range []string{path, path + ".vol0002"} {
-			wantPayload(t, open(t, name, Options{}).Records()[0], storedView, data)
+			wantPayload(t, open(t, name, Options{}).all()[0], storedView, data)
 		}
 		for culprit, lists := range map[string][][]int64{
 			"file.vol0000 is missing":         {nil, {1, 6}, {2, 3}, {5, 4}},
@@ -63,7 +63,7 @@ func TestManyVolumesNeedFewDescriptors(t *testing.T) {
 	check(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
 	check(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 256, Max: limit.Max}))
 	defer func() { check(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)) }()
-	wantPayload(t, open(t, path, Options{}).Records()[0], storedView, data)
+	wantPayload(t, open(t, path, Options{}).all()[0], storedView, data)
 }
 
 func TestCachedTables(t *testing.T) {

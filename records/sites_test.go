@@ -20,7 +20,7 @@ func TestParallelEqualsSerialAndQIO(t *testing.T) {
 				site[k] = word(coords, k)
 			}
 		}))
-		r := w.File().Records()[0]
+		r := w.File().all()[0]
 		check(t, ReadSites(r, view, access, func(coords []int, site []float64) {
 			if site[71] != word(coords, 71) {
 				t.Errorf("the site %v holds %v", coords, site)
@@ -36,7 +36,7 @@ func TestParallelEqualsSerialAndQIO(t *testing.T) {
 			}
 			sum = sum.Combine(must(sites.Close()))
 		}
-		if stored, _ := r.Checksum(); sum != stored || sum.String() != "ea04df16 966a7778" {
+		if stored, _ := r.record.Checksum(); sum != stored || sum.String() != "ea04df16 966a7778" {
 			t.Errorf("the streams give %s and the file %s", sum, stored)
 		}
 	}
@@ -47,7 +47,7 @@ func TestArraysOfFieldsAreInterleaved(t *testing.T) {
 	w := writer(t, tempPath(t), WriteOptions{Extents: lattice.Extents{3}})
 	fields := [][]float32{{1, 2, 3}, {4, 5, 6}}
 	check(t, WriteFields(w, Group{}, fields))
-	r := w.File().Records()[0]
+	r := w.File().all()[0]
 	if got := must(Read[float32](r, View{})); !slices.Equal(got, []float32{1, 4, 2, 5, 3, 6}) {
 		t.Errorf("stored as %v", got)
 	}

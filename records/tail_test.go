@@ -34,7 +34,7 @@ func TestHarmlessTailsAreMended(t *testing.T) {
 			groups[0].Data = noise(seed, 8*48)
 		}
 		first, both := create(t, small, packaging, groups[0]), create(t, small, packaging, groups...)
-		sound, dataEnd := must(os.ReadFile(first)), open(t, first, Options{}).index.(*qio.File).Master().DataEnd()
+		sound, dataEnd := must(os.ReadFile(first)), open(t, first, Options{}).file.Index().(*qio.File).Master().DataEnd()
 		unsealed := slices.Concat(sound, format.Pending[:], must(os.ReadFile(both))[len(sound)+4:])
 		for name, data := range map[string][]byte{
 			"no padding": sound[:dataEnd], "newline for padding": append(slices.Clone(sound[:dataEnd]), '\n'),
@@ -45,8 +45,8 @@ func TestHarmlessTailsAreMended(t *testing.T) {
 				path := save(t, tempPath(t), data)
 				f := open(t, path, Options{})
 				wantGroups(t, f, groups[0])
-				if want := len(data) > len(sound) && name != "newline"; f.Pending() != want {
-					t.Errorf("Pending is %v", f.Pending())
+				if want := len(data) > len(sound) && name != "newline"; f.file.Pending() != want {
+					t.Errorf("Pending is %v", f.file.Pending())
 				}
 				w := writer(t, path, WriteOptions{Mode: Append})
 				check(t, w.Append(groups[1]))
@@ -70,7 +70,7 @@ func TestDamageIsNeverCut(t *testing.T) {
 			path := save(t, tempPath(t), data)
 			_, err := OpenWriter(path, WriteOptions{Mode: Append})
 			wantError(t, err, ErrDamaged, "--salvage")
-			wantPayload(t, open(t, path, Options{}).Records()[0], storedView, groups[0].Data)
+			wantPayload(t, open(t, path, Options{}).all()[0], storedView, groups[0].Data)
 			if !bytes.Equal(must(os.ReadFile(path)), data) {
 				t.Errorf("%s: the file changed", name)
 			}
@@ -88,7 +88,7 @@ func TestAnEmptyLastChunkIsNotTakenForPadding(t *testing.T) {
 
 	w := writer(t, save(t, tempPath(t), data), WriteOptions{Mode: Append})
 	check(t, w.Append(groups[1]))
-	wantGroups(t, open(t, w.File().Paths()[0], Options{}), groups...)
+	wantGroups(t, open(t, w.File().file.Paths()[0], Options{}), groups...)
 
 	w = writer(t, save(t, tempPath(t), data), WriteOptions{Mode: Append})
 	check(t, w.SetFileXML([]byte("<new/>")))

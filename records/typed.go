@@ -34,13 +34,13 @@ func hostView(view View) View {
 }
 
 // shownAs describes a record in a view, if it can be read as T. Complex data may be read as its words.
-func shownAs[T Number](r *Record, view View) (Description, error) {
-	shown, err := r.In(view)
+func shownAs[T Number](r *Record, view field.View) (field.Description, error) {
+	shown, err := r.record.In(view)
 	if err != nil {
-		return shown, r.wrap(err)
+		return shown, r.record.Wrap(err)
 	}
 	if element := elementOf[T](); element != shown.Element && element != shown.Element.Word() {
-		return shown, r.wrap(errs.Invalidf("it holds %s, not %s", shown.Element, element))
+		return shown, r.record.Wrap(errs.Invalidf("it holds %s, not %s", shown.Element, element))
 	}
 	return shown, nil
 }
@@ -49,7 +49,7 @@ func shownAs[T Number](r *Record, view View) (Description, error) {
 // the scalars of a Global record. T must be of the view's precision. The view's
 // byte order is ignored.
 func Read[T Number](r *Record, view View) ([]T, error) {
-	if _, err := shownAs[T](r, view); err != nil {
+	if _, err := shownAs[T](r, field.View(view)); err != nil {
 		return nil, err
 	}
 	p, err := r.Payload(hostView(view))
@@ -71,7 +71,7 @@ func Read[T Number](r *Record, view View) ([]T, error) {
 // site. It returns a slice for each of the record's Datacount fields or, if the
 // view has a Layout, for each direction of a gauge field in that layout's order.
 func ReadFields[T Number](r *Record, view View) ([][]T, error) {
-	shown, err := shownAs[T](r, view)
+	shown, err := shownAs[T](r, field.View(view))
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +80,11 @@ func ReadFields[T Number](r *Record, view View) ([][]T, error) {
 		count = field.Fields(shown)
 	}
 	if count == 0 || length%count != 0 {
-		return nil, r.wrap(errs.Invalidf("its sites of %d numbers do not split into %d fields", length, count))
+		return nil, r.record.Wrap(errs.Invalidf("its sites of %d numbers do not split into %d fields", length, count))
 	}
 	fields, item := make([][]T, count), length/count
 	for i := range fields {
-		fields[i] = make([]T, 0, field.Sites(r.Description)*int64(item))
+		fields[i] = make([]T, 0, field.Sites(r.record.Description)*int64(item))
 	}
 	if err := ReadSites(r, view, Serial, func(_ []int, site []T) {
 		for i := range fields {

@@ -1,21 +1,29 @@
 package records
 
-import "github.com/qiofs/qiofs/records/field"
+import (
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
+)
 
 // View is the arrangement of a payload outside the file. The zero View is rank
 // order on one node, in the stored precision and the host's byte order.
 //
-// Order, Grid and ByteOrder arrange a field's sites and words. Layout, one of
-// [Layouts], gives the whole arrangement of a lattice code instead. NodeOrder
-// numbers the nodes of the grid, and Float is 32 or 64 to change the precision.
-type View = field.View
-
-// NodeSlice is where one node's part of a record lies: at an Offset and for a
-// Length in the payload of a View. A Description's Node method returns it.
-type NodeSlice = field.NodeSlice
-
-// Layouts returns the names that a View's Layout may have.
-func Layouts() []string { return field.Layouts() }
+// Order and Grid apply to a Field. A Half follows the Grid if there is a Layout
+// or a NodeOrder, and its extents allow it.
+type View struct {
+	// Order is that of the sites within a node.
+	Order lattice.Order
+	// Grid is the number of nodes in each direction, x first. Nil means one node.
+	Grid      lattice.Extents
+	ByteOrder ByteOrder
+	// Layout names the code whose memory the payload matches: milc, qdp (or
+	// chroma), quda (or pyquda), or tmlqcd. It decides the Order.
+	Layout string
+	// NodeOrder numbers the nodes. If it is zero the Layout does, or else x is fastest.
+	NodeOrder lattice.AxisOrder
+	// Float is the bits in a floating-point word: 32, 64, or 0 for as many as are stored.
+	Float int
+}
 
 // ByteOrder is the order of bytes in a word.
 type ByteOrder = field.ByteOrder

@@ -2,65 +2,41 @@ package records
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"sync"
-	"sync/atomic"
+	"io"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/qio"
-	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/ingest"
 )
 
 // Mode says what OpenWriter does about a file that exists.
-type Mode uint8
+type Mode = ingest.Mode
 
 // The modes.
 const (
-	// Create makes a new file, and refuses one that exists.
-	Create Mode = iota
-	// Append keeps the file's records, and refuses a file that does not exist.
-	Append
-	// Truncate starts again with no records, whether or not the file exists.
-	Truncate
+	Create   = ingest.Create   // makes a new file, and refuses one that exists
+	Append   = ingest.Append   // keeps the file's records, and refuses a file that does not exist
+	Truncate = ingest.Truncate // starts again with no records, whether or not the file exists
 )
 
 // WriteOptions say how to open a file for writing.
-type WriteOptions struct {
-	Mode Mode
-	// Extents are those of a new file. With Append they may be nil, and must otherwise match.
-	Extents lattice.Extents
-	// XML is the user's metadata for a new file.
-	XML []byte
-	Packaging
-	// Reading applies to the Writer's File.
-	Reading Options
-	// Warn, if not nil, is called after a change that succeeded, but that may not be what
-	// the user or the file's readers expect. It must not call the Writer's changing methods.
-	Warn func(warning string)
+type WriteOptions = ingest.WriteOptions
+
+// Group is a record to be written.
+type Group struct {
+	// Description is of the record as it is to be stored.
+	Description
+	XML  []byte // the user's metadata; may be nil
+	View View   // how Data is arranged; [Description.In] gives its size
+	Data []byte // the payload, which may be a mapping
+	// From gives the payload if Data is nil, for one that can be neither held nor mapped.
+	From io.ReaderAt
+	// Checksum, if not nil, must be that of Data, or the commit fails with ErrChecksum.
+	Checksum *lattice.Checksum
 }
 
-// forWrite checks all the options, so that no file is truncated for a Writer that cannot then be opened.
-func (o WriteOptions) forWrite(path string) (write.Options, error) {
-	xml, err := write.CheckText(o.XML)
-	if err == nil {
-		err = o.Reading.validate()
-	}
-	if err == nil && o.Mode > Truncate {
-		err = errs.Invalidf("unknown mode %d", o.Mode)
-	}
-	if err == nil && o.Mode != Append && o.Reading.CacheDir != "" && (o.Volumes != SingleFile || o.Native) {
-		err = os.MkdirAll(o.Reading.CacheDir, 0o777)
-	}
-	if err != nil {
-		return write.Options{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return write.Options{
-		Extents: o.Extents, XML: xml, Packaging: o.Packaging, Truncate: o.Mode == Truncate, Reading: o.Reading.forIndex(path), Warn: o.Warn,
-	}, nil
+func (g Group) inner() ingest.Group {
+	return ingest.Group{Description: field.Description(g.Description), XML: g.XML, View: field.View(g.View), Data: g.Data, From: g.From, Checksum: g.Checksum}
 }
 
 // Writer commits records to a file, of which it holds the lock. When a method
@@ -70,196 +46,63 @@ func (o WriteOptions) forWrite(path string) (write.Options, error) {
 // Every change but an append is an edit. That writes a new file beside the old one
 // and renames it into place, with all other physical records copied byte for byte.
 type Writer struct {
-	writer  *write.Writer
-	reading Options
-	extents lattice.Extents // for a file that gives none
-	file    atomic.Pointer[File]
-
-	mu sync.Mutex // orders the changes; readers never take it
+	writer *ingest.Writer
+	ctx    context.Context
 }
 
 // OpenWriter opens a LIME or DIME file or volume set for writing. It cuts off an
 // append that was never sealed, and refuses a damaged file.
 func OpenWriter(path string, options WriteOptions) (*Writer, error) {
-	inner, err := options.forWrite(path)
+	writer, err := ingest.OpenWriter(path, options)
 	if err != nil {
 		return nil, err
 	}
-	if options.Mode != Append {
-		if err := write.Create(path, inner); err != nil {
-			return nil, err
-		}
-	}
-	writer, err := write.Open(path, inner)
-	if errors.Is(err, ErrNotQIO) {
-		return nil, whyNotWritable(path)
-	} else if err != nil {
-		return nil, err
-	}
-	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents}
-	if options.Extents != nil { // they had their effect, so the File must not say that they had none
-		w.reading.Extents = nil
-	}
-	w.followEdit()
-	return w, nil
+	return &Writer{writer, context.Background()}, nil
 }
 
-// whyNotWritable tells a gauge field in another format from a file that is no lattice file at all.
-func whyNotWritable(path string) error {
-	f, err := Open(path, Options{})
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return errs.Invalidf("%s: only LIME and DIME files can be changed, and this is in the format %s: make one with `qiofs convert`", path, f.Format())
-}
+// WithContext returns the same Writer under a context. Once that is cancelled, a
+// change that is under way stops and leaves the file as it was.
+func (w *Writer) WithContext(ctx context.Context) *Writer { return &Writer{w.writer, ctx} }
 
-// followEdit gives readers the new File, if there is one.
-func (w *Writer) followEdit() {
-	index, old := w.writer.File(), w.file.Load()
-	if old != nil && old.watch() == index.Watch() || index.Watch().Hold() != nil {
-		return
-	}
-	w.file.Store(newFile(index, w.reading))
-	if old != nil {
-		old.Close()
-	}
-}
-
-// File returns the file as it is now, for reading; do not close it. It never waits
-// for a change. An edit puts a new File in its place and closes the old one: see
-// [File.Hold]. For a volume set, it has only the records that were there at the start.
-func (w *Writer) File() *File { return w.file.Load() }
+// File returns the file as it is now, for reading until the next edit; do not close it.
+// For a volume set, it has only the records that were there at the start.
+func (w *Writer) File() *File { return &File{w.writer.File()} }
 
 // Close gives up the lock. There is nothing left to write.
-func (w *Writer) Close() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.File().Close()
-	return w.writer.Close()
-}
-
-func (w *Writer) change(change func() error) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	defer w.followEdit() // also after a failure at the very last step
-	return change()
-}
-
-func (w *Writer) describe(d Description) (Description, error) {
-	extents := w.File().Extents()
-	if extents == nil {
-		extents = w.extents
-	}
-	return describeFor(d, extents)
-}
+func (w *Writer) Close() error { return w.writer.Close() }
 
 // Append adds a record after the others.
-func (w *Writer) Append(g Group) error {
-	ctx := context.Background()
-	r, err := w.newRecord(ctx, g)
-	if err != nil {
-		return err
-	}
-	return w.change(func() error { return w.writer.AppendOne(ctx, r) })
-}
+func (w *Writer) Append(g Group) error { return w.writer.Append(w.ctx, g.inner()) }
 
 // AppendAll adds records after the others, all of them or none. It waits for the
 // disk as often for ten thousand as for one.
-func (w *Writer) AppendAll(ctx context.Context, groups ...Group) (err error) {
-	all := make([]write.Record, len(groups))
+func (w *Writer) AppendAll(ctx context.Context, groups ...Group) error {
+	all := make([]ingest.Group, len(groups))
 	for i, g := range groups {
-		if all[i], err = w.newRecord(ctx, g); err != nil {
-			return err
-		}
+		all[i] = g.inner()
 	}
-	return w.change(func() error { return w.writer.Append(ctx, all...) })
-}
-
-func (w *Writer) newRecord(ctx context.Context, g Group) (_ write.Record, err error) {
-	if g.Description, err = w.describe(g.Description); err != nil {
-		return write.Record{}, err
-	}
-	return recordOf(ctx, g)
+	return w.writer.AppendAll(ctx, all...)
 }
 
 // Replace puts a new record in the place of record n. If it has the old one's shape, the
 // file's own metadata stays. Only then may it be a Half or an Opaque record.
-func (w *Writer) Replace(n int, g Group) error {
-	return w.change(func() (err error) {
-		if g.Description, err = w.describeInPlaceOf(n, g.Description); err != nil {
-			return err
-		}
-		r, err := recordOf(context.Background(), g)
-		if err != nil {
-			return err
-		}
-		return w.writer.Replace(context.Background(), n, r)
-	})
-}
-
-func (w *Writer) describeInPlaceOf(n int, d Description) (Description, error) {
-	file := w.File()
-	if n < 0 || n >= file.NumRecords() {
-		return d, fmt.Errorf("%s: %w", file.name(), errs.NoRecord(n, file.NumRecords()))
-	}
-	switch old := file.Record(n); {
-	case d.Kind == Opaque && old.Kind == Opaque:
-		return d, nil
-	case d.Kind == old.Kind && field.HasSites(d):
-		return field.Completed(d, old.Extents)
-	}
-	return w.describe(d)
-}
+func (w *Writer) Replace(n int, g Group) error { return w.writer.Replace(w.ctx, n, g.inner()) }
 
 // Remove takes record n out of the file. Later records move up.
-func (w *Writer) Remove(n int) error {
-	return w.change(func() error { return w.writer.Remove(context.Background(), []int{n}) })
-}
+func (w *Writer) Remove(n int) error { return w.writer.Remove(w.ctx, n) }
 
-// RemoveAll takes the chosen records out of the file in one pass, and returns how many they were.
-// The zero Selection is all of them.
+// RemoveAll takes the chosen records out of the file in one pass, and returns how
+// many they were. An empty Selection removes nothing.
 func (w *Writer) RemoveAll(ctx context.Context, chosen Selection) (removed int, err error) {
-	err = w.change(func() error {
-		numbers, err := chosen.Numbers(w.File().NumRecords())
-		if err != nil {
-			return fmt.Errorf("%s: %w", w.File().name(), err)
-		}
-		if err := w.writer.Remove(ctx, numbers); err != nil {
-			return err
-		}
-		removed = len(numbers)
-		return nil
-	})
-	return removed, err
+	return w.writer.RemoveAll(ctx, chosen)
 }
 
 // SetRecordXML replaces the user's metadata of record n.
-func (w *Writer) SetRecordXML(n int, text []byte) error {
-	text, err := write.CheckText(text)
-	if err != nil {
-		return err
-	}
-	return w.change(func() error { return w.writer.SetRecordXML(context.Background(), n, text) })
-}
+func (w *Writer) SetRecordXML(n int, text []byte) error { return w.writer.SetRecordXML(w.ctx, n, text) }
 
 // SetFileXML replaces the user's file metadata.
-func (w *Writer) SetFileXML(text []byte) error {
-	text, err := write.CheckText(text)
-	if err != nil {
-		return err
-	}
-	return w.change(func() error { return w.writer.SetFileXML(context.Background(), text) })
-}
+func (w *Writer) SetFileXML(text []byte) error { return w.writer.SetFileXML(w.ctx, text) }
 
-// SetRaw replaces the data of physical record n with exactly these bytes. It must be [File.RawEditable].
-func (w *Writer) SetRaw(n int, data []byte) error {
-	return w.change(func() error { return w.writer.SetRaw(context.Background(), n, data) })
-}
-
-// RawEditable reports whether physical record n, which must be less than RawCount, is a text of a
-// single LIME or DIME file that qiofs does not interpret, such as tmLQCD's xlf-info.
-func (f *File) RawEditable(n int) bool {
-	index, isQIO := f.index.(*qio.File)
-	return isQIO && write.RawEditable(index, n)
-}
+// SetRaw replaces the data of physical record n with exactly these bytes. It must be a
+// text that qiofs does not interpret, such as tmLQCD's xlf-info.
+func (w *Writer) SetRaw(n int, data []byte) error { return w.writer.SetRaw(w.ctx, n, data) }

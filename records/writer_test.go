@@ -14,6 +14,7 @@ import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/sealed"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
 )
 
@@ -34,7 +35,7 @@ func TestABatchEqualsItsAppendsAndSyncsAsOftenAsOne(t *testing.T) {
 			f := open(t, path, Options{})
 			wantGroups(t, f, groups...)
 			if len(groups) == 5 {
-				wantSameBytes(t, f.Paths()[0], open(t, create(t, small, packaging, groups...), Options{}).Paths()[0])
+				wantSameBytes(t, f.file.Paths()[0], open(t, create(t, small, packaging, groups...), Options{}).file.Paths()[0])
 			}
 		}
 		if syncs[0] != syncs[2] || syncs[0] > 8 {
@@ -75,7 +76,7 @@ func TestABatchThatWasAddedToIsNeverCut(t *testing.T) {
 			if n := f.NumRecords(); len(f.Damage()) > 0 || n != 1 && n != len(groups) {
 				t.Errorf("a reader sees %d records and the damage %v", n, f.Damage())
 			}
-			if f.Pending() {
+			if f.file.Pending() {
 				pending = append(pending, must(os.ReadFile(path)))
 			}
 		}
@@ -165,7 +166,7 @@ func TestBakeLeavesAFileThatAppearsMeanwhile(t *testing.T) {
 	}
 	check(t, os.Remove(out))
 	check(t, r.Bake(t.Context(), out, View{Float: 64}, nil))
-	array := must(sealed.Open(out, g.Box.Extents().Volume(), 2*g.SiteSize()))
+	array := must(sealed.Open(out, g.Box.Extents().Volume(), 2*field.Description(g.Description).SiteSize()))
 	defer array.Close()
 	if !array.Sealed() || !bytes.Equal(array.Bytes(), must(readAll(r, View{Float: 64}))) {
 		t.Error("the array is not the sealed payload")

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 )
@@ -20,7 +20,7 @@ import (
 // file beside the Writer's, so memory does not limit its size.
 type OpenRecord[T Number] struct {
 	writer  *Writer
-	group   Group
+	group   ingest.Group
 	layout  *lattice.Layout
 	shown   field.Source // the sites as the nodes give them
 	staging *os.File
@@ -30,13 +30,14 @@ type OpenRecord[T Number] struct {
 	shares map[int]lattice.Checksum // of the nodes that have closed; nil at the end
 }
 
-// BeginRecord starts a record whose nodes and sites come in the order of g.View.
-// Each site is whole, whatever the view's layout. It sets g.Element, and ignores
-// g.Data. End it with Commit or Discard.
-func BeginRecord[T Number](w *Writer, g Group) (_ *OpenRecord[T], err error) {
+// BeginRecord starts a record whose nodes and sites come in the order of its View.
+// Each site is whole, whatever the view's layout. It sets the Element, and ignores
+// the Data. End it with Commit or Discard.
+func BeginRecord[T Number](w *Writer, record Group) (_ *OpenRecord[T], err error) {
+	g := record.inner()
 	g.Element, g.View = elementOf[T](), field.WholeSites(g.View)
 	g.View.ByteOrder = HostEndian
-	if g.Description, err = w.describe(g.Description); err != nil {
+	if g.Description, err = w.writer.Describe(g.Description); err != nil {
 		return nil, err
 	}
 	shown, err := g.In(g.View)
@@ -50,7 +51,7 @@ func BeginRecord[T Number](w *Writer, g Group) (_ *OpenRecord[T], err error) {
 	if err != nil {
 		return nil, errs.Invalidf("%w", err)
 	}
-	staging, err := disk.Scratch(filepath.Dir(w.File().Paths()[0]))
+	staging, err := disk.Scratch(filepath.Dir(w.writer.File().Paths()[0]))
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +64,13 @@ func BeginRecord[T Number](w *Writer, g Group) (_ *OpenRecord[T], err error) {
 }
 
 // stage makes the staging file the group's data.
-func (r *OpenRecord[T]) stage(shown Description) (err error) {
+func (r *OpenRecord[T]) stage(shown field.Description) (err error) {
 	if err := r.staging.Truncate(shown.Size()); err != nil {
 		return err
 	}
 	r.mapped, _ = mmap.Map(r.staging, mmap.RDONLY, 0) // failing that, it is read
 	r.group.Data, r.group.From = r.mapped, r.staging
-	r.shown, err = field.SourceOver(shown, r.group.View, r.group.storage)
+	r.shown, err = field.SourceOver(shown, r.group.View, r.group.Storage)
 	return err
 }
 
@@ -100,7 +101,7 @@ func (r *OpenRecord[T]) commit() error {
 	if g.Checksum == nil {
 		g.Checksum = &sum
 	}
-	return r.writer.Append(g)
+	return r.writer.writer.Append(r.writer.ctx, g)
 }
 
 // Discard gives the record up. After Commit it does nothing.
@@ -163,7 +164,7 @@ func (s *SiteWriter[T]) Close() (share lattice.Checksum, err error) {
 	if r.shares == nil {
 		return share, os.ErrClosed
 	}
-	share, err = write.SumNode(context.Background(), r.shown, r.layout, s.node)
+	share, err = write.SumNode(r.writer.ctx, r.shown, r.layout, s.node)
 	if err == nil {
 		r.shares[s.node] = share
 	}

@@ -14,10 +14,10 @@ import (
 
 func TestCommandConvertAndBack(t *testing.T) {
 	for flags, files := range map[string]string{
-		"": "out", "--container dime": "out", "--container dime --chunk 4KiB": "out",
-		"--container dime --file-order native --order even-odd --grid 1,3,1,2": "out",
-		"--volumes multifile --order even-odd --grid 1,1,1,2":                  "out.vol0000 out.vol0001",
-		"--volumes partfile --grid 1,3,1,1":                                    "out.vol0000 out.vol0001 out.vol0002",
+		"": "out", "--format dime": "out", "--format dime --chunk 4KiB": "out",
+		"--format dime --file-order native --order even-odd --grid 1,3,1,2": "out",
+		"--volumes multifile --order even-odd --grid 1,1,1,2":               "out.vol0000 out.vol0001",
+		"--volumes partfile --grid 1,3,1,1":                                 "out.vol0000 out.vol0001 out.vol0002",
 	} {
 		dir := readWithFixture(t, t.TempDir())
 		r := commandMustFail(t, dir, 0, "convert f.scidac out "+flags)
@@ -193,7 +193,7 @@ func TestCommandConvertedDIMEReadsInPerl(t *testing.T) {
 	}
 	for _, flags := range []string{"", "--chunk 10001"} {
 		dir := readWithFixture(t, t.TempDir())
-		commandOutput(t, dir, "convert f.scidac out --container dime "+flags)
+		commandOutput(t, dir, "convert f.scidac out --format dime "+flags)
 		contents := run(t, dir, "perl", "-MDIME::Parser", "-MIO::File", "-e", `
 my $file = IO::File->new("out");
 until ($file->eof) { print ${$_->print_content_data} for DIME::Parser->new->parse($file)->payloads }`)

@@ -17,7 +17,7 @@ func TestCommandUsageErrors(t *testing.T) {
 		"ls f.scidac --byte-order middle": "big", "ls f.scidac --dims 99999999999,99999999999": "--dims",
 		"cat f.scidac": "FILE PATH", "cat f.scidac status --node x": "node", "verify": "FILE...", "unmount": "DIR", "demo now": "now",
 		"mount": "FILE", "mount new mnt --create": "--dims", "mount f.scidac mnt --truncate": "--create", "mount f.scidac mnt --ildg": "--create",
-		"convert f.scidac": "IN... OUT", "convert f.scidac out --container tar": "lime or dime", "convert f.scidac out --chunk 0": "--chunk",
+		"convert f.scidac": "IN... OUT", "convert f.scidac out --format tar": "lime or dime", "convert f.scidac out --chunk 0": "--chunk",
 		"convert f.scidac out --chunk 1024": "DIME", "convert f.scidac out --order even-odd": "--file-order native",
 		"bake f.scidac first out": "number of a record", "completion csh": "bash",
 		"binx": "--dims", "binx --dims 4,4 --type quark": "gauge", "binx --dims 4,4 --count 0": "--count", "binx --dims 4,4 --grid 3,1": "divide",

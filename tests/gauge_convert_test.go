@@ -165,7 +165,7 @@ func TestGaugeConvertRefusals(t *testing.T) {
 	}
 	for _, flags := range []string{
 		"--format milc --float 64", "--format openqcd --float 32", "--format nersc --ildg", "--format nersc --volumes partfile --grid 1,1,1,2",
-		"--format lime --container dime", "--format hdf5", "--format ildg", "--float 16", "--rows 0", "--type fermion", "--records 1-",
+		"--container dime", "--format hdf5", "--format ildg", "--float 16", "--rows 0", "--type fermion", "--records 1-",
 	} {
 		commandMustFail(t, dir, 2, "convert f.scidac out "+flags)
 	}

@@ -89,7 +89,6 @@ func TestReadDirectCachesNothing(t *testing.T) {
 	if bytes.Contains(readCachedPages(t, mapping), []byte{1}) {
 		t.Error("a page was cached")
 	}
-	commandMustFail(t, dir, 2, "mount f.scidac both --direct --page-cache", "--direct", "--page-cache")
 }
 
 func TestReadSlicesAtOnce(t *testing.T) {

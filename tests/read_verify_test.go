@@ -104,7 +104,7 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 		{"dd", "if=mnt/records/0000/payload", "of=/dev/null", "bs=4k"},
 		{"dd", "if=mnt/npy/0000.npy", "of=/dev/null", "bs=3M"},
 	} {
-		for _, cache := range []string{"--direct", "--page-cache"} {
+		for _, cache := range []string{"--direct", "--direct=false"} {
 			point := mount(t, dir, "bad.scidac", "mnt", cache)
 			for range 2 {
 				mustSay(t, try(t, dir, command[0], command[1:]...).stderr, "Input/output error")
@@ -116,7 +116,7 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 	for _, call := range []string{
 		`load("mnt/npy/0000.npy")`, `fromfile("mnt/records/0000/payload")`, `frombuffer(pathlib.Path("mnt/records/0000/payload").read_bytes())`,
 	} {
-		for _, cache := range []string{"--direct", "--page-cache"} {
+		for _, cache := range []string{"--direct", "--direct=false"} {
 			point := mount(t, dir, "bad.scidac", "mnt", cache)
 			if r := try(t, dir, python(t), "-c", "import numpy, pathlib; numpy."+call); r.code == 0 {
 				t.Errorf("with %s, numpy.%s gave a damaged array", cache, call)
@@ -132,7 +132,7 @@ func TestReadShortCountIsFollowedByEIO(t *testing.T) {
 	dir := workDir(t)
 	readFixture(t, dir+"/f.scidac", readLargeExtents, records.Packaging{})
 	readSpoil(t, dir, "f.scidac", "bad.scidac")
-	for _, cache := range []string{"--direct", "--page-cache"} {
+	for _, cache := range []string{"--direct", "--direct=false"} {
 		file, err := os.Open(mount(t, dir, "bad.scidac", "mnt"+cache, cache) + "/records/0000/payload")
 		must(t, err)
 		buffer := make([]byte, readLargeExtents.Volume()*readGaugeWords*8)

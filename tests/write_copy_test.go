@@ -20,7 +20,7 @@ func TestWriteCopyGivesTheSameFile(t *testing.T) {
 			qiofs mount made%d new --create --dims 4,6,2,8 %s
 			cp old/file.xml new; cp -r old/records/* new/records; diff -r old/records new/records
 			qiofs unmount new
-			if [ %[1]d = 0 ]; then cp made0 copy; else rm copy; qiofs convert made%[1]d copy --container lime --file-order lex; fi`, n, flags))
+			if [ %[1]d = 0 ]; then cp made0 copy; else rm copy; qiofs convert made%[1]d copy --format lime --file-order lex; fi`, n, flags))
 		if !bytes.Equal(writeDate.ReplaceAll(read(t, dir, "copy"), nil), writeDate.ReplaceAll(read(t, original), nil)) {
 			t.Errorf("the copy made with %q differs in more than its dates", flags)
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func TestWriteStaging(t *testing.T) {
@@ -116,7 +117,7 @@ func TestWriteSurvivesKills(t *testing.T) {
 		commits += count
 		eventually(t, "the server to end", func() bool { return try(t, dir, "flock", "-n", "f", "true").code == 0 })
 		run(t, dir, qiofs, "unmount", "--discard", point)
-		file, err := records.Open(path, records.Options{})
+		file, err := store.Open(path, store.Options{})
 		must(t, err)
 		if file.Pending() {
 			pending++

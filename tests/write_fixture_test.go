@@ -16,6 +16,8 @@ import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 var (
@@ -69,10 +71,13 @@ func writeFile(t testing.TB, path string, groups ...records.Group) (folders []wr
 	w, err := records.OpenWriter(path, records.WriteOptions{Extents: writeExtents, XML: []byte("<file/>\n")})
 	must(t, err)
 	defer w.Close()
+	must(t, w.AppendAll(t.Context(), groups...))
+	file, err := store.Open(path, store.Options{})
+	must(t, err)
+	defer file.Close()
 	for n, group := range groups {
-		must(t, w.Append(group))
-		r := w.File().Records()[n]
-		binx, err := r.BinX(group.View)
+		r := file.Record(n)
+		binx, err := r.BinX(field.View(group.View))
 		must(t, err)
 		checksum, err := r.ChecksumXML()
 		must(t, err)
@@ -178,16 +183,17 @@ var writePython = []string{"python"}
 
 // writeCheckFile checks that the file on disk holds the folders, and nothing else.
 func writeCheckFile(path string, want []writeFolder) error {
-	file, err := records.Open(path, records.Options{})
+	file, err := store.Open(path, store.Options{})
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if len(file.Records()) != len(want) || len(file.Damage()) > 0 {
-		return fmt.Errorf("expected %d records, found %d, and the damage %v", len(want), len(file.Records()), file.Damage())
+	if file.NumRecords() != len(want) || len(file.Damage()) > 0 {
+		return fmt.Errorf("expected %d records, found %d, and the damage %v", len(want), file.NumRecords(), file.Damage())
 	}
-	for n, r := range file.Records() {
-		_, dataErr := r.Verify(context.Background(), nil)
+	for n := range file.NumRecords() {
+		r := file.Record(n)
+		_, dataErr := r.Verify(context.Background())
 		xml, xmlErr := r.XML()
 		checksum, err := r.ChecksumXML()
 		if err := errors.Join(dataErr, xmlErr, err); err != nil {

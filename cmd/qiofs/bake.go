@@ -2,12 +2,13 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func bakeCommand() *cli.Command {
@@ -24,7 +25,7 @@ func bakeCommand() *cli.Command {
 func runBake(c *cli.Context) error {
 	flags := readFlagsOf(c, 3, 3)
 	path, out, options := c.Args().Get(0), c.Args().Get(2), flags.tree()
-	n, err := records.ParseNumber(c.Args().Get(1))
+	n, err := store.ParseNumber(c.Args().Get(1))
 	if err != nil {
 		flags.fail("%v", err)
 	}
@@ -40,13 +41,14 @@ func runBake(c *cli.Context) error {
 		return fmt.Errorf("%s: there is no record %d, as it has %s, numbered from 0", path, n, count(file.NumRecords(), "record"))
 	}
 	record := file.Record(n)
-	shown, err := record.In(options.View)
+	view := field.View(options.View)
+	shown, err := record.In(view)
 	if err != nil {
 		return fmt.Errorf("%s: record %d: %w", path, n, err)
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	advance, finish := startProgress(filepath.Base(out), shown.Size())
+	ctx, finish := report.Begin(ctx, out, shown.Size())
 	defer finish()
-	return explainInterruption(record.Bake(ctx, out, options.View, advance), out)
+	return explainInterruption(record.Bake(ctx, out, view), out)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/codec/dtype"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 var (
@@ -37,9 +37,9 @@ func siteFlags() []cli.Flag {
 }
 
 // site returns what siteFlags say, as a description that still lacks its extents.
-func (r *flagReader) site() records.Description {
+func (r *flagReader) site() field.Description {
 	siteType := siteTypes[r.choice("type", slices.Clone(siteTypes)...)]
-	d := records.Description{Element: elementFor(siteType, r.wordSize()), Shape: siteShapes[siteType]}
+	d := field.Description{Element: elementFor(siteType, r.wordSize()), Shape: siteShapes[siteType]}
 	switch count := r.c.Int("count"); {
 	case count < 1:
 		r.fail("--count: expected at least 1, found %d", count)
@@ -59,7 +59,7 @@ func runBinX(c *cli.Context) error {
 		return flags.err
 	}
 	site.Extents = extents
-	description, err := records.Complete(site)
+	description, err := field.Completed(site, extents)
 	if err != nil {
 		return usagef(c, "%v", err)
 	}

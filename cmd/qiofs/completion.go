@@ -6,7 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func completionCommand() *cli.Command {
@@ -97,5 +98,5 @@ func flagCases(app *cli.App) string {
 // valueCases offer the values of the flags that take one of many names.
 func valueCases() string {
 	return fmt.Sprintf("\t\t--layout) choices='%s' ;;\n\t\t--format) choices='%s' ;;\n",
-		strings.Join(records.Layouts(), " "), strings.Join(records.Formats(), " "))
+		strings.Join(field.Layouts(), " "), strings.Join(store.Formats(), " "))
 }

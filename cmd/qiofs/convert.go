@@ -8,7 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/convert"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func convertCommand() *cli.Command {
@@ -23,7 +25,7 @@ func convertCommand() *cli.Command {
 		Description: "Verifies each IN as it goes. Keeps dates, user XML and other programs' records, and says what it cannot keep. " +
 			"OUT must not exist, and appears only when it is whole.",
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "format", Value: "lime", Usage: "`FORMAT` of OUT: " + strings.Join(records.Formats(), ", ")},
+			&cli.StringFlag{Name: "format", Value: "lime", Usage: "`FORMAT` of OUT: " + strings.Join(store.Formats(), ", ")},
 			&cli.StringFlag{Name: "records", Usage: "keep only these `RECORDS`, such as 3 or 0,5,50-191, counted through all the inputs"},
 			&cli.StringFlag{Name: "float", Usage: "store floating-point numbers in `BITS`: 32 or 64"},
 			&cli.IntFlag{Name: "rows", Usage: "store `N` rows of each link, in NERSC or ILDG", DefaultText: "as they are read"},
@@ -54,15 +56,15 @@ func runConvert(c *cli.Context) error {
 			advance(bytes)
 		}
 	}
-	notes, err := records.ConvertFiles(ctx, inputs, reading, out, options)
+	notes, err := convert.Files(ctx, inputs, reading, out, options)
 	finish()
 	printNotes(notes)
 	return explainInterruption(err, out)
 }
 
-func (r *flagReader) conversion() records.ConvertOptions {
+func (r *flagReader) conversion() convert.Options {
 	c := r.c
-	options := records.ConvertOptions{
+	options := convert.Options{
 		Packaging: r.packaging(), Salvage: c.Bool("salvage"), NoVerify: c.Bool("no-verify"),
 		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.choice("type", "", "gauge") == 1,
 	}
@@ -70,16 +72,13 @@ func (r *flagReader) conversion() records.ConvertOptions {
 		r.fail("--format ildg: ILDG files are LIME, so give --ildg instead")
 	}
 	if c.IsSet("format") {
-		options.Format = records.Formats()[r.choice("format", records.Formats()...)]
-	}
-	if c.IsSet("format") && c.IsSet("container") && options.Format != options.Container.String() {
-		r.fail("--format %s contradicts --container %s: give only one", options.Format, options.Container)
+		options.Format = store.Formats()[r.choice("format", store.Formats()...)]
 	}
 	if c.IsSet("rows") && options.Rows < 1 {
 		r.fail("--rows: expected at least 1, found %d", options.Rows)
 	}
 	if c.IsSet("records") {
-		selection, err := records.ParseSelection(c.String("records"))
+		selection, err := store.ParseSelection(c.String("records"))
 		if err != nil {
 			r.fail("--records: %v", err)
 		}
@@ -93,11 +92,11 @@ func (r *flagReader) conversion() records.ConvertOptions {
 }
 
 // checkOrder refuses flags that would have no effect, since their user expects one.
-func (r *flagReader) checkOrder(p records.Packaging) {
+func (r *flagReader) checkOrder(p packing.Packaging) {
 	switch {
-	case p.Volumes == records.SingleFile && !p.Native && (p.Order != lattice.Lex || p.Grid != nil):
+	case p.Volumes == packing.SingleFile && !p.Native && (p.Order != lattice.Lex || p.Grid != nil):
 		r.fail("--order and --grid need --file-order native or --volumes: a plain file is always in rank order")
-	case p.Volumes == records.Multifile && p.Order != lattice.Lex && !p.Native && r.c.IsSet("file-order"):
+	case p.Volumes == packing.Multifile && p.Order != lattice.Lex && !p.Native && r.c.IsSet("file-order"):
 		r.fail("--file-order lex contradicts --order even-odd")
 	}
 }

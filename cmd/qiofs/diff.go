@@ -13,7 +13,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func diffCommand() *cli.Command {
@@ -32,7 +33,7 @@ func diffCommand() *cli.Command {
 
 func runDiff(c *cli.Context) error {
 	flags := readFlagsOf(c, 2, 2)
-	reading, tolerance, options := flags.reading(), flags.tolerance(), records.DiffOptions{Only: flags.recordPair(), Progress: fileProgress}
+	reading, tolerance, only := flags.reading(), flags.tolerance(), flags.recordPair()
 	if flags.err != nil {
 		return flags.err
 	}
@@ -48,7 +49,7 @@ func runDiff(c *cli.Context) error {
 	defer b.Close()
 	ctx, stop := interruptible()
 	defer stop()
-	differences, err := records.Diff(ctx, a, b, options)
+	differences, err := physics.Diff(ctx, a, b, only)
 	out, largest := bufio.NewWriter(os.Stdout), 0.0
 	for _, d := range differences {
 		fmt.Fprintln(out, describeDifference(d))
@@ -83,7 +84,7 @@ func (r *flagReader) recordPair() *[2]int {
 	}
 	var pair [2]int
 	for i, text := range []string{first, second} {
-		n, err := records.ParseNumber(text)
+		n, err := store.ParseNumber(text)
 		if err != nil {
 			r.fail("--record: expected a number or two, such as 3 or 3,0, found %q", r.c.String("record"))
 		}
@@ -92,7 +93,7 @@ func (r *flagReader) recordPair() *[2]int {
 	return &pair
 }
 
-func describeDifference(d records.Difference) string {
+func describeDifference(d physics.Difference) string {
 	text := fmt.Sprintf("record %d: ", d.Records[0])
 	if d.Records[1] != d.Records[0] {
 		text = fmt.Sprintf("records %d and %d: ", d.Records[0], d.Records[1])

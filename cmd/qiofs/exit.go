@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -34,7 +34,7 @@ func exitCode(err error) int {
 		return exitOK
 	case errors.As(err, &chosen):
 		return chosen.Code
-	case errors.Is(err, records.ErrDamaged):
+	case errors.Is(err, errs.ErrDamaged):
 		return exitDamaged
 	case errors.As(err, &fromCLI) && fromCLI.ExitCode() == 3: // its code for an unknown help topic
 		return exitUsage

@@ -10,6 +10,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func readFlags() []cli.Flag {
@@ -61,8 +62,8 @@ func (r *flagReader) extents(name string) lattice.Extents {
 
 func (r *flagReader) wordSize() int { return 4 * r.choice("precision", "", "32", "64") }
 
-func (r *flagReader) reading() records.Options {
-	options := records.Options{Extents: r.extents("dims"), WordSize: r.wordSize(), NoVerify: r.c.Bool("no-verify")}
+func (r *flagReader) reading() store.Options {
+	options := store.Options{Extents: r.extents("dims"), WordSize: r.wordSize(), NoVerify: r.c.Bool("no-verify")}
 	if dir := r.c.String("cache"); dir != "" {
 		var err error
 		if options.CacheDir, err = filepath.Abs(dir); err != nil {
@@ -72,4 +73,6 @@ func (r *flagReader) reading() records.Options {
 	return options
 }
 
-func (r *flagReader) tree() fusefs.Options { return fusefs.Options{View: r.view(), Read: r.reading()} }
+func (r *flagReader) tree() fusefs.Options {
+	return fusefs.Options{View: records.View(r.view()), Read: r.reading()}
+}

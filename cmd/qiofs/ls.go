@@ -15,8 +15,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 func lsCommand() *cli.Command {
@@ -58,7 +60,7 @@ func runLs(c *cli.Context) error {
 		return err
 	}
 	defer file.Close()
-	listing := records.Listing{File: file, Name: filepath.Base(path), View: view, Job: job}
+	listing := survey.Listing{File: file, Name: filepath.Base(path), View: view, Job: job}
 	if err := listing.Check(); err != nil && !c.Bool("raw") {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -72,9 +74,9 @@ func runLs(c *cli.Context) error {
 }
 
 // openWithJob also finds the job that is writing to a file. It may be why the file is not there yet.
-func openWithJob(path string, options records.Options) (*records.File, *records.JobStatus, error) {
-	job, jobErr := records.PendingJob(path)
-	file, err := records.Open(path, options)
+func openWithJob(path string, options store.Options) (*store.File, *ingest.JobStatus, error) {
+	job, jobErr := ingest.PendingJob(path)
+	file, err := store.Open(path, options)
 	switch {
 	case err != nil && job != nil:
 		return nil, job, fmt.Errorf("%w; %s", err, job)
@@ -87,7 +89,7 @@ func openWithJob(path string, options records.Options) (*records.File, *records.
 	return file, job, nil
 }
 
-func printListing(out io.Writer, listing records.Listing, raw, json bool) error {
+func printListing(out io.Writer, listing survey.Listing, raw, json bool) error {
 	switch {
 	case raw && json:
 		return listing.WriteRawJSON(out)
@@ -104,7 +106,7 @@ func printListing(out io.Writer, listing records.Listing, raw, json bool) error 
 }
 
 // printHeading names the file, and counts what the table below lists.
-func printHeading(out io.Writer, listing records.Listing, counted string) {
+func printHeading(out io.Writer, listing survey.Listing, counted string) {
 	file := listing.File
 	fmt.Fprintf(out, "%s: %s, extents %s, %s", plain.Line(listing.Name), file.Format(), cmp.Or(file.Extents().String(), "unknown"), counted)
 	if volumes := len(file.Paths()); volumes > 1 {
@@ -113,7 +115,7 @@ func printHeading(out io.Writer, listing records.Listing, counted string) {
 	fmt.Fprintln(out)
 }
 
-func printRecords(out io.Writer, listing records.Listing) error {
+func printRecords(out io.Writer, listing survey.Listing) error {
 	printHeading(out, listing, count(listing.File.NumRecords(), "record"))
 	remarkable := false
 	err := printColumns(out, func(row func(...string)) error {
@@ -141,7 +143,7 @@ func printRecords(out io.Writer, listing records.Listing) error {
 	return nil
 }
 
-func spellShape(r records.RecordInfo) string {
+func spellShape(r survey.RecordInfo) string {
 	if r.LayoutError != "" {
 		return "-"
 	}
@@ -149,7 +151,7 @@ func spellShape(r records.RecordInfo) string {
 }
 
 // remarks are what is said of a record below the table.
-func remarks(r records.RecordInfo) (lines []string) {
+func remarks(r survey.RecordInfo) (lines []string) {
 	if r.Reason != "" {
 		lines = append(lines, "is opaque: "+r.Reason)
 	}
@@ -162,7 +164,7 @@ func remarks(r records.RecordInfo) (lines []string) {
 	return lines
 }
 
-func printRaw(out io.Writer, listing records.Listing) error {
+func printRaw(out io.Writer, listing survey.Listing) error {
 	frames := listing.File.RawCount()
 	printHeading(out, listing, count(frames, "physical record"))
 	return printColumns(out, func(row func(...string)) error {

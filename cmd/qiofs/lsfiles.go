@@ -14,27 +14,30 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A fileRow is one of many files that ls lists. A file that cannot be opened has no summary.
 type fileRow struct {
 	File string `json:"file"`
-	*records.Summary
-	Job    *records.JobStatus `json:"job,omitempty"`
-	Errors []string           `json:"errors,omitempty"`
-	Notes  []string           `json:"notes,omitempty"`
+	*survey.Summary
+	Job    *ingest.JobStatus `json:"job,omitempty"`
+	Errors []string          `json:"errors,omitempty"`
+	Notes  []string          `json:"notes,omitempty"`
 
 	paths []string // of its volumes
 }
 
 // listFiles prints a row for each file. What is wrong with a file goes to standard error, after the table.
-func listFiles(paths []string, options records.Options, json bool) error {
+func listFiles(paths []string, options store.Options, json bool) error {
 	rows := []fileRow{}
 	listed := map[string]bool{}
 	var skipped, damaged, unreadable int
-	for _, entry := range records.Walk(paths...) {
+	for _, entry := range survey.Walk(paths...) {
 		if entry.Skipped {
 			skipped++
 			continue
@@ -49,7 +52,7 @@ func listFiles(paths []string, options records.Options, json bool) error {
 		for _, err := range faults {
 			row.Errors = append(row.Errors, err.Error())
 		}
-		if errors.Is(errors.Join(faults...), records.ErrDamaged) {
+		if errors.Is(errors.Join(faults...), errs.ErrDamaged) {
 			damaged++
 		} else if len(faults) > 0 {
 			unreadable++
@@ -74,7 +77,7 @@ func listFiles(paths []string, options records.Options, json bool) error {
 	return nil
 }
 
-func summarise(entry records.Entry, options records.Options) (row fileRow, faults []error) {
+func summarise(entry survey.Entry, options store.Options) (row fileRow, faults []error) {
 	row.File = entry.Path
 	if entry.Err != nil {
 		return row, []error{entry.Err}
@@ -85,7 +88,7 @@ func summarise(entry records.Entry, options records.Options) (row fileRow, fault
 		return row, []error{err}
 	}
 	defer file.Close()
-	summary, err := file.Summary()
+	summary, err := survey.Summarise(file)
 	if err != nil {
 		return row, []error{err}
 	}
@@ -120,7 +123,7 @@ func printFileRows(rows []fileRow, json bool) error {
 }
 
 // spellDate prefers the date that the file states, since copying changes the other.
-func spellDate(s records.Summary) string {
+func spellDate(s survey.Summary) string {
 	if date, known := s.Created(); known {
 		return date.Format(time.DateTime)
 	}

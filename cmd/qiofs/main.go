@@ -16,6 +16,7 @@ import (
 var version string
 
 func main() {
+	adviseWithFlags()
 	app := newApp()
 	err := app.Run(arrange(app, os.Args))
 	if err != nil {

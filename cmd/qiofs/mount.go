@@ -10,8 +10,9 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func mountCommand() *cli.Command {
@@ -27,8 +28,7 @@ func mountCommand() *cli.Command {
 			&cli.BoolFlag{Name: "truncate", Usage: "with --create, start a file that exists again"},
 			noVerifyFlag(),
 			&cli.BoolFlag{Name: "direct", Usage: "bypass the page cache: faster for one pass of large reads, much slower for small ones"},
-			&cli.BoolFlag{Name: "page-cache", Usage: "read through the page cache, as is the default"},
-		}, readFlags(), packagingFlags(), []cli.Flag{
+		}, readFlags(), []cli.Flag{containerFlag()}, packagingFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "stay in the foreground, and log to standard error"},
 			&cli.StringFlag{Name: "log-file", TakesFile: true, Usage: "append the log to `FILE`"},
 			&cli.BoolFlag{Name: "allow-other", Usage: "let other users into the mount"},
@@ -50,7 +50,7 @@ func runMount(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, 2)
 	path, dir, options := c.Args().Get(0), c.Args().Get(1), flags.tree()
 	options.AllowOther, options.System = c.Bool("allow-other"), listed.system
-	options.Direct, options.Write = flags.direct(), flags.writing(path)
+	options.Direct, options.Write = c.Bool("direct"), flags.writing(path)
 	if flags.err != nil {
 		return flags.err
 	}
@@ -90,19 +90,10 @@ func runMount(c *cli.Context) error {
 	return err
 }
 
-// direct takes release 1's --page-cache=false for --direct.
-func (r *flagReader) direct() bool {
-	c := r.c
-	if c.Bool("direct") && c.Bool("page-cache") {
-		r.fail("--direct bypasses the page cache, so it cannot go with --page-cache")
-	}
-	return c.Bool("direct") || c.IsSet("page-cache") && !c.Bool("page-cache")
-}
-
 // writing returns nil for a read-only mount.
-func (r *flagReader) writing(path string) *records.WriteOptions {
+func (r *flagReader) writing(path string) *ingest.WriteOptions {
 	c := r.c
-	options := &records.WriteOptions{Mode: records.Append, Extents: r.extents("dims"), Packaging: r.packaging()}
+	options := &ingest.WriteOptions{Mode: ingest.Append, Extents: r.extents("dims"), Packaging: r.packaging()}
 	misplaced := []string{"container", "file-order"}
 	switch {
 	case c.Bool("create") && c.IsSet("rw") && !c.Bool("rw"):
@@ -110,12 +101,12 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 	case c.Bool("truncate") && !c.Bool("create"):
 		r.fail("--truncate empties the file, so it needs --create too")
 	case c.Bool("truncate"):
-		options.Mode, misplaced = records.Truncate, nil
+		options.Mode, misplaced = ingest.Truncate, nil
 		if options.Extents == nil {
 			options.Extents = extentsOfOld(path)
 		}
 	case c.Bool("create"):
-		options.Mode, misplaced = records.Create, nil
+		options.Mode, misplaced = ingest.Create, nil
 	case !c.Bool("rw"):
 		options, misplaced = nil, append(misplaced, "chunk", "ildg", "lfn")
 	}
@@ -134,7 +125,7 @@ func (r *flagReader) writing(path string) *records.WriteOptions {
 
 // extentsOfOld returns nil if the file cannot tell them.
 func extentsOfOld(path string) lattice.Extents {
-	old, err := records.Open(path, records.Options{})
+	old, err := store.Open(path, store.Options{})
 	if err != nil {
 		return nil
 	}

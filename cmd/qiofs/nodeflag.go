@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
 )
 
 func nodeFlag(usage string) cli.Flag { return &cli.StringFlag{Name: "node", Usage: usage} }
@@ -18,7 +18,7 @@ func (r *flagReader) node() int {
 	}
 	text := strings.TrimSpace(r.c.String("node"))
 	if strings.EqualFold(text, "auto") {
-		node, err := records.LauncherNode()
+		node, err := ingest.LauncherNode()
 		if err != nil {
 			r.fail("--node auto: %v", err)
 		}

@@ -6,12 +6,15 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/packing"
 )
+
+func containerFlag() cli.Flag {
+	return &cli.StringFlag{Name: "container", Value: "lime", Usage: "`FORMAT` of a new file: lime or dime"}
+}
 
 func packagingFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "container", Value: "lime", Usage: "`FORMAT` of a new file: lime or dime"},
 		&cli.StringFlag{Name: "file-order", Value: "lex", Usage: "site `ORDER` of a new file: lex, or native as --order and --grid give it"},
 		&cli.StringFlag{Name: "chunk", Usage: "cut DIME data into chunks of `BYTES`, such as 65536 or 64MiB"},
 		&cli.BoolFlag{Name: "ildg", Usage: "write gauge fields as ILDG"},
@@ -19,11 +22,11 @@ func packagingFlags() []cli.Flag {
 	}
 }
 
-func (r *flagReader) packaging() records.Packaging {
+func (r *flagReader) packaging() packing.Packaging {
 	view := r.view()
-	p := records.Packaging{
-		Container: records.Container(r.choice("container", "lime", "dime")),
-		Volumes:   records.Volumes(r.choice("volumes", "single", "multifile", "partfile")),
+	p := packing.Packaging{
+		Container: packing.Container(r.choice("container", "lime", "dime")),
+		Volumes:   packing.Volumes(r.choice("volumes", "single", "multifile", "partfile")),
 		Native:    r.choice("file-order", "lex", "native") == 1,
 		Order:     view.Order, Grid: view.Grid, ILDG: r.c.Bool("ildg"), LFN: r.c.String("lfn"),
 	}

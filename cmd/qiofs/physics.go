@@ -3,21 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // physicsCommands check and measure files.
 func physicsCommands() []*cli.Command {
 	return []*cli.Command{verifyCommand(), statsCommand(), diffCommand(), qcdmlCommand()}
-}
-
-// fileProgress shows a bar for each file in turn.
-func fileProgress(path string, bytes int64) (advance func(bytes int64), finish func()) {
-	return startProgress(filepath.Base(path), bytes)
 }
 
 func printNotes(notes []string) {
@@ -27,8 +21,8 @@ func printNotes(notes []string) {
 }
 
 // openWithNotes opens a file, and tells the user what the library has to say of it.
-func openWithNotes(path string, options records.Options) (*records.File, error) {
-	file, err := records.Open(path, options)
+func openWithNotes(path string, options store.Options) (*store.File, error) {
+	file, err := store.Open(path, options)
 	if err == nil {
 		printNotes(file.Notes())
 	}

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -32,7 +32,7 @@ func checkPlotDirectory(path string) error {
 	return nil
 }
 
-func writePlot(path string, rows []records.Stats, perSlice bool) error {
+func writePlot(path string, rows []physics.Stats, perSlice bool) error {
 	p := plot.New()
 	var curves []curve
 	if perSlice {

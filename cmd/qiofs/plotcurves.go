@@ -8,7 +8,8 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A curve is points that belong together.
@@ -21,7 +22,7 @@ type curve struct {
 const leastDrawn, mostDrawn = 1e-300, 1e300
 
 // normCurves has a curve for each record.
-func normCurves(rows []records.Stats) (curves []curve) {
+func normCurves(rows []physics.Stats) (curves []curve) {
 	left := 0
 	for _, s := range rows {
 		c := curve{name: fmt.Sprintf("%s, record %d", s.File, s.Record)}
@@ -42,9 +43,9 @@ func normCurves(rows []records.Stats) (curves []curve) {
 }
 
 // plaquetteCurves has a curve for each Markov chain. It also says what the x axis is.
-func plaquetteCurves(rows []records.Stats) (curves []curve, xLabel string) {
+func plaquetteCurves(rows []physics.Stats) (curves []curve, xLabel string) {
 	const mostPlaquette = 1e9 // no smearing gives more
-	drawn := slices.DeleteFunc(slices.Clone(rows), func(s records.Stats) bool {
+	drawn := slices.DeleteFunc(slices.Clone(rows), func(s physics.Stats) bool {
 		return s.Gauge == nil || !(math.Abs(s.Gauge.Plaquette) < mostPlaquette)
 	})
 	if left := len(rows) - len(drawn); left > 0 && len(drawn) > 0 {
@@ -54,7 +55,7 @@ func plaquetteCurves(rows []records.Stats) (curves []curve, xLabel string) {
 	for _, s := range drawn {
 		paths = append(paths, s.File)
 	}
-	places, err := records.PlacesInChains(paths)
+	places, err := survey.PlacesInChains(paths)
 	if err != nil {
 		notef("%v, so the plot counts the rows instead", err)
 		all := curve{name: count(len(drawn), "record")}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -23,7 +25,7 @@ func startProgress(title string, total int64) (advance func(bytes int64), finish
 		return nil, func() {}
 	}
 	bar := progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(plain.Line(title)),
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(plain.Line(filepath.Base(title))),
 		progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(20), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	// A bar that cannot be drawn is no reason to stop the work.
@@ -31,8 +33,10 @@ func startProgress(title string, total int64) (advance func(bytes int64), finish
 }
 
 // interruptible returns a context that a signal cancels, so that work can clean up.
+// The notes and the progress of that work go to standard error.
 func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), endingSignals()...)
+	user := report.Listener{Note: func(text string) { notef("%s", text) }, Begin: startProgress}
+	return signal.NotifyContext(report.To(context.Background(), user), endingSignals()...)
 }
 
 // endingSignals leaves out the hangup under nohup: asking for a signal would stop it being ignored.

@@ -9,7 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func putCommand() *cli.Command {
@@ -27,7 +29,7 @@ func putCommand() *cli.Command {
 			&cli.StringFlag{Name: "file-xml", TakesFile: true, Usage: "take a new file's metadata from `FILE`"},
 			&cli.StringFlag{Name: "replace", Usage: "put the one SOURCE in the place of record `N`"},
 			&cli.StringFlag{Name: "binx", TakesFile: true, Usage: "bare bytes are as the BinX in `FILE` describes them"},
-		}, siteFlags(), viewFlags(), packagingFlags(), []cli.Flag{
+		}, siteFlags(), viewFlags(), []cli.Flag{containerFlag()}, packagingFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "`FORMAT` of a new file: single, or multifile or partfile with a volume for each node of --grid"},
 			&cli.StringFlag{Name: "job", Usage: "write one record together with the other processes of the job `NAME`"},
 			nodeFlag("this process writes node `N` of the grid; auto takes it from mpirun or srun"),
@@ -62,9 +64,9 @@ func runPut(c *cli.Context) error {
 	case c.IsSet("job"):
 		_, err = jobOf(c, options).Put(ctx, node, inputs[0])
 	case c.IsSet("replace"):
-		err = records.PutInstead(ctx, path, replaced, options, inputs[0])
+		err = ingest.PutInstead(ctx, path, replaced, options, inputs[0])
 	default:
-		err = records.Put(ctx, path, options, inputs...)
+		err = ingest.Put(ctx, path, options, inputs...)
 	}
 	finish()
 	if c.IsSet("job") && errors.Is(err, context.Canceled) {
@@ -73,9 +75,9 @@ func runPut(c *cli.Context) error {
 	return explainInterruption(err, path)
 }
 
-func jobOf(c *cli.Context, options records.PutOptions) records.Job {
+func jobOf(c *cli.Context, options ingest.PutOptions) ingest.Job {
 	options.Warn = warn
-	return records.Job{Path: c.Args().First(), Name: c.String("job"), NoVerify: c.Bool("no-verify"), PutOptions: options}
+	return ingest.Job{Path: c.Args().First(), Name: c.String("job"), NoVerify: c.Bool("no-verify"), PutOptions: options}
 }
 
 func warn(warning string) { notef("%s", warning) }
@@ -95,9 +97,9 @@ func endJob(c *cli.Context) error {
 	ctx, stop := interruptible()
 	defer stop()
 	if c.Bool("abort") {
-		return jobOf(c, records.PutOptions{}).Abort(ctx)
+		return jobOf(c, ingest.PutOptions{}).Abort(ctx)
 	}
-	return jobOf(c, records.PutOptions{}).Finish(ctx)
+	return jobOf(c, ingest.PutOptions{}).Finish(ctx)
 }
 
 // checkPutMode refuses flags that belong to another way of using put.
@@ -127,9 +129,9 @@ func (r *flagReader) checkPutMode() {
 	}
 }
 
-func (r *flagReader) putOptions() records.PutOptions {
+func (r *flagReader) putOptions() ingest.PutOptions {
 	p := r.packaging()
-	if p.Volumes == records.SingleFile && !p.Native { // the view is then only the input's
+	if p.Volumes == packing.SingleFile && !p.Native { // the view is then only the input's
 		p.Order, p.Grid, p.NodeOrder = 0, nil, 0
 	} else if view, err := r.view().Resolved(); err == nil {
 		p.Order, p.NodeOrder = view.Order, view.NodeOrder
@@ -138,19 +140,19 @@ func (r *flagReader) putOptions() records.PutOptions {
 		r.fail("%v", err)
 	}
 	// The library refuses other choices that the file does not match, but cannot tell a default from none.
-	for name, isDefault := range map[string]bool{"container": p.Container == records.LIME, "volumes": p.Volumes == records.SingleFile, "file-order": !p.Native} {
+	for name, isDefault := range map[string]bool{"container": p.Container == packing.LIME, "volumes": p.Volumes == packing.SingleFile, "file-order": !p.Native} {
 		if isDefault && !r.c.Bool("create") {
 			noteUnused(r.c, "a file keeps its packaging", name)
 		}
 	}
-	return records.PutOptions{Create: r.c.Bool("create"), Extents: r.extents("dims"), FileXML: r.text("file-xml"), Packaging: p, Warn: warn}
+	return ingest.PutOptions{Create: r.c.Bool("create"), Extents: r.extents("dims"), FileXML: r.text("file-xml"), Packaging: p, Warn: warn}
 }
 
 func (r *flagReader) replaced() int {
 	if !r.c.IsSet("replace") {
 		return 0
 	}
-	n, err := records.ParseNumber(r.c.String("replace"))
+	n, err := store.ParseNumber(r.c.String("replace"))
 	if err != nil {
 		r.fail("--replace: %v", err)
 	}

@@ -10,17 +10,18 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // inputs reads put's sources, and the flags that describe them.
-func (r *flagReader) inputs() []records.Input {
+func (r *flagReader) inputs() []ingest.Input {
 	if r.err != nil {
 		return nil
 	}
 	sources := r.c.Args().Tail()
-	model := records.Input{Description: r.site(), View: r.view(), BinX: r.text("binx"), XML: r.text("xml")}
-	inputs := make([]records.Input, len(sources))
+	model := ingest.Input{Description: r.site(), View: r.view(), BinX: r.text("binx"), XML: r.text("xml")}
+	inputs := make([]ingest.Input, len(sources))
 	for i, source := range sources {
 		inputs[i] = model
 		inputs[i].Path = source
@@ -92,8 +93,8 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, records.MaxText+1))
-	if len(text) > records.MaxText {
+	text, err := io.ReadAll(io.LimitReader(file, store.MaxText+1))
+	if len(text) > store.MaxText {
 		return nil, fmt.Errorf("%s is longer than the limit of 64 MiB for metadata", path)
 	}
 	return text, err

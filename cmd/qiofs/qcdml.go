@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/physics"
 )
 
 func qcdmlCommand() *cli.Command {
@@ -25,7 +25,7 @@ func qcdmlCommand() *cli.Command {
 
 func runQCDml(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, 1)
-	reading, options := flags.reading(), records.QCDmlOptions{LFN: c.String("lfn"), Update: c.String("update"), Progress: fileProgress}
+	reading, options := flags.reading(), physics.QCDmlOptions{LFN: c.String("lfn"), Update: c.String("update")}
 	if flags.err != nil {
 		return flags.err
 	}
@@ -44,11 +44,10 @@ func runQCDml(c *cli.Context) error {
 	defer file.Close()
 	ctx, stop := interruptible()
 	defer stop()
-	document, notes, err := records.QCDml(ctx, file, options)
+	document, err := physics.QCDml(ctx, file, options)
 	if err != nil {
 		return plainInterruption(err)
 	}
-	printNotes(notes)
 	_, err = os.Stdout.Write(document)
 	return err
 }

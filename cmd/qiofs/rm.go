@@ -5,8 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func rmCommand() *cli.Command {
@@ -23,14 +24,14 @@ func rmCommand() *cli.Command {
 func runRm(c *cli.Context) error {
 	flags := readFlagsOf(c, 2, 2)
 	path, reading := c.Args().Get(0), flags.reading()
-	chosen, err := records.ParseSelection(c.Args().Get(1))
+	chosen, err := store.ParseSelection(c.Args().Get(1))
 	if err != nil {
 		flags.fail("%v", err)
 	}
 	if flags.err != nil {
 		return flags.err
 	}
-	w, err := records.OpenWriter(path, records.WriteOptions{Mode: records.Append, Reading: reading})
+	w, err := ingest.OpenWriter(path, ingest.WriteOptions{Mode: ingest.Append, Reading: reading})
 	if err != nil {
 		return err
 	}

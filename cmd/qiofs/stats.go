@@ -6,7 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 func statsCommand() *cli.Command {
@@ -28,7 +29,7 @@ func statsCommand() *cli.Command {
 
 func runStats(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, -1)
-	options := records.StatsOptions{Read: flags.reading(), PerSlice: c.Bool("per-t"), Progress: fileProgress}
+	options := survey.StatsOptions{Read: flags.reading(), PerSlice: c.Bool("per-t")}
 	if c.Bool("tsv") && c.Bool("json") {
 		flags.fail("choose one of --tsv and --json")
 	}
@@ -43,8 +44,8 @@ func runStats(c *cli.Context) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	rows := []records.Stats{}
-	summary, err := records.Measure(ctx, c.Args().Slice(), options, func(m records.Measurement) error {
+	rows := []physics.Stats{}
+	summary, err := survey.Measure(ctx, c.Args().Slice(), options, func(m survey.Measurement) error {
 		printNotes(m.Notes)
 		printNotes(m.Errors)
 		rows = append(rows, m.Stats...)

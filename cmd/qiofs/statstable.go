@@ -12,7 +12,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -21,23 +21,23 @@ type statsColumn struct {
 	key, heading string
 	format       string // in the table; TSV has all digits
 	gaugeOnly    bool
-	value        func(records.Stats) *float64 // nil if the record has none
+	value        func(physics.Stats) *float64 // nil if the record has none
 }
 
 var statsColumns = []statsColumn{
-	{"plaquette", "PLAQUETTE", "%.10f", true, func(s records.Stats) *float64 { return &s.Gauge.Plaquette }},
-	{"claimed_plaquette", "CLAIMED", "%.10g", true, func(s records.Stats) *float64 { return s.ClaimedPlaquette }},
-	{"plaquette_spatial", "SPATIAL", "%.7f", true, func(s records.Stats) *float64 { return &s.Gauge.Spatial }},
-	{"plaquette_temporal", "TEMPORAL", "%.7f", true, func(s records.Stats) *float64 { return &s.Gauge.Temporal }},
-	{"link_trace", "LINK TRACE", "%.10f", true, func(s records.Stats) *float64 { return &s.Gauge.LinkTrace }},
-	{"claimed_link_trace", "CLAIMED", "%.10g", true, func(s records.Stats) *float64 { return s.ClaimedLinkTrace }},
-	{"unitarity", "UNITARITY", "%.1e", true, func(s records.Stats) *float64 { return &s.Gauge.Unitarity }},
-	{"norm2", "NORM2", "%.10g", false, func(s records.Stats) *float64 { return &s.Norm2 }},
-	{"max_abs", "LARGEST", "%.6g", false, func(s records.Stats) *float64 { return &s.Largest }},
+	{"plaquette", "PLAQUETTE", "%.10f", true, func(s physics.Stats) *float64 { return &s.Gauge.Plaquette }},
+	{"claimed_plaquette", "CLAIMED", "%.10g", true, func(s physics.Stats) *float64 { return s.ClaimedPlaquette }},
+	{"plaquette_spatial", "SPATIAL", "%.7f", true, func(s physics.Stats) *float64 { return &s.Gauge.Spatial }},
+	{"plaquette_temporal", "TEMPORAL", "%.7f", true, func(s physics.Stats) *float64 { return &s.Gauge.Temporal }},
+	{"link_trace", "LINK TRACE", "%.10f", true, func(s physics.Stats) *float64 { return &s.Gauge.LinkTrace }},
+	{"claimed_link_trace", "CLAIMED", "%.10g", true, func(s physics.Stats) *float64 { return s.ClaimedLinkTrace }},
+	{"unitarity", "UNITARITY", "%.1e", true, func(s physics.Stats) *float64 { return &s.Gauge.Unitarity }},
+	{"norm2", "NORM2", "%.10g", false, func(s physics.Stats) *float64 { return &s.Norm2 }},
+	{"max_abs", "LARGEST", "%.6g", false, func(s physics.Stats) *float64 { return &s.Largest }},
 }
 
 // cell returns "" where the record has no such number.
-func (c statsColumn) cell(s records.Stats, format string) string {
+func (c statsColumn) cell(s physics.Stats, format string) string {
 	if c.gaugeOnly && s.Gauge == nil || c.value(s) == nil {
 		return ""
 	}
@@ -47,11 +47,11 @@ func (c statsColumn) cell(s records.Stats, format string) string {
 	return fmt.Sprintf(format, *c.value(s))
 }
 
-func printStatsTable(rows []records.Stats, perSlice bool) error {
+func printStatsTable(rows []physics.Stats, perSlice bool) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	anyGauge := slices.ContainsFunc(rows, func(s records.Stats) bool { return s.Gauge != nil })
+	anyGauge := slices.ContainsFunc(rows, func(s physics.Stats) bool { return s.Gauge != nil })
 	columns := slices.DeleteFunc(slices.Clone(statsColumns), func(c statsColumn) bool { return c.gaugeOnly && !anyGauge })
 	out := bufio.NewWriter(os.Stdout)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -79,7 +79,7 @@ func printStatsTable(rows []records.Stats, perSlice bool) error {
 }
 
 // printStatsTSV prints one table, as programs expect: with perSlice, that of the time slices.
-func printStatsTSV(rows []records.Stats, perSlice bool) error {
+func printStatsTSV(rows []physics.Stats, perSlice bool) error {
 	out := bufio.NewWriter(os.Stdout)
 	if perSlice {
 		fmt.Fprintln(out, "file\trecord\tt\tnorm2")
@@ -101,7 +101,7 @@ func printStatsTSV(rows []records.Stats, perSlice bool) error {
 	return out.Flush()
 }
 
-func printSlices(out io.Writer, rows []records.Stats, spell func(path string) string, format string) {
+func printSlices(out io.Writer, rows []physics.Stats, spell func(path string) string, format string) {
 	for _, s := range rows {
 		name := spell(s.File)
 		for i, norm := range s.SliceNorms {

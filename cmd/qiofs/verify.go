@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/records"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 func verifyCommand() *cli.Command {
@@ -30,14 +30,14 @@ func verifyCommand() *cli.Command {
 
 func runVerify(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, -1)
-	options := records.VerifyOptions{Read: flags.reading(), Physics: c.Bool("physics"), Progress: fileProgress}
+	options := survey.VerifyOptions{Read: flags.reading(), Physics: c.Bool("physics")}
 	if flags.err != nil {
 		return flags.err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	findings := []records.Finding{}
-	summary, err := records.Verify(ctx, c.Args().Slice(), options, func(f records.Finding) error {
+	findings := []survey.Finding{}
+	summary, err := survey.Verify(ctx, c.Args().Slice(), options, func(f survey.Finding) error {
 		printNotes(f.Notes)
 		if c.Bool("json") {
 			findings = append(findings, f)
@@ -69,14 +69,14 @@ func printJSON[T any](value T) error {
 	return err
 }
 
-func printFinding(f records.Finding) error {
+func printFinding(f survey.Finding) error {
 	out := bufio.NewWriter(os.Stdout)
 	fmt.Fprintf(out, "%s: %s, %d of %s verified\n", plain.Line(f.File), f.Status, f.Verified(), count(len(f.Records), "record"))
 	for _, r := range f.Records {
 		switch {
-		case r.Status == records.StatusUnchecked:
+		case r.Status == survey.StatusUnchecked:
 			fmt.Fprintf(out, "  record %d is not checked: %s\n", r.Record, plain.Line(r.Reason))
-		case r.Status == records.StatusOK && r.Reason != "":
+		case r.Status == survey.StatusOK && r.Reason != "":
 			fmt.Fprintf(out, "  record %d: %s\n", r.Record, plain.Line(r.Reason))
 		}
 		if s := r.Stats; s != nil && s.Gauge != nil && s.NotFinite == 0 && len(s.Mismatches) == 0 {
@@ -100,7 +100,7 @@ func claimWord(claim *float64) string {
 	return "as claimed"
 }
 
-func printSummary(out io.Writer, s records.VerifySummary) {
+func printSummary(out io.Writer, s survey.VerifySummary) {
 	if len(s.Skipped) > 0 {
 		fmt.Fprintln(out, plain.Line(skippedFiles(s.Skipped)))
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // layoutFlags are the part of a view that also applies to the order of sites in a new file.
@@ -20,19 +20,19 @@ func layoutFlags() []cli.Flag {
 
 func viewFlags() []cli.Flag {
 	return append(layoutFlags(),
-		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(records.Layouts(), ", ")},
+		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(field.Layouts(), ", ")},
 		&cli.StringFlag{Name: "node-order", DefaultText: "the layout's, or x", Usage: "number the nodes with `AXIS` fastest: x, t or z"},
 		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point word of a payload: 32 or 64"},
 		&cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"},
 	)
 }
 
-func (r *flagReader) view() records.View {
-	layouts := append([]string{""}, records.Layouts()...)
-	asked := records.View{
+func (r *flagReader) view() field.View {
+	layouts := append([]string{""}, field.Layouts()...)
+	asked := field.View{
 		Order:     lattice.Order(r.choice("order", "lex", "even-odd")),
 		Grid:      r.extents("grid"),
-		ByteOrder: records.ByteOrder(r.choice("byte-order", "host", "big", "little")),
+		ByteOrder: field.ByteOrder(r.choice("byte-order", "host", "big", "little")),
 		Layout:    layouts[r.choice("layout", slices.Clone(layouts)...)],
 		NodeOrder: lattice.AxisOrder(r.choice("node-order", "", "x", "t", "z")),
 		Float:     32 * r.choice("float", "", "32", "64"),

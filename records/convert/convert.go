@@ -15,14 +15,14 @@ import (
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
-// Options say what to write. See records.ConvertOptions.
-type Options struct {
+// A plan is the Options with their format found.
+type plan struct {
 	// Flat is the output's format, if that is one gauge field. If it is nil, Packaging applies.
 	Flat      *format.Format
-	Packaging write.Packaging
+	Packaging packing.Packaging
 	// Choose picks from the records of all inputs, which are numbered one after another.
 	Choose func(count int) ([]int, error)
 
@@ -34,7 +34,7 @@ type Options struct {
 }
 
 // Validate refuses choices that do not go together, whatever the inputs are.
-func (o Options) Validate() error {
+func (o plan) Validate() error {
 	switch {
 	case o.Float != 0 && o.Float != 32 && o.Float != 64:
 		return errs.Invalidf("--float: expected 32 or 64, found %d", o.Float)
@@ -47,7 +47,7 @@ func (o Options) Validate() error {
 	switch {
 	case p.ILDG || p.LFN != "":
 		return errs.Invalidf("ILDG files are LIME: leave out --ildg and --lfn, or --format %s", name)
-	case p.Container != write.LIME || p.ChunkSize != 0 || p.Volumes != write.SingleFile || p.Native:
+	case p.Container != packing.LIME || p.ChunkSize != 0 || p.Volumes != packing.SingleFile || p.Native:
 		return errs.Invalidf("--format %s is a single file in its own order: leave out --container, --chunk, --volumes and --file-order", name)
 	case o.Float != 0 && !slices.Contains(bits, o.Float):
 		return errs.Invalidf("--format %s holds only %d-bit numbers: leave out --float %d", name, bits[0], o.Float)
@@ -55,9 +55,9 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// A conversion is the state of one Run.
+// A conversion is the state of one run.
 type conversion struct {
-	Options
+	plan
 	ctx    context.Context
 	inputs *inputs
 	report report
@@ -65,12 +65,12 @@ type conversion struct {
 	leftOut error
 }
 
-// Run converts the inputs to a new file at path. It returns notes for the user, also when it fails.
-func Run(ctx context.Context, in []Input, path string, options Options) (notes []string, err error) {
+// run converts the inputs to a new file at path. It returns notes for the user, also when it fails.
+func run(ctx context.Context, in []Input, path string, options plan) (notes []string, err error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	c := &conversion{Options: options, ctx: ctx, inputs: &inputs{list: in}}
+	c := &conversion{plan: options, ctx: ctx, inputs: &inputs{list: in}}
 	defer c.inputs.close()
 	chosen, err := c.choose()
 	if err == nil && options.Flat != nil {

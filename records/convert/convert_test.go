@@ -49,7 +49,7 @@ func unitField(t *testing.T, extents ...int) (path string, size int64) {
 	return path, d.Size()
 }
 
-func run(t *testing.T, in, out string, options Options) error {
+func convertFile(t *testing.T, in, out string, options plan) error {
 	t.Helper()
 	options.Choose = func(int) ([]int, error) { return []int{0}, nil }
 	open := func() (format.Index, error) {
@@ -57,11 +57,11 @@ func run(t *testing.T, in, out string, options Options) error {
 		check(t, err)
 		return qio.Open(file, format.Options{Name: in})
 	}
-	_, err := Run(t.Context(), []Input{open}, out, options)
+	_, err := run(t.Context(), []Input{open}, out, options)
 	return err
 }
 
-var outputs = map[string]Options{
+var outputs = map[string]plan{
 	"lime": {}, "ildg": {Rows: 2, Float: 32},
 	"nersc": {Flat: &flat.NERSC, Rows: 2}, "milc": {Flat: &flat.MILC}, "openqcd": {Flat: &flat.OpenQCD},
 }
@@ -74,7 +74,7 @@ func TestNoFaultLeavesPartOfAFile(t *testing.T) {
 		simulated, undo := disktest.Divert(dir)
 		var crashes []disktest.Image
 		simulated.BeforeCall = func() { crashes = append(crashes, simulated.Crashes(random)...) }
-		check(t, run(t, in, out, options))
+		check(t, convertFile(t, in, out, options))
 		want, calls := disktest.ImageOf(dir)["out"], simulated.Calls
 		for _, image := range crashes {
 			if data, exists := image["out"]; exists && data != want {
@@ -92,7 +92,7 @@ func TestNoFaultLeavesPartOfAFile(t *testing.T) {
 			disktest.Image{}.Restore(dir)
 			simulated, undo := disktest.Divert(dir)
 			simulated.FailAt, simulated.Mode = failAt, disktest.Halfway
-			err := run(t, in, out, options)
+			err := convertFile(t, in, out, options)
 			undo()
 			if data, exists := disktest.ImageOf(dir)["out"]; (exists || err == nil) && data != want {
 				t.Errorf("%s: call %d failed, and the result is wrong, with %v", name, failAt, err)
@@ -106,7 +106,7 @@ func TestProgressAddsUpToWhatWasExpected(t *testing.T) {
 	for name, options := range outputs {
 		var expected, done int64
 		options.Expect, options.Progress = func(total int64) { expected = total }, func(bytes int64) { done += bytes }
-		check(t, run(t, in, filepath.Join(t.TempDir(), "out"), options))
+		check(t, convertFile(t, in, filepath.Join(t.TempDir(), "out"), options))
 		if expected != size || done != size {
 			t.Errorf("%s: expected %d and did %d of %d bytes", name, expected, done, size)
 		}
@@ -127,7 +127,7 @@ func TestAnInputThatChangesMeanwhile(t *testing.T) {
 			return errors.Join(err, file.Close(), os.Chtimes(in, time.Time{}, time.Unix(1, 0)))
 		})
 		out := filepath.Join(t.TempDir(), "out")
-		err = run(t, in, out, Options{Progress: func(int64) { _ = change() }})
+		err = convertFile(t, in, out, plan{Progress: func(int64) { _ = change() }})
 		check(t, change())
 		got, _ := os.ReadFile(out)
 		refused := got == nil && (errors.Is(err, errs.ErrChanged) || errors.Is(err, errs.ErrChecksum))

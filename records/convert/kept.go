@@ -15,6 +15,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // kept is what goes with a record's numbers into the new file.
@@ -109,7 +110,7 @@ var statedBits = regexp.MustCompile(`(<floating_point>\s*IEEE|<precision>\s*)(32
 // framesOf returns a record's foreign frames as they are, but for a precision that is no longer true.
 func (c *conversion) framesOf(r *reading) (frames []write.Frame, err error) {
 	for _, span := range r.kept.frames {
-		if c.Packaging.Container == write.LIME && len(strings.TrimPrefix(span.Type, qio.DIMEPrefix)) > maxLIMEType {
+		if c.Packaging.Container == packing.LIME && len(strings.TrimPrefix(span.Type, qio.DIMEPrefix)) > maxLIMEType {
 			c.report.lose(span.Type, "LIME has no room for so long a type")
 			continue
 		}

@@ -43,7 +43,7 @@ func (r *report) lose(frameType, reason string) {
 }
 
 // count enters a record that was written.
-func (r *report) count(read *reading, o Options) {
+func (r *report) count(read *reading, o plan) {
 	add := func(counter *int, holds bool) {
 		if holds {
 			*counter++
@@ -64,7 +64,7 @@ func (r *report) count(read *reading, o Options) {
 }
 
 // summarise turns the counts into notes.
-func (r *report) summarise(o Options) {
+func (r *report) summarise(o plan) {
 	for _, reason := range slices.Sorted(maps.Keys(r.lost)) {
 		types := slices.Sorted(maps.Keys(r.lost[reason]))
 		if len(types) > maxListed {
@@ -93,7 +93,7 @@ func (r *report) summarise(o Options) {
 }
 
 // noteIdleOptions names the options that changed nothing, since their user expects an effect.
-func (r *report) noteIdleOptions(o Options) {
+func (r *report) noteIdleOptions(o plan) {
 	switch {
 	case o.Float == 0 || r.refloated > 0:
 	case r.floats == 0:

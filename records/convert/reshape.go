@@ -9,7 +9,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // A reshaped field is a record as it will be stored, and what that took.
@@ -64,7 +64,7 @@ func (c *conversion) reshape(source field.Source) (r reshaped, err error) {
 	case !isLinks || rows == links.Rows:
 	case rows > links.Colors:
 		return r, errs.Invalidf("--rows %d: its links have only %d", rows, links.Colors)
-	case rows < links.Rows && c.Packaging.Container == write.DIME:
+	case rows < links.Rows && c.Packaging.Container == packing.DIME:
 		return r, errs.Invalidf("--rows %d: a DIME file cannot say that rows are missing: write ILDG or NERSC", rows)
 	case rows < links.Rows:
 		source, err = field.DropRows(source, rows)

@@ -60,7 +60,7 @@ func (c *conversion) fillFlat(p pick, out disk.File) (companion []byte, err erro
 		return nil, err
 	}
 	r.meter.finish()
-	c.report.count(r, c.Options)
+	c.report.count(r, c.plan)
 	return companion, c.noteUnkeptMetadata(r, p.input)
 }
 

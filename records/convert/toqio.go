@@ -13,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // writeQIO writes a LIME or DIME file, or a set, in QIO's own layout.
@@ -93,7 +94,7 @@ func (c *conversion) add(out *write.File, p pick, path string) ([]disk.Span, err
 	if err != nil {
 		return nil, err
 	}
-	c.report.count(r, c.Options)
+	c.report.count(r, c.plan)
 	c.countReaders(r, record, path)
 	return r.kept.frames, nil
 }
@@ -136,7 +137,7 @@ func (c *conversion) ildgOf(r *reading, path string) *write.ILDG {
 // countReaders notes the records that the programs which would read them cannot use.
 func (c *conversion) countReaders(r *reading, record write.Record, path string) {
 	p := c.Packaging
-	isILDG := p.Container == write.LIME && field.FitsILDG(record.Description) && (record.ILDG != nil || p.ILDG || p.LFN != "")
+	isILDG := p.Container == packing.LIME && field.FitsILDG(record.Description) && (record.ILDG != nil || p.ILDG || p.LFN != "")
 	if r.kept.ildg != nil && !isILDG {
 		c.report.lostILDG++
 	}

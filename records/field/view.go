@@ -3,6 +3,7 @@ package field
 import (
 	"cmp"
 	"encoding/binary"
+	"strings"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
@@ -40,8 +41,6 @@ type View struct {
 	NodeOrder lattice.AxisOrder
 	// Float is the bits in a floating-point word: 32, 64, or 0 for as many as are stored.
 	Float int
-
-	wholeSites bool // overrules a Layout that keeps the fields of an array apart
 }
 
 // StoredView is how a single file without a site list keeps its payloads.
@@ -50,9 +49,14 @@ var StoredView = View{ByteOrder: BigEndian}
 // WholeSites returns a view that has the same sites in the same order, each in
 // one piece. It is for callers that handle a site at a time.
 func WholeSites(v View) View {
-	v.wholeSites = true
+	if v.Layout != "" {
+		v.Layout = strings.TrimSuffix(v.Layout, bySite) + bySite
+	}
 	return v
 }
+
+// bySite ends the name of a layout whose fields are not to be kept apart.
+const bySite = ", by site"
 
 // Resolved checks a view, and spells out what its Layout implies: the layout's
 // usual name, the Order and the NodeOrder.
@@ -62,7 +66,8 @@ func (v View) Resolved() (View, error) {
 }
 
 func (v View) resolve() (View, codeLayout, error) {
-	code, err := layoutNamed(v.Layout)
+	name, wholeSites := strings.CutSuffix(v.Layout, bySite)
+	code, err := layoutNamed(name)
 	switch {
 	case err != nil:
 		return v, code, err
@@ -75,8 +80,10 @@ func (v View) resolve() (View, codeLayout, error) {
 	case v.Order != lattice.Lex && v.Order != code.order:
 		return v, code, errs.Invalidf("the layout %s is not in %s order", code.name, v.Order)
 	}
+	if wholeSites {
+		code.name, code.apart = code.name+bySite, false
+	}
 	v.Layout, v.Order, v.NodeOrder = code.name, code.order, cmp.Or(v.NodeOrder, code.nodes)
-	code.apart = code.apart && !v.wholeSites
 	return v, code, nil
 }
 
@@ -96,7 +103,7 @@ func Normalized(v View, d Description) View {
 	}
 	switch {
 	case p.fields > 1 || p.arrangement.Sites > lattice.XFastest || Product(p.shown.Shape) != Product(d.Shape):
-		normal.Layout, normal.wholeSites = p.code.name, v.wholeSites
+		normal.Layout = p.code.name
 	case d.Kind == Field && normal.NodeOrder == lattice.XFastest:
 		normal.NodeOrder = 0
 	}

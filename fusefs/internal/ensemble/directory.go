@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
-	"github.com/qiofs/qiofs/records"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A directory is one on disk, with its lattice files shown as directories.
@@ -63,16 +63,16 @@ func (d *directory) relist() error {
 		return err
 	}
 	next := listing{begun: time.Now(), modified: modifiedAt(d.path), removals: e.removals.Load()}
-	files, subdirs, err := records.List(d.path)
+	found, err := survey.Survey(d.path)
 	if isOutOfDescriptors(err) {
 		e.closeIdle(func(*member) bool { return true })
-		files, subdirs, err = records.List(d.path)
+		found, err = survey.Survey(d.path)
 	}
 	if err != nil {
 		return err
 	}
-	next.files = slices.Sorted(slices.Values(files))
-	next.subdirs = slices.DeleteFunc(slices.Sorted(slices.Values(subdirs)), func(name string) bool { return e.avoids(filepath.Join(d.path, name)) })
+	next.files = slices.Sorted(slices.Values(found.Files))
+	next.subdirs = slices.DeleteFunc(slices.Sorted(slices.Values(found.Subdirectories)), func(name string) bool { return e.avoids(filepath.Join(d.path, name)) })
 	next.ended = time.Now()
 	d.listing = next
 	return nil

@@ -9,7 +9,8 @@ import (
 	"github.com/qiofs/qiofs/codec/npy"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
 
@@ -50,9 +51,9 @@ func (f *file) parseArray() *parsed {
 		p.description, p.err = f.describeArray(p.header)
 	}
 	p.view = asWritten(f.tree.options.View)
-	p.view.ByteOrder = records.LittleEndian
+	p.view.ByteOrder = field.LittleEndian
 	if p.header.BigEndian {
-		p.view.ByteOrder = records.BigEndian
+		p.view.ByteOrder = field.BigEndian
 	}
 	return &p
 }
@@ -60,7 +61,7 @@ func (f *file) parseArray() *parsed {
 // describeArray works out the record that an array stands for. Saved over a record
 // of its own shape, it keeps that description: a shape alone cannot tell that QUDA's
 // 8 items of 48 bytes are not 24 of 16, and QIO's readers check.
-func (f *file) describeArray(header npy.Header) (records.Description, error) {
+func (f *file) describeArray(header npy.Header) (field.Description, error) {
 	t := f.tree
 	if d := t.recordOfArray(f.name); d != nil && d.isStored() {
 		old, _ := d.stored()
@@ -68,11 +69,11 @@ func (f *file) describeArray(header npy.Header) (records.Description, error) {
 			return kept, nil
 		}
 	}
-	return records.DescribeArray(t.file.Extents(), asWritten(t.options.View), header.Element, header.Shape)
+	return field.DescribeArray(t.file.Extents(), asWritten(t.options.View), header.Element, header.Shape)
 }
 
 // redescribe returns a record's description for an array that differs from it at most in precision.
-func redescribe(old records.Description, view records.View, header npy.Header) (_ records.Description, fits bool) {
+func redescribe(old field.Description, view field.View, header npy.Header) (_ field.Description, fits bool) {
 	view.Float = 0
 	if bits := 8 * header.Element.Word().Size(); old.Element.Word().Size()*8 != bits {
 		view.Float = bits
@@ -109,7 +110,7 @@ func (f *file) storeArray(d *recordDir) (err error) {
 	if p.err != nil {
 		return p.err
 	}
-	group := records.Group{Description: p.description, View: p.view}
+	group := ingest.Group{Description: p.description, View: p.view}
 	if xml != nil {
 		if d.unit.state.Files[rule.XML].InUse() {
 			return errAwaitsXML
@@ -163,7 +164,7 @@ type arrayOnDisk struct {
 }
 
 // attach makes the array the group's data. One in Fortran order is first transposed into another staged file.
-func (a *arrayOnDisk) attach(t *Tree, group *records.Group, staged *stage.File, p *parsed) (err error) {
+func (a *arrayOnDisk) attach(t *Tree, group *ingest.Group, staged *stage.File, p *parsed) (err error) {
 	a.header, a.unmap = make([]byte, p.offset), func() {}
 	if _, err := staged.ReadAt(a.header, 0); err != nil {
 		return err
@@ -193,7 +194,7 @@ func mapOrLoad(staged *stage.File) (data []byte, unmap func(), err error) {
 	return data, unmap, err
 }
 
-func (t *Tree) attachTransposed(group *records.Group, header npy.Header, data []byte) (done func(), err error) {
+func (t *Tree) attachTransposed(group *ingest.Group, header npy.Header, data []byte) (done func(), err error) {
 	transposed, unhold, err := t.createStaged("", true)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"weak"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A catalog knows which stored record has which name, with no memory for those
@@ -49,7 +51,7 @@ func (c *catalog) remove(d *recordDir) {
 // serialOf finds a record that nobody has changed by the name it had at first.
 func (c *catalog) serialOf(name string) (serial int, found bool) {
 	serial, err := strconv.Atoi(name)
-	if err != nil || serial < 0 || serial >= c.original || records.Numbered(serial, c.original) != name {
+	if err != nil || serial < 0 || serial >= c.original || survey.Numbered(serial, c.original) != name {
 		return 0, false
 	}
 	_, isRemoved := slices.BinarySearch(c.removed, serial)
@@ -80,9 +82,9 @@ func (t *Tree) recordDir(name string) *recordDir {
 
 // A snapshot is the stored records at one moment. It lets a long listing go without the lock.
 type snapshot struct {
-	file           *records.File
+	file           *store.File
 	release        func()
-	view           records.View
+	view           field.View
 	original, next int
 	removed        []int
 	kept           map[int]stored
@@ -93,7 +95,7 @@ type stored struct {
 	index  int
 	name   string
 	id     uint64 // the first of its nodes'
-	view   records.View
+	view   field.View
 	isKept bool
 }
 
@@ -122,7 +124,7 @@ func (s *snapshot) all() iter.Seq[stored] {
 			}
 			r, isKept := s.kept[serial]
 			if !isKept {
-				r = stored{name: records.Numbered(serial, s.original), id: firstIDOf(serial), view: s.view}
+				r = stored{name: survey.Numbered(serial, s.original), id: firstIDOf(serial), view: s.view}
 			}
 			r.index = serial - gone
 			if !yield(r) {

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,10 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // judge puts an event that may commit to the rule, and does what it says.
@@ -60,7 +64,7 @@ func (u *unit) obey(action rule.Action, commit func() error) error {
 	if err == nil {
 		return u.step(rule.Committed{NewData: action.NewData}).Err
 	}
-	mismatch := errors.Is(err, records.ErrChecksum) && !errors.Is(err, records.ErrDamaged)
+	mismatch := errors.Is(err, errs.ErrChecksum) && !errors.Is(err, errs.ErrDamaged)
 	return u.step(rule.Failed{Err: err, Mismatch: mismatch, Postponed: errors.Is(err, errAwaitsXML)}).Err
 }
 
@@ -72,7 +76,7 @@ func (t *Tree) write(prepare func() (call func() error)) (tookEffect bool, err e
 	_ = t.unlocked(func() error { t.writing.Lock(); return nil })
 	defer t.writing.Unlock()
 	call, old := prepare(), t.file
-	var file *records.File
+	var file *store.File
 	var changes uint64
 	err = t.unlocked(func() error {
 		err := call()
@@ -103,7 +107,7 @@ func (f *file) commitText() error {
 	} else if old, oldErr := t.file.XML(); oldErr != nil || !bytes.Equal(old, text) {
 		_, err = t.write(func() func() error {
 			t.shifts++
-			return func() error { return t.writer.SetFileXML(text) }
+			return func() error { return t.writer.SetFileXML(context.Background(), text) }
 		})
 	}
 	if err == nil {
@@ -142,21 +146,21 @@ func (d *recordDir) commit(newPayload bool) (err error) {
 
 func (d *recordDir) storeXML(text []byte) error {
 	t := d.tree
-	old, err := d.text((*records.Record).XML)()
-	if err != nil || bytes.Equal(old, text) || old == nil && string(text) == records.MissingXML {
+	old, err := d.text((*store.Record).XML)()
+	if err != nil || bytes.Equal(old, text) || old == nil && string(text) == ingest.MissingXML {
 		return err
 	}
 	_, err = t.write(func() func() error {
 		t.shifts++ // a record that had no XML gains a physical record
 		n := t.catalog.index(d.serial)
-		return func() error { return t.writer.SetRecordXML(n, text) }
+		return func() error { return t.writer.SetRecordXML(context.Background(), n, text) }
 	})
 	return err
 }
 
 func (d *recordDir) storePayload(xml []byte) error {
 	payload, binx := d.part(rule.Payload), d.part(rule.BinX).parseBinX()
-	group := records.Group{Description: binx.description, View: binx.view, XML: xml}
+	group := ingest.Group{Description: binx.description, View: binx.view, XML: xml}
 	if f := d.part(rule.Checksum); f != nil && f.staged != nil {
 		group.Checksum = &f.parseChecksum().sum
 	}
@@ -187,7 +191,7 @@ func (d *recordDir) storePayload(xml []byte) error {
 }
 
 // attach makes a staged file, from offset on, the group's data until done is called.
-func attach(group *records.Group, staged *stage.File, offset int64) (done func(), err error) {
+func attach(group *ingest.Group, staged *stage.File, offset int64) (done func(), err error) {
 	data, unmap, err := staged.Map()
 	switch {
 	case errors.Is(err, stage.ErrUnmappable):
@@ -201,17 +205,17 @@ func attach(group *records.Group, staged *stage.File, offset int64) (done func()
 }
 
 // store appends the group, or replaces the directory's record with it. The payload is then shown in a view.
-func (d *recordDir) store(group records.Group, shown records.View) error {
+func (d *recordDir) store(group ingest.Group, shown field.View) error {
 	t := d.tree
 	group.Date = "" // the Writer gives it today's
 	old, _ := d.stored()
 	tookEffect, err := t.write(func() func() error {
 		if !d.isStored() {
-			return func() error { return t.writer.Append(group) }
+			return func() error { return t.writer.Append(context.Background(), group) }
 		}
 		t.shifts++
 		n := t.catalog.index(d.serial)
-		return func() error { return t.writer.Replace(n, group) }
+		return func() error { return t.writer.Replace(context.Background(), n, group) }
 	})
 	if !tookEffect {
 		return err
@@ -249,7 +253,7 @@ func (d *recordDir) remove() (err error) {
 		tookEffect, err = t.write(func() func() error {
 			t.shifts++
 			n := t.catalog.index(d.serial)
-			return func() error { return t.writer.Remove(n) }
+			return func() error { return t.writer.Remove(context.Background(), n) }
 		})
 		if !tookEffect {
 			return err

@@ -7,7 +7,8 @@ import (
 	"sync"
 
 	"github.com/qiofs/qiofs/codec/scidac"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // computed is a text that takes a whole record to work out, which the first read
@@ -22,7 +23,7 @@ type computed struct {
 	text []byte
 }
 
-func openComputed(r *records.Record, size int64, errors *journal, compute func(context.Context) ([]byte, error)) (openSource, error) {
+func openComputed(r *store.Record, size int64, errors *journal, compute func(context.Context) ([]byte, error)) (openSource, error) {
 	release, err := r.File().Hold()
 	if err != nil {
 		return nil, err
@@ -68,13 +69,13 @@ func (c *computed) Close() { c.release() }
 // checksumSource is the SciDAC sum of the payload beside it: the stored record if that is the one, and otherwise computed.
 type checksumSource struct {
 	dir  *recordDir
-	view records.View
+	view field.View
 }
 
 var longestChecksum = int64(len(scidac.Checksum{A: math.MaxUint32, B: math.MaxUint32}.Marshal()))
 
 // storedText returns no text if the sum has to be computed.
-func (s checksumSource) storedText() (r *records.Record, text []byte, err error) {
+func (s checksumSource) storedText() (r *store.Record, text []byte, err error) {
 	r, err = s.dir.stored()
 	if err != nil {
 		return nil, nil, err

@@ -11,7 +11,8 @@ import (
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
 )
 
 // size is that of each payload of the fixture: a byte for each of 2×2×2×4 sites.
@@ -32,15 +33,15 @@ func filled(letter byte) string { return strings.Repeat(string(letter), size) }
 func newFixture(t *testing.T, letters string) fixture {
 	t.Helper()
 	f, path := fixture{T: t}, filepath.Join(t.TempDir(), "f")
-	w, err := records.OpenWriter(path, records.WriteOptions{Extents: lattice.Extents{2, 2, 2, 4}})
+	w, err := ingest.OpenWriter(path, ingest.WriteOptions{Extents: lattice.Extents{2, 2, 2, 4}})
 	f.must(err)
-	var groups []records.Group
+	var groups []ingest.Group
 	for _, letter := range []byte(letters) {
-		groups = append(groups, records.Group{Description: records.Description{Element: dtype.Uint8}, Data: []byte(filled(letter))})
+		groups = append(groups, ingest.Group{Description: field.Description{Element: dtype.Uint8}, Data: []byte(filled(letter))})
 	}
 	f.must(w.AppendAll(t.Context(), groups...))
 	f.must(w.Close())
-	f.tree, err = Open(path, Options{Write: &records.WriteOptions{Mode: records.Append}})
+	f.tree, err = Open(path, Options{Write: &ingest.WriteOptions{Mode: ingest.Append}})
 	f.must(err)
 	t.Cleanup(func() { f.must(f.tree.Close()) })
 	return f

@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // infoFile is info.json. It is never held whole, since a file may have a million records.
@@ -57,8 +58,8 @@ func (i infoFile) size() int64 {
 }
 
 // job returns nil if none is writing to the file.
-func (i infoFile) job() *records.JobStatus {
-	job, _ := records.PendingJob(i.tree.path) // status tells of the error
+func (i infoFile) job() *ingest.JobStatus {
+	job, _ := ingest.PendingJob(i.tree.path) // status tells of the error
 	return job
 }
 
@@ -74,15 +75,15 @@ func (i infoFile) Open() (Reader, error) {
 	return &textReader{text, func() { text.stop(); s.release() }, &t.errors}, nil
 }
 
-func (t *Tree) listing(s *snapshot, job *records.JobStatus) records.Listing {
-	entries := func(yield func(records.ListingEntry) bool) {
+func (t *Tree) listing(s *snapshot, job *ingest.JobStatus) survey.Listing {
+	entries := func(yield func(survey.ListingEntry) bool) {
 		for r := range s.all() {
-			if !yield(records.ListingEntry{Name: r.name, Record: s.file.Record(r.index), View: r.view}) {
+			if !yield(survey.ListingEntry{Name: r.name, Record: s.file.Record(r.index), View: r.view}) {
 				return
 			}
 		}
 	}
-	return records.Listing{File: s.file, Name: filepath.Base(t.path), View: s.view, Entries: entries, Job: job}
+	return survey.Listing{File: s.file, Name: filepath.Base(t.path), View: s.view, Entries: entries, Job: job}
 }
 
 // replayed reads a text that can only be written from its start. A read that goes back starts it again.

@@ -10,14 +10,14 @@ import (
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
 )
 
 // parsed is what a binx.xml, a checksum or an array's header says.
 type parsed struct {
 	err         error
-	description records.Description
-	view        records.View
+	description field.Description
+	view        field.View
 	sum         lattice.Checksum
 	header      npy.Header
 	offset      int64 // of an array's data
@@ -94,7 +94,7 @@ func (f *file) parseBinX() *parsed {
 	}
 	extents := f.tree.file.Extents()
 	return f.parseText(func(text []byte, p *parsed) (err error) {
-		p.description, p.view, err = records.ParseBinX(text, extents)
+		p.description, p.view, err = field.ParseBinX(text, extents)
 		return err
 	})
 }
@@ -119,7 +119,7 @@ func (d *recordDir) shown() *parsed {
 }
 
 // asWritten is the view of bytes that are to be stored in the precision that they have.
-func asWritten(view records.View) records.View {
+func asWritten(view field.View) field.View {
 	view.Float = 0
 	return view
 }

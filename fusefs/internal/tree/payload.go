@@ -7,18 +7,19 @@ import (
 	"sync"
 
 	"github.com/qiofs/qiofs/codec/npy"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // payloadSource is a stored record's data in a view, behind a header if it is an .npy file.
 type payloadSource struct {
 	dir     *recordDir
-	view    records.View
+	view    field.View
 	asArray bool   // with a header that is made for it
 	header  []byte // or with the one that it was saved with
 }
 
-func (s payloadSource) describe() (r *records.Record, header []byte, size int64, err error) {
+func (s payloadSource) describe() (r *store.Record, header []byte, size int64, err error) {
 	r, err = s.dir.stored()
 	if err != nil {
 		return nil, nil, 0, err
@@ -55,8 +56,8 @@ func (s payloadSource) open(errors *journal) (openSource, error) {
 
 // A payloadReader is a Committed.
 type payloadReader struct {
-	record  *records.Record
-	view    records.View
+	record  *store.Record
+	view    field.View
 	header  []byte
 	size    int64
 	errors  *journal
@@ -65,8 +66,8 @@ type payloadReader struct {
 
 	// The payload is opened at the first read, as a file with site lists needs a table for it.
 	once    sync.Once
-	payload *records.Payload
-	stream  *records.Stream
+	payload *store.Payload
+	stream  *store.Stream
 	err     error
 }
 

@@ -2,12 +2,14 @@ package tree
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"strconv"
 	"strings"
 	"syscall"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A rawFile is a physical record in raw/. It keeps no state, since there may be
@@ -29,11 +31,11 @@ func (t *Tree) findRaw(name string) *rawFile {
 	if err != nil || n < 0 || n >= t.file.RawCount() {
 		return nil
 	}
-	info := records.Listing{File: t.file}.Raw(n)
+	info := survey.Listing{File: t.file}.Raw(n)
 	if info.Name != name {
 		return nil
 	}
-	return &rawFile{tree: t, n: n, name: name, size: info.Size, edits: t.edits, editable: t.writer != nil && t.file.RawEditable(n)}
+	return &rawFile{tree: t, n: n, name: name, size: info.Size, edits: t.edits, editable: t.writer != nil && ingest.RawEditable(t.file, n)}
 }
 
 // listRaw adds the physical records to the files that raw/ has in memory.
@@ -43,7 +45,7 @@ func (s *snapshot) listRaw(entries []Entry) []Entry {
 		listed[e.Name] = true
 	}
 	for n := range s.file.RawCount() {
-		if name := (records.Listing{File: s.file}).Raw(n).Name; !listed[name] {
+		if name := (survey.Listing{File: s.file}).Raw(n).Name; !listed[name] {
 			entries = append(entries, Entry{Name: name, Ino: inoFirstRaw + uint64(n)})
 		}
 	}
@@ -129,7 +131,7 @@ func (f *file) commitRaw(text []byte) error {
 			if old, err := io.ReadAll(data); err == nil && bytes.Equal(old, text) {
 				return nil
 			}
-			return t.writer.SetRaw(raw.n, text)
+			return t.writer.SetRaw(context.Background(), raw.n, text)
 		}
 	})
 	return err

@@ -7,7 +7,8 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // A record's nodes have consecutive IDs. cp takes a directory's files in the
@@ -30,7 +31,7 @@ type recordDir struct {
 	id     uint64
 	used   [slots]bool
 	isKept bool
-	view   records.View      // in which the committed payload is shown
+	view   field.View        // in which the committed payload is shown
 	sum    *lattice.Checksum // of that, once it is known
 
 	array        *file // npy/NAME.npy, until the directory is kept
@@ -78,7 +79,7 @@ func (d *recordDir) keep() {
 func (d *recordDir) isStored() bool { return d.serial != notStored }
 
 // stored returns the directory's record, in the file as it is now.
-func (d *recordDir) stored() (*records.Record, error) {
+func (d *recordDir) stored() (*store.Record, error) {
 	if !d.isStored() {
 		return nil, syscall.ENOENT
 	}
@@ -126,17 +127,17 @@ func (d *recordDir) sourceOf(p rule.Part) source {
 	view := d.view
 	switch p {
 	case rule.BinX:
-		return d.text(func(r *records.Record) ([]byte, error) { return r.BinX(view) })
+		return d.text(func(r *store.Record) ([]byte, error) { return r.BinX(view) })
 	case rule.Checksum:
 		return checksumSource{d, view}
 	case rule.Payload:
 		return payloadSource{dir: d, view: view}
 	default:
-		return userXML(d.text((*records.Record).XML))
+		return userXML(d.text((*store.Record).XML))
 	}
 }
 
-func (d *recordDir) text(of func(*records.Record) ([]byte, error)) generated {
+func (d *recordDir) text(of func(*store.Record) ([]byte, error)) generated {
 	return func() ([]byte, error) {
 		r, err := d.stored()
 		if err != nil {

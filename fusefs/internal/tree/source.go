@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
 
@@ -52,7 +52,7 @@ func userXML(read generated) generated {
 	return func() ([]byte, error) {
 		text, err := read()
 		if text == nil {
-			text = []byte(records.MissingXML)
+			text = []byte(ingest.MissingXML)
 		}
 		return text, err
 	}

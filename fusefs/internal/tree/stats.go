@@ -7,7 +7,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 const suffixJSON = ".json"
@@ -23,8 +25,8 @@ func (s statsDir) Stat() (Attributes, error) {
 	return NewAttributes(inoStats, ReadOnlyDirMode, s.tree.created), nil
 }
 
-func hasStats(name string, r *records.Record) bool {
-	return r.Kind != records.Opaque && len(name+suffixJSON) <= maxName
+func hasStats(name string, r *store.Record) bool {
+	return r.Kind != field.Opaque && len(name+suffixJSON) <= maxName
 }
 
 func (s statsDir) List() (entries []Entry, err error) {
@@ -67,7 +69,7 @@ func (s statsFile) Stat() (Attributes, error) {
 	defer t.mu.Unlock()
 	a := NewAttributes(inoOf(s.dir.id+slotStats), ReadOnlyMode, s.dir.Modified)
 	if r, err := s.dir.stored(); err == nil {
-		a.Size = r.StatsJSONLimit(s.fileName())
+		a.Size = physics.StatsJSONLimit(r, s.fileName())
 	}
 	return a, nil
 }
@@ -80,5 +82,5 @@ func (s statsFile) Open() (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openComputed(r, r.StatsJSONLimit(name), &t.errors, func(ctx context.Context) ([]byte, error) { return r.StatsJSON(ctx, name) })
+	return openComputed(r, physics.StatsJSONLimit(r, name), &t.errors, func(ctx context.Context) ([]byte, error) { return physics.StatsJSON(ctx, r, name) })
 }

@@ -9,8 +9,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // maxNotes keeps status short for a file of many odd records. info.json has them all.
@@ -46,16 +48,16 @@ func (t *Tree) summarise() *summary {
 	return sum
 }
 
-func (s *summary) add(at stored, r *records.Record) {
+func (s *summary) add(at stored, r *store.Record) {
 	if r.Checkable() {
 		s.checkable++
 	}
 	var note string
 	if _, err := r.In(at.view); err != nil {
 		note = fmt.Sprintf("records/%s cannot be shown in this view: %v", at.name, err)
-	} else if r.Kind == records.Opaque {
+	} else if r.Kind == field.Opaque {
 		note = fmt.Sprintf("records/%s is opaque: %s", at.name, r.Reason)
-	} else if r.Kind == records.Half && at.view.Grid.Volume() > 1 {
+	} else if r.Kind == field.Half && at.view.Grid.Volume() > 1 {
 		if _, err := r.Node(at.view, 0); err != nil {
 			note = fmt.Sprintf("records/%s does not follow the grid: %v", at.name, err)
 		}
@@ -103,7 +105,7 @@ func (t *Tree) tally(sum *summary, verified int) string {
 	return text + "."
 }
 
-func damageOf(file *records.File) (lines []string) {
+func damageOf(file *store.File) (lines []string) {
 	for _, err := range file.Damage() {
 		lines = append(lines, err.Error())
 	}
@@ -120,12 +122,12 @@ func (t *Tree) Notes() []string {
 	return notes
 }
 
-func (t *Tree) notesOn(file *records.File) []string {
+func (t *Tree) notesOn(file *store.File) []string {
 	notes := file.Notes()
 	if t.writer == nil && file.Outdated() {
 		notes = append(notes, "another program has changed, replaced or removed the file, and this is the file as it was opened")
 	}
-	switch job, err := records.PendingJob(t.path); {
+	switch job, err := ingest.PendingJob(t.path); {
 	case err != nil:
 		notes = append(notes, err.Error())
 	case job != nil:

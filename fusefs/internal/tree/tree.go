@@ -10,15 +10,19 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
-	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // Options say how to show a file.
 type Options struct {
-	View records.View
-	Read records.Options
+	View field.View
+	Read store.Options
 	// Write, if not nil, makes the tree writable. Its Reading is taken from Read.
-	Write *records.WriteOptions
+	Write *ingest.WriteOptions
 	// MountPoint is where the tree is mounted, as /proc spells it, or "".
 	MountPoint string
 	// Log, if not nil, gets each error and warning that goes to status.
@@ -29,7 +33,7 @@ type Options struct {
 type Tree struct {
 	path             string
 	options          Options
-	writer           *records.Writer // nil if read-only
+	writer           *ingest.Writer // nil if read-only
 	area             *stage.Area
 	created          time.Time
 	errors, warnings journal
@@ -42,7 +46,7 @@ type Tree struct {
 	chores  []func()  // see later
 	active  int       // changes that have not ended
 
-	file     *records.File
+	file     *store.File
 	release  func() // of the hold on file
 	edits    uint64 // how often an edit has replaced file
 	shifts   uint64 // how many of those may have renumbered the physical records
@@ -89,7 +93,7 @@ func Open(path string, options Options) (*Tree, error) {
 	t.idle.L, t.errors.log, t.warnings.log = &t.mu, options.Log, options.Log
 	err := t.openFile()
 	if err == nil {
-		err = records.Listing{File: t.file, Name: path, View: options.View}.Check()
+		err = survey.Listing{File: t.file, Name: path, View: options.View}.Check()
 	}
 	if err != nil {
 		return nil, errors.Join(err, t.closeFile())
@@ -104,26 +108,26 @@ func Open(path string, options Options) (*Tree, error) {
 
 func (t *Tree) openFile() (err error) {
 	if t.options.Write == nil {
-		t.file, err = records.Open(t.path, t.options.Read)
+		t.file, err = store.Open(t.path, t.options.Read)
 		return err
 	}
 	options := *t.options.Write
 	options.Reading, options.Warn = t.options.Read, t.warn
-	if options.Volumes != records.SingleFile {
+	if options.Volumes != packing.SingleFile {
 		return errNotSingle(t.path)
 	}
-	if options.Mode != records.Append {
+	if options.Mode != ingest.Append {
 		// Find a bad view before the file is made, or emptied.
-		if _, err := (records.Description{Extents: options.Extents}).ArrayShape(t.options.View); err != nil {
+		if _, err := (field.Description{Extents: options.Extents}).ArrayShape(t.options.View); err != nil {
 			return fmt.Errorf("%s: %w", t.path, err)
 		}
 	}
-	t.writer, err = records.OpenWriter(t.path, options)
+	t.writer, err = ingest.OpenWriter(t.path, options)
 	if err != nil {
 		return err
 	}
 	t.holdFile(t.writer.File())
-	if t.file.Volumes() != records.SingleFile {
+	if t.file.IsVolumeSet() {
 		return errNotSingle(t.path)
 	}
 	return nil
@@ -142,7 +146,7 @@ func errNotSingle(path string) error {
 }
 
 // holdFile keeps the Writer's File readable while an edit replaces it.
-func (t *Tree) holdFile(file *records.File) {
+func (t *Tree) holdFile(file *store.File) {
 	t.file = file
 	t.release, _ = file.Hold() // cannot fail: the Writer has it open, and only this tree uses the Writer
 }
@@ -182,7 +186,7 @@ func (t *Tree) Root() Directory { return t.root }
 func Of(root Directory) *Tree { return root.(*folder).tree }
 
 // File returns the file as it is now. In a writable tree, an edit replaces it.
-func (t *Tree) File() *records.File {
+func (t *Tree) File() *store.File {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.file

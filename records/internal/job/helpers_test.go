@@ -86,7 +86,8 @@ func seedsIn(t *testing.T, path string) (seeds string) {
 	if damage := file.Damage(); len(damage) > 0 {
 		t.Fatal(damage)
 	}
-	for _, r := range file.Records() {
+	for n := range file.NumRecords() {
+		r := file.Record(n)
 		payload, err := r.Payload(view)
 		must(t, err)
 		var data bytes.Buffer

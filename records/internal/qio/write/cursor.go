@@ -10,6 +10,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // bufferSize gathers headers, chunks and small records. It is less than a block, so that blocks pass it by.
@@ -21,7 +22,7 @@ type cursor struct {
 	volumes   *openVolumes
 	keeps     bool // a dry run gathers its bytes in the buffer
 	volume    int
-	container Container
+	container packing.Container
 	chunkSize int64
 
 	offset  int64  // of the next byte
@@ -120,7 +121,7 @@ func (c *cursor) copyOnce(source *os.File, from, size int64) error {
 
 // header returns the header of the next frame. DIME's types are media types.
 func (c *cursor) header(frameType string, length int64, ends bool) frame.Header {
-	if c.container == LIME {
+	if c.container == packing.LIME {
 		frameType = strings.TrimPrefix(frameType, qio.DIMEPrefix)
 	} else if !strings.Contains(frameType, "/") {
 		frameType = qio.DIMEPrefix + frameType
@@ -134,7 +135,7 @@ func (c *cursor) frame(h frame.Header, write func(data io.WriteCloser) error) er
 	if qio.RoleOf(h.Type) == qio.RoleBinary {
 		chunkSize = c.chunkSize
 	}
-	data, err := c.container.format(chunkSize).NewWriter(c, h)
+	data, err := framing(c.container, chunkSize).NewWriter(c, h)
 	if err != nil {
 		return err
 	}

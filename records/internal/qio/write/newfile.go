@@ -14,6 +14,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // Options say how to write a file.
@@ -22,7 +23,7 @@ type Options struct {
 	Extents lattice.Extents
 	// XML is the user's metadata for a new file, as it is to be stored; nil means MissingXML.
 	XML []byte
-	Packaging
+	packing.Packaging
 	// Truncate lets a new file take the place of one that has its name.
 	Truncate bool
 	// Reading applies to a file that exists.
@@ -83,7 +84,7 @@ func newTarget(path string, options Options) (*target, error) {
 		return nil, errs.Invalidf("%w", err)
 	}
 	arrangement := lattice.Arrangement{Grid: p.Grid, Nodes: p.NodeOrder, Order: p.Order}
-	if p.Volumes == Partfile {
+	if p.Volumes == packing.Partfile {
 		arrangement.Order = lattice.Lex
 	}
 	layout, err := arrangement.Layout(options.Extents, options.Extents.Box())
@@ -91,7 +92,7 @@ func newTarget(path string, options Options) (*target, error) {
 		return nil, errs.Invalidf("%w", err)
 	}
 	t := &target{name: path, packaging: p, extents: options.Extents, layout: layout}
-	if p.Volumes != SingleFile {
+	if p.Volumes != packing.SingleFile {
 		for node := range layout.Nodes() {
 			t.lists = append(t.lists, layout.NodeRanks(node))
 		}
@@ -102,7 +103,7 @@ func newTarget(path string, options Options) (*target, error) {
 }
 
 func (t *target) newPaths() []string {
-	if t.packaging.Volumes == SingleFile {
+	if t.packaging.Volumes == packing.SingleFile {
 		return []string{t.name}
 	}
 	paths := make([]string, len(t.lists))
@@ -115,7 +116,7 @@ func (t *target) newPaths() []string {
 // takeNames chooses the transaction, and refuses a name that is taken unless it is to be truncated.
 func (f *File) takeNames(plain string, paths []string) error {
 	old, setExists := qio.FindSet(plain)
-	wantSet := f.options.Volumes != SingleFile
+	wantSet := f.options.Volumes != packing.SingleFile
 	if !f.options.Truncate {
 		if disk.Exists(plain) || setExists {
 			return disk.Taken(plain)

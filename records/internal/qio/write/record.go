@@ -13,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // A Record is a record to be written. Its data comes from Fill if that is set, and otherwise from Source.
@@ -89,7 +90,7 @@ func (t *target) entryOf(r Record) (_ *entry, err error) {
 	e.head = []text{{qio.TypePrivate, private.Marshal()}, {qio.TypeRecordXML, r.XML}}
 	if ildg := t.ildgFor(r); ildg != nil {
 		e.binaryType, e.formats = qio.TypeILDGBinary, ildg.texts(r.Description)
-	} else if t.packaging.Container == DIME || field.NeedsBinX(r.Description) {
+	} else if t.packaging.Container == packing.DIME || field.NeedsBinX(r.Description) {
 		binx, err := t.binxOf(e)
 		if err != nil {
 			return nil, err
@@ -110,10 +111,10 @@ func (t *target) binxOf(e *entry) ([]byte, error) {
 // ildgFor returns nil if the record is to have no ILDG records.
 func (t *target) ildgFor(r Record) *ILDG {
 	p := t.packaging
-	if p.Container == DIME || !field.FitsILDG(r.Description) {
+	if p.Container == packing.DIME || !field.FitsILDG(r.Description) {
 		return nil
 	}
-	if !p.wantsILDG() {
+	if !p.WantsILDG() {
 		return r.ILDG
 	}
 	// Grid cannot read ILDG without an LFN.

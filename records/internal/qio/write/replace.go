@@ -103,7 +103,7 @@ func (p *replacement) fitsInPlace() bool {
 	switch {
 	case !sameLayout(p.old.Heading().Description, e.Description) || len(e.Frames) > 0:
 		return false
-	case e.isILDG() && !p.isILDG() || e.isILDG() && p.packaging.wantsILDG() && p.ildgFor(e.Record).LFN != string(p.old.LFN()):
+	case e.isILDG() && !p.isILDG() || e.isILDG() && p.packaging.WantsILDG() && p.ildgFor(e.Record).LFN != string(p.old.LFN()):
 		return false
 	}
 	return p.keepsPrivate() || p.isILDG() || g.BinX == qio.Absent && !field.NeedsBinX(e.Description)
@@ -196,7 +196,7 @@ func (p *replacement) checkResult(edited *qio.File) error {
 	if old := p.old.Heading(); !old.HasChecksum || old.Checksum != p.sum {
 		p.warnings = append(p.warnings, p.staleClaims(edited.At(p.number))...)
 	}
-	if p.packaging.wantsILDG() && !p.entry.isILDG() {
+	if p.packaging.WantsILDG() && !p.entry.isILDG() {
 		p.warnings = append(p.warnings, warnNoILDG)
 	} else if p.entry.isILDG() && !p.isILDG() && edited.NumRecords() > 1 {
 		p.warnings = append(p.warnings, warnSecondRecord)

@@ -9,6 +9,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // A Reservation is the append of one record that many processes fill. It is plain
@@ -20,7 +21,7 @@ import (
 type Reservation struct {
 	// Transaction is the name of the disk.Transaction.
 	Transaction string
-	Container   Container
+	Container   packing.Container
 	ChunkSize   int64
 	Volumes     []ReservedVolume
 	// Warnings are for the user, once the record is sealed.
@@ -168,7 +169,7 @@ func (r *Reservation) SiteList(dir string, volume int) (ranks lattice.SiteList, 
 		return nil, err
 	}
 	defer file.Close()
-	list, err := r.Container.format(0).Parse(file, v.ListAt, file.Size())
+	list, err := framing(r.Container, 0).Parse(file, v.ListAt, file.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w: its site list is gone: %w", file.Path, errs.ErrChanged, err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // A state is a file that exists, as its writer last left it.
@@ -96,7 +97,7 @@ func readState(path string, options Options) (*state, error) {
 
 func (s *state) close() { s.file.Watch().Release() }
 
-func (s *state) format() frame.Format { return s.packaging.Container.format(0) }
+func (s *state) format() frame.Format { return framing(s.packaging.Container, 0) }
 
 // survey needs a guard.
 func (s *state) survey(options Options) error {
@@ -111,8 +112,8 @@ func (s *state) survey(options Options) error {
 	if options.Extents != nil && summary.Extents != nil && !slices.Equal(options.Extents, summary.Extents) {
 		return errs.Invalidf("%s: expected the extents %s, found %s", s.file.Name(), options.Extents, summary.Extents)
 	}
-	s.target = &target{name: s.file.Name(), extents: summary.Extents, packaging: Packaging{
-		Container: Container(slices.Index(containerNames, summary.Format)), ChunkSize: options.ChunkSize, ILDG: options.ILDG, LFN: options.LFN,
+	s.target = &target{name: s.file.Name(), extents: summary.Extents, packaging: packing.Packaging{
+		Container: packing.Container(slices.Index([]string{packing.LIME.String(), packing.DIME.String()}, summary.Format)), ChunkSize: options.ChunkSize, ILDG: options.ILDG, LFN: options.LFN,
 	}}
 	if s.extents == nil {
 		s.extents = options.Extents

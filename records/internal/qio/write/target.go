@@ -6,12 +6,13 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // A target is what a file or set demands of the records that go into it.
 type target struct {
 	name      string
-	packaging Packaging
+	packaging packing.Packaging
 	extents   lattice.Extents
 	// lists give the ranks of each volume's sites, under a guard. A file in rank order has none.
 	lists []iter.Seq[int64]

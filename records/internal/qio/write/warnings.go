@@ -3,6 +3,7 @@ package write
 import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 // A census counts what a file holds, for its limit and for warnings.
@@ -36,14 +37,14 @@ const (
 )
 
 // warningsSince returns what the user should know about the records that were added.
-func (c census) warningsSince(before census, p Packaging) (warnings []string) {
+func (c census) warningsSince(before census, p packing.Packaging) (warnings []string) {
 	if c.records == before.records {
 		return nil
 	}
 	if c.ildg > 0 && c.records > 1 {
 		warnings = append(warnings, warnSecondRecord)
 	}
-	if p.wantsILDG() && c.ildg == before.ildg {
+	if p.WantsILDG() && c.ildg == before.ildg {
 		warnings = append(warnings, warnNoILDG)
 	}
 	return warnings

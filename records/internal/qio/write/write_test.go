@@ -15,17 +15,18 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
+	"github.com/qiofs/qiofs/records/packing"
 )
 
 var extents = lattice.Extents{4, 2, 6, 4}
 
 // packagings has each way in which a payload can be cut up.
-var packagings = map[string]Packaging{
+var packagings = map[string]packing.Packaging{
 	"plain":       {},
-	"chunks":      {Container: DIME, ChunkSize: 10_001},
-	"native":      {Container: DIME, Native: true, Order: lattice.EvenOdd},
-	"many open":   {Volumes: Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{2, 1, 3, 2}},
-	"chunked set": {Container: DIME, ChunkSize: 30_000, Volumes: Partfile, Grid: lattice.Extents{2, 1, 1, 1}},
+	"chunks":      {Container: packing.DIME, ChunkSize: 10_001},
+	"native":      {Container: packing.DIME, Native: true, Order: lattice.EvenOdd},
+	"many open":   {Volumes: packing.Multifile, Order: lattice.EvenOdd, Grid: lattice.Extents{2, 1, 3, 2}},
+	"chunked set": {Container: packing.DIME, ChunkSize: 30_000, Volumes: packing.Partfile, Grid: lattice.Extents{2, 1, 1, 1}},
 }
 
 func must[T any](value T, err error) T {
@@ -62,7 +63,7 @@ func quickDir(t *testing.T) string {
 }
 
 // made returns the files that hold these records.
-func made(t *testing.T, p Packaging, records ...Record) (dir string) {
+func made(t *testing.T, p packing.Packaging, records ...Record) (dir string) {
 	dir = quickDir(t)
 	f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
 	for _, r := range records {
@@ -118,7 +119,7 @@ func TestFillingByRangesEqualsASource(t *testing.T) {
 			want, appended := made(t, p, sources...), made(t, p)
 			wantSameFiles(t, made(t, p, fills...), want)
 			w := must(Open(filepath.Join(appended, "f"), Options{Packaging: p}))
-			check(t, w.AppendLast(t.Context(), fills...), w.Close())
+			check(t, w.Append(t.Context(), fills...), w.Close())
 			wantSameFiles(t, appended, want)
 		})
 	}

@@ -126,14 +126,6 @@ func (w *Writer) AppendOne(ctx context.Context, r Record) error {
 	})
 }
 
-// AppendLast is Append for a caller that will only Close afterwards. It spares the indexing of the new records.
-func (w *Writer) AppendLast(ctx context.Context, records ...Record) error {
-	return w.append(records, func(b *batch) error {
-		defer func() { w.broken = os.ErrClosed }()
-		return w.appendBatch(ctx, b)
-	})
-}
-
 func (w *Writer) append(records []Record, store func(*batch) error) error {
 	if len(records) == 0 {
 		return nil

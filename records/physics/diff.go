@@ -1,0 +1,106 @@
+package physics
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// A Difference is the place where two records differ most. Of several such, it is the first.
+type Difference struct {
+	Records [2]int // the number of each in its file
+	// Largest is the magnitude of the difference. It is +Inf where a number that is not finite meets another number.
+	Largest float64
+	// Site holds the coordinates, x first, and Index the place within the site,
+	// slowest axis first. Both are nil if the records are equal.
+	Site, Index []int
+	// NotFinite counts the numbers that are the same infinity, or NaN, in both. They count as equal.
+	NotFinite int64
+	// Opaque means that only bytes could be compared. Largest is then 0 or +Inf.
+	Opaque bool
+}
+
+// Diff compares the records of two files in pairs, by their numbers alone: not by
+// format, order, precision, stored rows or metadata. It fails if anything is left
+// uncompared or is damaged, and then also returns the differences so far.
+// If only is not nil, it names the one record of each file to compare.
+func Diff(ctx context.Context, a, b *store.File, only *[2]int) ([]Difference, error) {
+	ctx, finish := report.Begin(ctx, a.Name(), a.PayloadSize())
+	defer finish()
+	if only != nil {
+		for i, file := range []*store.File{a, b} {
+			if n := only[i]; n < 0 || n >= file.NumRecords() {
+				return nil, fmt.Errorf("%s: %w", file.Name(), errs.NoRecord(n, file.NumRecords()))
+			}
+		}
+		return appendDifference(ctx, nil, a.Record(only[0]), b.Record(only[1]))
+	}
+	var differences []Difference
+	var err error
+	for n := 0; n < min(a.NumRecords(), b.NumRecords()) && err == nil; n++ {
+		differences, err = appendDifference(ctx, differences, a.Record(n), b.Record(n))
+	}
+	switch damage := slices.Concat(a.Damage(), b.Damage()); {
+	case len(damage) > 0 && ctx.Err() == nil:
+		err = damage[0]
+	case err != nil:
+	case a.NumRecords() != b.NumRecords():
+		err = errs.Invalidf("%s has %s, but %s has %d; --record compares one pair", a.Name(), english.Plural(a.NumRecords(), "record", ""), b.Name(), b.NumRecords())
+	case a.NumRecords() == 0:
+		err = errors.New("neither file has a record to compare")
+	}
+	return differences, err
+}
+
+func appendDifference(ctx context.Context, list []Difference, a, b *store.Record) ([]Difference, error) {
+	d, err := DiffRecords(ctx, a, b)
+	if err != nil {
+		return list, err
+	}
+	return append(list, d), nil
+}
+
+// DiffRecords compares two records, and verifies both.
+func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error) {
+	a, err := r.Ledger()
+	if err != nil {
+		return Difference{}, err
+	}
+	b, err := other.Ledger()
+	if err != nil {
+		return Difference{}, err
+	}
+	first, second := inputOf(a), inputOf(b)
+	opaque := r.Kind == field.Opaque || other.Kind == field.Opaque
+	if opaque {
+		if r.Kind != other.Kind || r.Size() != other.Size() {
+			return Difference{}, errs.Invalidf("%s and %s cannot be compared, as one is opaque: --dims and --precision give it a shape", r.Label(), other.Label())
+		}
+		first.Kind, second.Kind = field.Global, field.Global
+	}
+	found, err := measure.Compare(ctx, first, second, func(bytes int64) { report.Advance(ctx, bytes) })
+	if errors.Is(err, errs.ErrInvalid) {
+		err = fmt.Errorf("%s and %s cannot be compared: %w", r.Label(), other.Label(), err)
+	}
+	if err != nil {
+		return Difference{}, err
+	}
+	if err := cmp.Or(a.Await(ctx, nil), b.Await(ctx, nil)); err != nil {
+		return Difference{}, err
+	}
+	if opaque && found.Largest > 0 {
+		found.Largest = math.Inf(1)
+	}
+	return Difference{[2]int{r.Number, other.Number}, found.Largest, found.Site, found.Index, found.NotFinite, opaque}, nil
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/qio"
+)
+
+// Options say how to read a file. The zero Options suit nearly all files.
+type Options struct {
+	// Extents and WordSize (4 or 8) give their shape to records whose metadata is absent or contradicts itself.
+	Extents  lattice.Extents
+	WordSize int
+	// CacheDir keeps the tables of files with site lists, for later processes to attach to.
+	CacheDir string
+	// NoVerify turns off the checksum test in reads of a Payload.
+	NoVerify bool
+	// Salvage searches a damaged LIME or DIME file for records past a broken header.
+	Salvage bool
+}
+
+// Open opens a file of any known format, or a volume set by its plain name or any
+// of its volumes. A file that is damaged further on still opens: see [File.Damage].
+func Open(path string, options Options) (*File, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	first, err := qio.FirstPath(path)
+	if err != nil {
+		return nil, err
+	}
+	contents, err := disk.OpenContents(first)
+	if err != nil {
+		return nil, err
+	}
+	found, err := Recognise(contents)
+	// A salvage does not need the first header either.
+	searched := options.Salvage && errors.Is(err, errs.ErrNotQIO)
+	if searched {
+		found.Open = qio.Open
+	} else if err != nil {
+		contents.Close()
+		return nil, err
+	}
+	var index format.Index
+	if err := disk.Guard(func() (err error) { index, err = found.Open(contents, options.ForIndex(path)); return err }); err != nil {
+		return nil, err
+	}
+	return FileOf(index, options), nil
+}
+
+// Validate refuses options that no file could have.
+func (o Options) Validate() error {
+	if o.WordSize != 0 && o.WordSize != 4 && o.WordSize != 8 {
+		return errs.Invalidf("expected a word size of 4 or 8 bytes, found %d", o.WordSize)
+	}
+	if o.Extents != nil {
+		return o.Extents.Validate()
+	}
+	return nil
+}
+
+// ForIndex returns the options for indexing the file that has a name.
+func (o Options) ForIndex(name string) format.Options {
+	return format.Options{Name: name, Extents: o.Extents, WordSize: o.WordSize, CacheDir: o.CacheDir, Salvage: o.Salvage}
+}
+
+// Recognise tells a file's format by its contents, never by its name.
+func Recognise(file *disk.Contents) (format.Format, error) {
+	head := make([]byte, format.HeadSize)
+	n, err := file.ReadAt(head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return format.Format{}, err
+	}
+	if n == 0 {
+		return format.Format{}, fmt.Errorf("%s: %w: it is empty", file.Path, errs.ErrNotQIO)
+	}
+	for _, f := range Table {
+		if f.Recognise(head[:n], file.Size()) {
+			return f, nil
+		}
+	}
+	return format.Format{}, fmt.Errorf("%s: %w: expected a LIME or DIME header, or one of NERSC, MILC or openQCD, found %q; "+
+		"unpack it if it is compressed, or have its program save it as SciDAC or ILDG", file.Path, errs.ErrNotQIO, head[:min(n, 4)])
+}

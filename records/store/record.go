@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report"
+)
+
+// Record is one logical record of a File. Its fields are read-only.
+type Record struct {
+	field.Description
+	Number int    // its place in the file, from 0
+	Reason string // why an Opaque record is not understood
+
+	file                   *File
+	indexed                format.Record
+	checksum               lattice.Checksum
+	hasChecksum, checkable bool
+}
+
+// Indexed returns what the file's format knows of the record.
+func (r *Record) Indexed() format.Record { return r.indexed }
+
+// Label names the file and the record, for messages.
+func (r *Record) Label() string { return fmt.Sprintf("%s: record %d", r.file.Name(), r.Number) }
+
+// Wrap names the file and the record in an error.
+func (r *Record) Wrap(err error) error { return fmt.Errorf("%s: %w", r.Label(), err) }
+
+// File returns the file that holds the record.
+func (r *Record) File() *File { return r.file }
+
+// XML returns the user's record metadata, or nil if there is none.
+func (r *Record) XML() ([]byte, error) { return r.file.Text(r.indexed.XML) }
+
+// LFN returns the ILDG logical file name, or "" if there is none.
+func (r *Record) LFN() (string, error) {
+	text, err := r.file.Text(r.indexed.LFN)
+	return string(text), err
+}
+
+// ChecksumXML returns the stored SciDAC checksum record, or nil if there is none.
+func (r *Record) ChecksumXML() ([]byte, error) { return r.file.Text(r.indexed.ChecksumXML) }
+
+// Checksum returns the stored SciDAC checksum, and whether there is one.
+func (r *Record) Checksum() (sum lattice.Checksum, stored bool) { return r.checksum, r.hasChecksum }
+
+// Checkable reports whether there is a stored checksum, SciDAC's or the format's
+// own, and enough is known of the sites to test it.
+func (r *Record) Checkable() bool { return r.checkable }
+
+// Check reads all the stored bytes afresh. If the record is Checkable and its
+// checksum is wrong, the error wraps ErrChecksum and ErrDamaged.
+func (r *Record) Check(ctx context.Context) error {
+	l, err := r.newLedger(false)
+	if err == nil {
+		_, err = l.Total(ctx, func(bytes int64) { report.Advance(ctx, bytes) })
+	}
+	return err
+}
+
+// Verify is Check that also returns the SciDAC checksum that the data has.
+func (r *Record) Verify(ctx context.Context) (lattice.Checksum, error) {
+	l, err := r.newLedger(false)
+	if err != nil {
+		return lattice.Checksum{}, err
+	}
+	total, err := l.Total(ctx, func(bytes int64) { report.Advance(ctx, bytes) })
+	if err != nil || l.Stored().SciDAC {
+		return total.Checksum(), err
+	}
+	return l.SumOf(ctx, l.Source())
+}
+
+// ChecksumIn returns the SciDAC checksum of the payload that a view shows. That
+// is the stored one where it applies; otherwise the whole record is read.
+func (r *Record) ChecksumIn(ctx context.Context, view field.View) (lattice.Checksum, error) {
+	if sum, stored := r.StoredChecksumIn(view); stored {
+		return sum, nil
+	}
+	l, err := r.Ledger()
+	if err != nil {
+		return lattice.Checksum{}, err
+	}
+	source, err := field.Converted(l.Source(), view)
+	if err != nil {
+		return lattice.Checksum{}, r.Wrap(err)
+	}
+	return l.SumOf(ctx, source)
+}
+
+// StoredChecksumIn returns the stored SciDAC checksum, and whether it is that of the payload
+// that a view shows. It is not if the view changes the numbers, or the file packs its sites.
+func (r *Record) StoredChecksumIn(view field.View) (sum lattice.Checksum, applies bool) {
+	shown, err := r.In(view)
+	return r.checksum, err == nil && r.hasChecksum && shown.Size() == r.Size() && shown.Element == r.Element && !r.indexed.Heading().Packed
+}

@@ -1,0 +1,2 @@
+// Package survey decides which lattice files a path means, and gives one result for each.
+package survey
