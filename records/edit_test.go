@@ -101,7 +101,9 @@ func (e *editing) wantRecords(numbers ...int) *File {
 	return f
 }
 
-func (e *editing) all() (numbers []int) { return must(Selection{}.Numbers(e.original.NumRecords())) }
+func (e *editing) all() (numbers []int) {
+	return must(Selection{}.OrAll(e.original.NumRecords()).Numbers(e.original.NumRecords()))
+}
 
 func limeSamples(t *testing.T) (paths []string) {
 	for _, path := range must(filepath.Glob(filepath.Join(sample(t, ""), "*", "*"))) {
@@ -195,7 +197,7 @@ func testReshaping(e *editing) {
 func testRemoving(e *editing) {
 	check(e, e.Remove(0))
 	e.wantRecords(e.all()[1:]...)
-	must(e.RemoveAll(e.Context(), Selection{}))
+	must(e.RemoveAll(e.Context(), Selection{}.OrAll(e.File().NumRecords())))
 	e.wantRecords()
 	e.wantChanged("-binary-data", "-checksum", "-xml", "-format", "-lfn", "FieldNormMetaData")
 }

@@ -54,8 +54,11 @@ func TestOneBadRecordFailsItsBatch(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	wantError(t, w.AppendAll(cancelled, groups...), context.Canceled)
-	_, err := w.RemoveAll(cancelled, Selection{})
+	_, err := w.RemoveAll(cancelled, must(ParseSelection("0")))
 	wantError(t, err, context.Canceled)
+	if removed := must(w.RemoveAll(t.Context(), Selection{})); removed != 0 {
+		t.Errorf("an empty Selection removed %d records", removed)
+	}
 	wantSameBytes(t, path, same)
 	check(t, w.AppendAll(t.Context(), groups[1:]...))
 	wantGroups(t, w.File(), groups...)

@@ -29,8 +29,11 @@ func TestSelections(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
-	if all, err := (Selection{}).Numbers(3); err != nil || !slices.Equal(all, []int{0, 1, 2}) {
-		t.Errorf("the zero Selection gives %v, %v", all, err)
+	if none, err := (Selection{}).Numbers(3); err != nil || len(none) > 0 {
+		t.Errorf("the zero Selection gives %v, %v", none, err)
+	}
+	if all, err := (Selection{}).OrAll(3).Numbers(3); err != nil || !slices.Equal(all, []int{0, 1, 2}) {
+		t.Errorf("OrAll gives %v, %v", all, err)
 	}
 }
 
