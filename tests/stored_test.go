@@ -10,21 +10,21 @@ import (
 	"testing"
 )
 
-// A release1Row gives the SHA-256 of what release 1 printed for `qiofs cat FLAGS FILE PATH`.
-type release1Row struct {
+// A storedRow gives the SHA-256 of what an earlier release printed for `qiofs cat FLAGS FILE PATH`.
+type storedRow struct {
 	path   string
 	flags  []string
 	sha256 string
 }
 
-// release1Rows returns the rows of release 1's table, by file.
-func release1Rows(t *testing.T) map[string][]release1Row {
+// storedRows returns the rows of a release's table, by file.
+func storedRows(t *testing.T, release string) map[string][]storedRow {
 	t.Helper()
-	rows := map[string][]release1Row{}
-	lines := strings.Split(strings.TrimSpace(string(read(t, shared(t, "samples/release-1/expected.tsv")))), "\n")
+	rows := map[string][]storedRow{}
+	lines := strings.Split(strings.TrimSpace(string(read(t, shared(t, "samples/"+release+"/expected.tsv")))), "\n")
 	for _, line := range lines[1:] {
 		columns := strings.Split(line, "\t")
-		row := release1Row{path: columns[1], sha256: columns[3]}
+		row := storedRow{path: columns[1], sha256: columns[3]}
 		if columns[2] != "-" {
 			row.flags = strings.Fields(columns[2])
 		}
@@ -36,7 +36,7 @@ func release1Rows(t *testing.T) map[string][]release1Row {
 	return rows
 }
 
-func release1MustRead(t *testing.T, file string, rows []release1Row) {
+func storedMustRead(t *testing.T, file string, rows []storedRow) {
 	t.Helper()
 	for _, row := range rows {
 		output := run(t, "/", qiofs, slices.Concat([]string{"cat", file, row.path}, row.flags)...)
@@ -44,12 +44,31 @@ func release1MustRead(t *testing.T, file string, rows []release1Row) {
 	}
 }
 
-func TestRelease1FilesReadTheSame(t *testing.T) {
+func TestEarlierReleasesFilesReadTheSame(t *testing.T) {
 	t.Parallel()
-	for file, rows := range release1Rows(t) {
+	for _, release := range []string{"release-1", "release-2"} {
+		for file, rows := range storedRows(t, release) {
+			t.Run(release+"/"+file, func(t *testing.T) {
+				t.Parallel()
+				storedMustRead(t, filepath.Join(shared(t, "samples"), release, file), rows)
+			})
+		}
+	}
+}
+
+// The file with a pending tail is among these: an append must get past what release 2's job left.
+func TestRelease2FilesTakeAnAppend(t *testing.T) {
+	t.Parallel()
+	samples, rows := shared(t, "samples/release-2"), storedRows(t, "release-2")
+	for _, file := range []string{"put.scidac", "job.scidac", "pending-job.scidac", "two-rows.ildg"} {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
-			release1MustRead(t, shared(t, "samples/release-1/"+file), rows)
+			dir := t.TempDir()
+			run(t, dir, "install", "-m", "644", filepath.Join(samples, file), "f")
+			before := strings.Count(run(t, dir, qiofs, "ls", "--json", "f"), `"datatype"`)
+			sh(t, dir, "qiofs cat f npy/0.npy > array.npy; qiofs put f array.npy; qiofs verify f")
+			storedMustRead(t, filepath.Join(dir, "f"), rows[file])
+			readMustEqual(t, "the new record", run(t, dir, qiofs, "cat", "f", fmt.Sprintf("npy/%d.npy", before)), read(t, dir, "array.npy"))
 		})
 	}
 }
@@ -64,7 +83,7 @@ func TestRelease1ArrayIsBakedTheSame(t *testing.T) {
 // Release 1 could mount any of its single files for writing, and so must every later one.
 func TestRelease1FilesTakeAnAppend(t *testing.T) {
 	t.Parallel()
-	samples, rows := shared(t, "samples/release-1"), release1Rows(t)
+	samples, rows := shared(t, "samples/release-1"), storedRows(t, "release-1")
 	for _, file := range slices.Sorted(maps.Keys(rows)) {
 		if !commandExists(filepath.Join(samples, file)) {
 			continue // a volume set
@@ -77,7 +96,7 @@ func TestRelease1FilesTakeAnAppend(t *testing.T) {
 			run(t, dir, "cp", "-r", "--no-preserve=mode", filepath.Join(samples, "folder"), "mnt/records/new")
 			unmount(t, point)
 
-			release1MustRead(t, filepath.Join(dir, "f"), rows[file])
+			storedMustRead(t, filepath.Join(dir, "f"), rows[file])
 			mustSay(t, commandOutput(t, dir, "verify f"), "9 of 9 records verified")
 			for _, name := range []string{"payload", "record.xml"} {
 				readMustEqual(t, name, commandOutput(t, dir, "cat f records/0008/"+name+" --order even-odd --grid 1,1,1,2 --byte-order little"), read(t, samples, "folder", name))
