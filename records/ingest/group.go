@@ -72,7 +72,7 @@ func (g Group) checkAs(ctx context.Context, shown field.Description) error {
 // Storage gives the payload as a row of items of a size.
 func (g Group) Storage(itemSize int) lattice.Storage {
 	if g.Data == nil && g.From != nil {
-		return disk.Unmapped{Reader: g.From, SiteSize: itemSize}
+		return disk.Unmapped(g.From, itemSize)
 	}
 	return lattice.Contiguous{Data: g.Data, SiteSize: itemSize}
 }

@@ -27,15 +27,18 @@ type Options struct {
 
 // Open opens a file of any known format, or a volume set by its plain name or any
 // of its volumes. A file that is damaged further on still opens: see [File.Damage].
-func Open(path string, options Options) (*File, error) {
+func Open(path string, options Options) (*File, error) { return OpenIn(disk.Files{}, path, options) }
+
+// OpenIn is Open for a path that names looks up.
+func OpenIn(names disk.Namespace, path string, options Options) (*File, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	first, err := qio.FirstPath(path)
+	first, err := qio.FirstPathIn(names, path)
 	if err != nil {
 		return nil, err
 	}
-	contents, err := disk.OpenContents(first)
+	contents, err := names.Open(first)
 	if err != nil {
 		return nil, err
 	}

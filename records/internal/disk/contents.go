@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/system/fault"
@@ -24,42 +23,39 @@ func Guard(access func() error) error {
 
 var errShrank = fmt.Errorf("%w: it shrank, or its disk failed", errs.ErrChanged)
 
-// Contents is the bytes of one regular file, open for reading. Payloads are read
-// through a mapping where the file can be mapped, and by pread where it cannot.
+// Contents is the bytes of one lattice file or volume, from any [Source]. Payloads
+// are read through a mapping where the source can be mapped, and by ReadAt where it cannot.
 type Contents struct {
 	// Path is the name that the file was opened by.
-	Path     string
-	absolute string   // a server changes its directory
-	file     *os.File // nil after CloseDescriptor
-	opened   Version
-	size     atomic.Int64
-	mapping  readMapping
-	touched  atomic.Bool // read since the Watch last looked
+	Path string
+	// Beside is where that name was looked up. The file's other volumes and companions are there too.
+	Beside Namespace
+
+	source  Source
+	opened  Version
+	size    atomic.Int64
+	mapping readMapping
+	touched atomic.Bool // read since the Watch last looked
 }
 
-// OpenContents opens a file. It does not block on a FIFO.
+// OpenContents opens a regular file of the system's.
 func OpenContents(path string) (*Contents, error) {
-	absolute, err := filepath.Abs(path)
+	source, err := OpenSource(path)
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return ContentsOf(source, path, Files{})
+}
+
+// ContentsOf takes over a source that was found by a path. It closes the source if it fails.
+func ContentsOf(source Source, path string, beside Namespace) (*Contents, error) {
+	opened, err := source.Version()
 	if err != nil {
+		source.Close()
 		return nil, err
 	}
-	c := &Contents{Path: path, absolute: absolute, file: file}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s: %w: expected a regular file, found a directory, pipe or device", path, errs.ErrNotQIO)
-	}
-	if err == nil {
-		c.opened, err = VersionOf(file)
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	c.Resize(c.opened.Size)
+	c := &Contents{Path: path, Beside: beside, source: source, opened: opened}
+	c.Resize(opened.Size)
 	return c, nil
 }
 
@@ -68,8 +64,8 @@ func (c *Contents) Size() int64 { return c.size.Load() }
 
 // Resize follows a file that was appended to. One goroutine at a time may call it.
 func (c *Contents) Resize(size int64) {
-	if c.file != nil {
-		c.mapping.cover(c.file, size)
+	if file, start := c.source.Descriptor(); file != nil {
+		c.mapping.cover(file, start, size)
 	}
 	c.size.Store(size)
 }
@@ -77,73 +73,59 @@ func (c *Contents) Resize(size int64) {
 // Opened returns the version that the file had when it was opened.
 func (c *Contents) Opened() Version { return c.opened }
 
-// File returns the descriptor, or nil after CloseDescriptor. Do not close it.
-func (c *Contents) File() *os.File { return c.file }
+// Version returns the version that the file has now.
+func (c *Contents) Version() (Version, error) { return c.source.Version() }
+
+// Displaced reports whether Path now leads to another file, or to none.
+func (c *Contents) Displaced() bool { return c.source.Displaced() }
+
+// File returns an open file that has these bytes at the same offsets, or nil if there is none. Do not close it.
+func (c *Contents) File() *os.File {
+	if file, start := c.source.Descriptor(); start == 0 {
+		return file
+	}
+	return nil
+}
+
+func (c *Contents) hasDescriptor() bool {
+	file, _ := c.source.Descriptor()
+	return file != nil
+}
 
 // CloseDescriptor lets a set have more volumes than a process may have descriptors.
 // Call it before the Contents is shared.
-func (c *Contents) CloseDescriptor() {
-	c.file.Close()
-	c.file = nil
-}
+func (c *Contents) CloseDescriptor() { c.source.Rest() }
 
-// Renamed notes the file's new name. Call it before the Contents is shared.
+// Renamed notes a regular file's new name. Call it before the Contents is shared.
 func (c *Contents) Renamed(path string) (err error) {
 	c.Path = path
-	c.absolute, err = filepath.Abs(path)
+	if file, isRegular := c.source.(*regularFile); isRegular {
+		file.path, err = filepath.Abs(path)
+	}
 	return err
 }
 
 // Close gives up the file.
 func (c *Contents) Close() {
 	c.mapping.close()
-	if c.file != nil {
-		c.file.Close()
-	}
+	c.source.Close()
 }
 
-// Version returns the version that the file has now. Without a descriptor, that
-// fails once the file has lost its name.
-func (c *Contents) Version() (Version, error) {
-	if c.file != nil {
-		return VersionOf(c.file)
-	}
-	now, err := VersionAt(c.absolute)
-	if err == nil && !now.SameFile(c.opened) {
-		err = c.replaced()
-	}
-	return now, err
-}
-
-func (c *Contents) replaced() error {
-	return fmt.Errorf("%s: %w: another program replaced it", c.Path, errs.ErrChanged)
-}
-
-// ReadAt implements io.ReaderAt. It prefers pread, so that an index of many
-// small records does not fill the process with mapped pages.
+// ReadAt implements io.ReaderAt. It prefers the descriptor to the mapping, so that
+// an index of many small records does not fill the process with mapped pages.
 func (c *Contents) ReadAt(p []byte, offset int64) (int, error) {
 	defer c.touch()
-	if c.file != nil {
-		return c.file.ReadAt(p, offset)
+	data := c.mapping.bytes(offset, int64(len(p)))
+	if data == nil || c.hasDescriptor() {
+		return c.source.ReadAt(p, offset)
 	}
-	if data := c.mapping.bytes(offset, int64(len(p))); data != nil {
-		if err := Guard(func() error { copy(p, data); return nil }); err != nil {
-			return 0, err
-		}
-		return len(p), nil
-	}
-	file, err := os.OpenFile(c.absolute, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
+	if err := Guard(func() error { copy(p, data); return nil }); err != nil {
 		return 0, err
 	}
-	defer file.Close()
-	if now, err := VersionOf(file); err != nil || !now.SameFile(c.opened) {
-		return 0, c.replaced()
-	}
-	return file.ReadAt(p, offset)
+	return len(p), nil
 }
 
-// read fills p from bytes that the index says are there. It needs a guard.
+// read fills p from bytes that the index says are there. Like a mapping, it fails by a fault.
 func (c *Contents) read(p []byte, offset int64) {
 	if n, err := c.ReadAt(p, offset); n < len(p) && errors.Is(err, io.EOF) {
 		fault.Raise(errShrank)
@@ -152,7 +134,7 @@ func (c *Contents) read(p []byte, offset int64) {
 	}
 }
 
-// touch comes after a read, so that whoever clears the mark looks at the file after that read too.
+// touch tells the Watch to look at this file. It follows the read, so that the look does too.
 func (c *Contents) touch() {
 	if !c.touched.Load() {
 		c.touched.Store(true)

@@ -1,7 +1,10 @@
 // Package disk holds every call that maps or changes a file.
 //
-// For reading, [Contents] is the bytes of one open file and a [Span] is a part of
-// them. Other programs may write to a file that is open, and a mapping shows that
+// For reading, a [Source] is where bytes come from, and a [Namespace] finds one by
+// its path. [Contents] is the bytes of one open lattice file, and a [Span] is a part
+// of them.
+//
+// Other programs may write to a file that is open, and a mapping shows that
 // at once, so a [Watch] compares the [Version] of each file after every access.
 //
 // Reads that "need a guard" fail by fault.Raise, as a mapping fails by SIGBUS.

@@ -107,3 +107,24 @@ func TestAVolumeOutOfSightIsAlwaysChanging(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartOfAFileIsAFileOfItsOwn(t *testing.T) {
+	whole, data := openNoise(t, 20000)
+	defer whole.Close()
+	const start, size = 4608, 9000
+	source, _ := OpenSource(whole.Path)
+	file, err := ContentsOf(PartOf(source, start, size), "part", Files{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	span, mapped, read := SpanOf(file, "", 0, size), make([]byte, size), make([]byte, size+1)
+	span.Read(mapped, 0)
+	n, _ := file.ReadAt(read, 0)
+	if want := data[start:][:size]; !bytes.Equal(mapped, want) || !bytes.Equal(read[:n], want) {
+		t.Error("its bytes are not those of its range")
+	}
+	if file.Size() != size || file.File() != nil || file.Opened().SameFile(whole.Opened()) {
+		t.Errorf("it passes for the whole file: %+v", file.Opened())
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 // A readMapping is a read-only map of a file that may grow. It may cover less than the file, or nothing.
 type readMapping struct {
-	latest atomic.Pointer[mmap.MMap]
+	latest atomic.Pointer[[]byte]
 	// Readers may still use earlier, shorter maps, so all stay until close.
 	all []mmap.MMap
 }
@@ -24,9 +24,9 @@ func roomFor(length int64) bool {
 	return unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil || uint64(mappedBytes.Load()+length) <= limit.Cur/4
 }
 
-// cover maps a file's first size bytes, if it can. Each later map is twice as
+// cover maps size bytes of a file from start on, if it can. Each later map is twice as
 // long as needed, so that a run of appends takes few.
-func (m *readMapping) cover(file *os.File, size int64) {
+func (m *readMapping) cover(file *os.File, start, size int64) {
 	if size == 0 || m.bytes(0, size) != nil {
 		return
 	}
@@ -36,10 +36,11 @@ func (m *readMapping) cover(file *os.File, size int64) {
 	if !roomFor(size) {
 		return
 	}
-	if mapped, err := mmap.MapRegion(file, int(size), mmap.RDONLY, 0, 0); err == nil {
-		mappedBytes.Add(size)
+	before := start % int64(os.Getpagesize()) // a map begins with a whole page
+	if mapped, err := mmap.MapRegion(file, int(before+size), mmap.RDONLY, 0, start-before); err == nil {
+		mappedBytes.Add(before + size)
 		m.all = append(m.all, mapped)
-		m.latest.Store(&mapped)
+		m.latest.Store(new([]byte(mapped[before:])))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 // A Version is the identity, size and times of a file. Any write gives a new one.
 type Version struct {
 	device, inode uint64
+	offset        int64 // of a part of the file, such as a member of an archive
 	Size          int64
 	// A program can set the first time back, but not the second.
 	modified, changed unix.Timespec
@@ -34,12 +35,18 @@ func VersionOf(file *os.File) (Version, error) {
 }
 
 func versionFrom(stat *unix.Stat_t) Version {
-	return Version{uint64(stat.Dev), stat.Ino, stat.Size, stat.Mtim, stat.Ctim} //nolint:unconvert // Dev is narrower on macOS
+	return Version{uint64(stat.Dev), stat.Ino, 0, stat.Size, stat.Mtim, stat.Ctim} //nolint:unconvert // Dev is narrower on macOS
 }
 
 // SameFile reports whether both are versions of one file.
 func (v Version) SameFile(other Version) bool {
-	return v.device == other.device && v.inode == other.inode
+	return v.device == other.device && v.inode == other.inode && v.offset == other.offset
+}
+
+// Part returns the version of size bytes that lie at offset in the file, or come from there.
+func (v Version) Part(offset, size int64) Version {
+	v.offset, v.Size = v.offset+offset, size
+	return v
 }
 
 // rewrittenSince tells a write from a rename, a link or a change of mode.

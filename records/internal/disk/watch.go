@@ -158,7 +158,7 @@ func (w *Watch) Outdated() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, file := range w.files {
-		if now, err := VersionAt(file.absolute); !file.aid && (err != nil || !now.SameFile(file.opened)) {
+		if !file.aid && file.Displaced() {
 			return true
 		}
 	}
@@ -190,7 +190,7 @@ func (w *Watch) look(atAll bool) error {
 	state, moving := w.State(), !w.settleAt.IsZero() && time.Now().Before(w.settleAt)
 	var changed *watched
 	for _, file := range w.files {
-		if touched := file.touched.Swap(false); !touched && !atAll && file.file == nil {
+		if touched := file.touched.Swap(false); !touched && !atAll && !file.hasDescriptor() {
 			continue // a set may have thousands of volumes
 		}
 		now, err := file.Version()

@@ -43,7 +43,7 @@ func parseMILC(file *disk.Contents, _ format.Options) (*configuration, error) {
 		raw:     partsOfMILC(file, h),
 	}
 	text := headerxml.New(headerxml.MILC, entriesOfMILC(h)...)
-	lines, err := readInfo(file.Path+infoSuffix, h)
+	lines, err := readInfo(file.Beside, file.Path+infoSuffix, h)
 	if err != nil {
 		c.notef("%s is ignored: %v", file.Path+infoSuffix, err)
 	}
@@ -88,8 +88,8 @@ func entriesOfMILC(h milc.Header) []headerxml.Entry {
 }
 
 // readInfo returns the lines of a file's .info, or nil if it has none.
-func readInfo(path string, h milc.Header) (milc.Info, error) {
-	file, err := disk.OpenContents(path)
+func readInfo(names disk.Namespace, path string, h milc.Header) (milc.Info, error) {
+	file, err := names.Open(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENAMETOOLONG) {
 		return nil, nil
 	} else if err != nil {

@@ -65,7 +65,7 @@ func (v *Volume) listedAtLeast(sites int64) int64 {
 }
 
 func (f *File) openVolume(node int, salvage bool) error {
-	file, err := disk.OpenContents(f.set.Path(node))
+	file, err := f.set.names.Open(f.set.Path(node))
 	if errors.Is(err, errs.ErrNotQIO) {
 		return errs.Damagedf("%v", err) //nolint:errorlint // one bad volume does not make the set something else
 	} else if err != nil {

@@ -2,7 +2,6 @@ package qio
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,6 +20,8 @@ var (
 type Set struct {
 	Plain       string
 	Directories bool // volNNNN/NAME, not NAME.volNNNN
+
+	names disk.Namespace // where the volumes of a set that was found are
 }
 
 // Path returns the name of a node's volume.
@@ -40,24 +41,23 @@ func SetByName(path string) (Set, bool) {
 		return Set{Plain: match[1]}, true
 	}
 	if absolute, err := filepath.Abs(path); err == nil && IsVolumeDirectory(filepath.Base(filepath.Dir(absolute))) {
-		return Set{filepath.Join(filepath.Dir(path), "..", filepath.Base(path)), true}, true
+		return Set{Plain: filepath.Join(filepath.Dir(path), "..", filepath.Base(path)), Directories: true}, true
 	}
 	return Set{}, false
 }
 
 // Nodes lists the volumes on disk, which takes a listing of their directory. Partfiles leave gaps in the numbers.
 func (s Set) Nodes() (nodes []int) {
-	entries, _ := os.ReadDir(filepath.Dir(s.Plain)) // what cannot be listed shows as a missing volume
-	for _, entry := range entries {
-		path := filepath.Join(filepath.Dir(s.Plain), entry.Name())
-		match := volumeSuffix.FindStringSubmatch(entry.Name())
+	for _, name := range s.names.Names(filepath.Dir(s.Plain)) {
+		path := filepath.Join(filepath.Dir(s.Plain), name)
+		match := volumeSuffix.FindStringSubmatch(name)
 		if s.Directories {
-			path, match = filepath.Join(path, filepath.Base(s.Plain)), volumeDirectory.FindStringSubmatch(entry.Name())
+			path, match = filepath.Join(path, filepath.Base(s.Plain)), volumeDirectory.FindStringSubmatch(name)
 		}
 		if match == nil {
 			continue
 		}
-		if node, _ := strconv.Atoi(match[len(match)-1]); path == filepath.Clean(s.Path(node)) && exists(path) {
+		if node, _ := strconv.Atoi(match[len(match)-1]); path == filepath.Clean(s.Path(node)) && s.names.Exists(path) {
 			nodes = append(nodes, node)
 		}
 	}
@@ -65,15 +65,12 @@ func (s Set) Nodes() (nodes []int) {
 	return nodes
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // FindSet returns the set that goes by a plain name, even one that lacks its master.
-func FindSet(plain string) (Set, bool) {
-	sets := []Set{{plain, false}, {plain, true}}
-	i := slices.IndexFunc(sets, func(s Set) bool { return exists(s.Path(0)) })
+func FindSet(plain string) (Set, bool) { return findSet(disk.Files{}, plain) }
+
+func findSet(names disk.Namespace, plain string) (Set, bool) {
+	sets := []Set{{plain, false, names}, {plain, true, names}}
+	i := slices.IndexFunc(sets, func(s Set) bool { return names.Exists(s.Path(0)) })
 	if i < 0 {
 		i = slices.IndexFunc(sets, func(s Set) bool { return len(s.Nodes()) > 0 })
 	}
@@ -86,6 +83,7 @@ func FindSet(plain string) (Set, bool) {
 // SetOf returns the set that an open file is a volume of: it has a volume's name, and a site list among its first frames.
 func SetOf(file *disk.Contents) (Set, bool) {
 	set, named := SetByName(file.Path)
+	set.names = file.Beside
 	container, known := containerOf(file)
 	for n, offset := 0, int64(0); named && known && n < 3 && offset < file.Size(); n++ {
 		f, err := container.Parse(file, offset, file.Size())
@@ -101,15 +99,18 @@ func SetOf(file *disk.Contents) (Set, bool) {
 }
 
 // FirstPath returns the file to open for a name: itself, or the master of the set whose plain name it is.
-func FirstPath(name string) (string, error) {
-	if exists(name) {
+func FirstPath(name string) (string, error) { return FirstPathIn(disk.Files{}, name) }
+
+// FirstPathIn is FirstPath for a name that may lie in an archive.
+func FirstPathIn(names disk.Namespace, name string) (string, error) {
+	if names.Exists(name) {
 		return name, nil
 	}
-	set, found := FindSet(name)
+	set, found := findSet(names, name)
 	switch {
 	case !found:
 		return name, nil
-	case !exists(set.Path(0)):
+	case !names.Exists(set.Path(0)):
 		return "", set.errNoMaster()
 	default:
 		return set.Path(0), nil
