@@ -3,12 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 const (
@@ -48,13 +46,6 @@ func usagef(c *cli.Context, format string, args ...any) error {
 }
 
 func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
-
-func printError(err error) { notef("%v", err) }
-
-// notef writes a line to standard error.
-func notef(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "qiofs:", plain.Line(fmt.Sprintf(format, args...)))
-}
 
 // needArgs checks the number of arguments. A negative most means any number.
 func needArgs(c *cli.Context, least, most int) error {
