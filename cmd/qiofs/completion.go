@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/store"
 )
 
 func completionCommand() *cli.Command {
@@ -20,11 +18,11 @@ func completionCommand() *cli.Command {
 			}
 			switch c.Args().First() {
 			case "bash":
-				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App), valueCases()), nil)
+				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App), valueCases(c.App)), nil)
 			case "zsh":
-				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App), valueCases()), nil)
+				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App), valueCases(c.App)), nil)
 			case "fish":
-				return printDocument(c.App.ToFishCompletion())
+				return printDocument(fishCompletion(c.App))
 			default:
 				return usagef(c, "expected bash, zsh or fish, found %q", c.Args().First())
 			}
@@ -48,7 +46,7 @@ const bashCompletion = `_qiofs() {
 		case ${COMP_WORDS[1]} in
 %s		esac
 	else
-		case ${COMP_WORDS[COMP_CWORD - 1]} in
+		case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
 %s		esac
 	fi
 	COMPREPLY=($(compgen -W "$choices" -- "$word"))
@@ -65,7 +63,7 @@ _qiofs() {
 		case $words[2] in
 %s		esac
 	else
-		case $words[CURRENT-1] in
+		case "$words[2] $words[CURRENT-1]" in
 %s		esac
 	fi
 	compadd -- ${=choices} || _files
@@ -95,8 +93,39 @@ func flagCases(app *cli.App) string {
 	return cases.String()
 }
 
-// valueCases offer the values of the flags that take one of many names.
-func valueCases() string {
-	return fmt.Sprintf("\t\t--layout) choices='%s' ;;\n\t\t--format) choices='%s' ;;\n",
-		strings.Join(field.Layouts(), " "), strings.Join(store.Formats(), " "))
+// A flag's help lists its values after a colon, as in "byte ORDER: host, big or little".
+var valueList = regexp.MustCompile(`: ((?:[\w-]+(?:, or |, | or ))+[\w-]+)(?:$|[.;]| \()`)
+
+func valuesOf(flag cli.Flag) []string {
+	described := flag.(cli.DocGenerationFlag)
+	if list := valueList.FindStringSubmatch(described.GetUsage()); list != nil && described.TakesValue() {
+		return strings.Fields(strings.NewReplacer(", or ", " ", ",", "", " or ", " ").Replace(list[1]))
+	}
+	return nil
+}
+
+// valueCases offer the values of the flags that take one of a few names.
+func valueCases(app *cli.App) string {
+	var cases strings.Builder
+	for _, command := range app.VisibleCommands() {
+		for _, flag := range command.Flags {
+			if values := valuesOf(flag); values != nil {
+				fmt.Fprintf(&cases, "\t\t'%s --%s') choices='%s' ;;\n", command.Name, flag.Names()[0], strings.Join(values, " "))
+			}
+		}
+	}
+	return cases.String()
+}
+
+// fishCompletion adds the flags' values to urfave/cli's script.
+func fishCompletion(app *cli.App) (string, error) {
+	script, err := app.ToFishCompletion()
+	for _, command := range app.VisibleCommands() {
+		for _, flag := range command.Flags {
+			if values := valuesOf(flag); values != nil {
+				script += fmt.Sprintf("complete -c qiofs -n '__fish_seen_subcommand_from %s' -l %s -x -a '%s'\n", command.Name, flag.Names()[0], strings.Join(values, " "))
+			}
+		}
+	}
+	return script, err
 }

@@ -38,7 +38,7 @@ func newApp() *cli.App {
 		Commands: slices.Concat(
 			[]*cli.Command{mountCommand(), unmountCommand(), lsCommand(), catCommand()},
 			physicsCommands(), writingCommands(),
-			[]*cli.Command{demoCommand(), completionCommand(), manCommand()}),
+			[]*cli.Command{demoCommand(), completionCommand()}),
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              onUsageError,
@@ -51,14 +51,13 @@ func newApp() *cli.App {
 			return usagef(c, "name a command")
 		},
 	}
+	groups := map[*cli.Command][]flagGroup{}
+	app.Commands = append(app.Commands, manCommand(groups))
 	for _, command := range app.Commands {
 		// A file may well be named help or h.
 		command.OnUsageError, command.HideHelpCommand = onUsageError, true
-		for _, flag := range command.Flags {
-			if toggle, isToggle := flag.(*cli.BoolFlag); isToggle {
-				toggle.DisableDefaultText = true
-			}
-		}
+		groups[command] = takeGroups(command)
+		command.CustomHelpTemplate = helpTemplate(groups[command])
 	}
 	return app
 }

@@ -7,20 +7,20 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-func manCommand() *cli.Command {
+func manCommand(groups map[*cli.Command][]flagGroup) *cli.Command {
 	return &cli.Command{
 		Name: "man", Usage: "print the man page", UsageText: usage("man", "man | man -l -"),
 		Action: func(c *cli.Context) error {
 			if err := needArgs(c, 0, 0); err != nil {
 				return err
 			}
-			return printDocument(manPage(c.App), nil)
+			return printDocument(manPage(c.App, groups), nil)
 		},
 	}
 }
 
 // manPage is written here because urfave/cli's own spells every option as --name="".
-func manPage(app *cli.App) string {
+func manPage(app *cli.App, groups map[*cli.Command][]flagGroup) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, ".TH QIOFS 1 \"\" \"qiofs %s\" \"User Commands\"\n.nh\n.ad l\n", roff(app.Version))
 	fmt.Fprintf(&page, ".SH NAME\nqiofs \\- %s\n", roff(app.Usage))
@@ -33,8 +33,10 @@ func manPage(app *cli.App) string {
 		synopsis, examples, _ := strings.Cut(command.UsageText, "\n\n")
 		summary := strings.ToUpper(command.Usage[:1]) + command.Usage[1:] + ". "
 		fmt.Fprintf(&page, ".SS %s\n%s", roff(synopsis), paragraphs(summary+command.Description))
-		for _, flag := range command.Flags {
-			if names, text, _ := strings.Cut(flag.String(), "\t"); flag != cli.HelpFlag {
+		for _, group := range groups[command] {
+			fmt.Fprintf(&page, ".PP\n\\fI%s:\\fR\n", roff(group.heading))
+			for _, flag := range group.flags {
+				names, text := spellFlag(flag)
 				fmt.Fprintf(&page, ".TP\n\\fB%s\\fR\n%s\n", roff(names), roff(text))
 			}
 		}

@@ -73,7 +73,7 @@ func splitMountOptions(list string) (options []string) {
 
 // These are for mount(8) itself, or are what a FUSE mount does anyway.
 var ignoredMountOptions = strings.Fields(`defaults auto noauto user users nouser owner group nofail _netdev comment
-	dev nodev suid nosuid atime noatime relatime norelatime diratime nodiratime strictatime lazytime nolazytime
+	dev nodev suid nosuid atime noatime relatime norelatime diratime nodiratime strictatime nostrictatime lazytime nolazytime
 	dirsync iversion noiversion nomand nosymfollow silent loud default_permissions`)
 
 // mountOptions is what -o says beyond the flags of the command.
