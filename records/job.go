@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/system/launch"
 )
 
 // Job is one record that many processes write together, each the sites of one
@@ -39,4 +40,7 @@ type JobStatus = ingest.JobStatus
 func PendingJob(path string) (*JobStatus, error) { return ingest.PendingJob(path) }
 
 // LauncherNode returns the number that mpirun, mpiexec or srun gave this process.
-func LauncherNode() (int, error) { return ingest.LauncherNode() }
+func LauncherNode() (int, error) {
+	self, err := launch.Self()
+	return self.Number, err
+}
