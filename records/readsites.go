@@ -1,58 +1,59 @@
 package records
 
 import (
-	"context"
-
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/payload"
 )
 
 // SiteReader is one node's sites of a record, as a stream.
 type SiteReader[T Number] struct {
 	siteStream[T]
-	ledger      *payload.Ledger
-	translation lattice.Translation
-	links       field.LinkOrder
-	unread      []T
-	sum         lattice.Checksum
+	payload *Payload
+	unread  []T
+	// shareOf is nil if nobody will ask for the sum.
+	shareOf func(sites []byte, offset int64) (lattice.Checksum, error)
+	sum     lattice.Checksum
 }
 
-// ReadNode opens the sites that a node has in a view. Each site comes whole,
-// even in a layout that keeps fields apart. A record that does not follow the
-// grid has one node. The last site of the last node waits for the record's verdict.
+// ReadNode opens the sites that a node has in a view, verified. Each site comes whole,
+// even in a layout that keeps fields apart. A record that does not follow the grid has one node.
 func ReadNode[T Number](r *Record, view View, node int) (*SiteReader[T], error) {
-	l, err := r.record.Ledger()
+	view = siteView(view)
+	p, err := r.Payload(view)
 	if err != nil {
 		return nil, err
 	}
-	return readNode[T](r, l, view, node)
+	s, err := readNode[T](r, p, view, node)
+	if err != nil {
+		return nil, err
+	}
+	s.shareOf = func(sites []byte, offset int64) (lattice.Checksum, error) {
+		return field.ShareOf(r.record.Description, field.View(view), sites, offset)
+	}
+	return s, nil
 }
 
-func readNode[T Number](r *Record, l *payload.Ledger, view View, node int) (*SiteReader[T], error) {
-	shown, err := shownAs[T](r, field.WholeSites(field.View(view)))
+// siteView is the view of a program that takes typed numbers a site at a time.
+func siteView(view View) View {
+	view.WholeSites = true
+	return hostView(view)
+}
+
+func readNode[T Number](r *Record, p *Payload, view View, node int) (*SiteReader[T], error) {
+	shown, err := shownAs[T](r, field.View(view))
 	if err != nil {
 		return nil, err
 	}
-	layout, err := field.LayoutOf(r.record.Description, field.View(hostView(view)))
+	layout, err := field.LayoutOf(shown, field.View(view))
 	if err != nil {
 		return nil, r.record.Wrap(errs.Invalidf("%w", err))
 	}
-	source, err := field.Converted(l.Source(), field.WholeSites(field.View(view)))
-	if err != nil {
-		return nil, r.record.Wrap(err)
-	}
-	translation, err := field.Stored(source)
-	if err != nil {
-		return nil, r.record.Wrap(err)
-	}
-	translation.Sites, translation.BigEndian = layout, HostEndian.IsBig()
 	stream, err := newSiteStream[T](layout, node, shown.SiteSize()/elementOf[T]().Size())
 	if err != nil {
 		return nil, r.record.Wrap(err)
 	}
-	return &SiteReader[T]{siteStream: stream, ledger: l, translation: translation, links: field.LinkOrderOf(shown, field.View(view))}, nil
+	return &SiteReader[T]{siteStream: stream, payload: p}, nil
 }
 
 // Get copies the next site into site.
@@ -65,11 +66,6 @@ func (s *SiteReader[T]) Get(site []T) error {
 			return err
 		}
 	}
-	if s.node == s.layout.Nodes()-1 && s.done == s.layout.NodeSites()-1 {
-		if err := s.ledger.Await(context.Background(), nil); err != nil {
-			return err
-		}
-	}
 	s.unread = s.unread[copy(site, s.unread):]
 	s.done++
 	return nil
@@ -78,12 +74,17 @@ func (s *SiteReader[T]) Get(site []T) error {
 func (s *SiteReader[T]) refill() error {
 	sites := min(int64(cap(s.buffer)/s.length), s.layout.NodeSites()-s.moved)
 	batch := s.buffer[:int(sites)*s.length]
-	var share lattice.Checksum
-	if err := s.ledger.Fill(bytesOf(batch), func() { share = s.translation.ReadSum(bytesOf(batch), s.offset(s.moved)) }); err != nil {
+	if _, err := s.payload.ReadAt(bytesOf(batch), s.offset(s.moved)); err != nil {
 		return err
 	}
-	s.links.Show(bytesOf(batch)) // after the sum, which is of the stored order
-	s.unread, s.moved, s.sum = batch, s.moved+sites, s.sum.Combine(share)
+	if s.shareOf != nil {
+		share, err := s.shareOf(bytesOf(batch), s.offset(s.moved))
+		if err != nil {
+			return err
+		}
+		s.sum = s.sum.Combine(share)
+	}
+	s.unread, s.moved = batch, s.moved+sites
 	return nil
 }
 
@@ -95,16 +96,17 @@ func (s *SiteReader[T]) Close() (lattice.Checksum, error) { return s.sum, s.chec
 // checksum. Both slices are reused. With Parallel, put is called from a
 // goroutine for each node.
 func ReadSites[T Number](r *Record, view View, access Access, put func(coords []int, site []T)) error {
-	l, err := r.record.Ledger()
+	view = siteView(view)
+	p, err := r.Payload(view)
 	if err != nil {
 		return err
 	}
-	first, err := readNode[T](r, l, view, 0)
+	first, err := readNode[T](r, p, view, 0)
 	if err != nil {
 		return err
 	}
 	return eachNode(first.layout.Nodes(), access, func(node int) error {
-		sites, err := readNode[T](r, l, view, node)
+		sites, err := readNode[T](r, p, view, node)
 		if err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func ReadFields[T Number](r *Record, view View) ([][]T, error) {
 	}
 	fields, item := make([][]T, count), length/count
 	for i := range fields {
-		fields[i] = make([]T, 0, field.Sites(r.record.Description)*int64(item))
+		fields[i] = make([]T, 0, field.Sites(shown)*int64(item))
 	}
 	if err := ReadSites(r, view, Serial, func(_ []int, site []T) {
 		for i := range fields {

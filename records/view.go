@@ -9,7 +9,7 @@ import (
 // order on one node, in the stored precision and the host's byte order.
 //
 // Order and Grid apply to a Field. A Half follows the Grid if there is a Layout
-// or a NodeOrder, and its extents allow it.
+// or a NodeOrder. An Opaque record has no view but its stored bytes.
 type View struct {
 	// Order is that of the sites within a node.
 	Order lattice.Order
@@ -23,6 +23,10 @@ type View struct {
 	NodeOrder lattice.AxisOrder
 	// Float is the bits in a floating-point word: 32, 64, or 0 for as many as are stored.
 	Float int
+	// Basis names the gamma basis of Dirac fermions and propagators. "" is the stored one.
+	Basis string
+	// WholeSites keeps each site in one piece, even where the Layout keeps fields apart.
+	WholeSites bool
 }
 
 // ByteOrder is the order of bytes in a word.

@@ -35,7 +35,7 @@ type OpenRecord[T Number] struct {
 // the Data. End it with Commit or Discard.
 func BeginRecord[T Number](w *Writer, record Group) (_ *OpenRecord[T], err error) {
 	g := record.inner()
-	g.Element, g.View = elementOf[T](), field.WholeSites(g.View)
+	g.Element, g.View.WholeSites = elementOf[T](), true
 	g.View.ByteOrder = HostEndian
 	if g.Description, err = w.writer.Describe(g.Description); err != nil {
 		return nil, err

@@ -48,9 +48,6 @@ func (c *conversion) choose() (choice, error) {
 			return choice{}, err
 		}
 		h := index.Record(all[n].record).Heading()
-		if h.Description, err = withNamedLinks(index, all[n].record, h.Description); err != nil {
-			return choice{}, err
-		}
 		if chosen.extents == nil && field.HasSites(h.Description) {
 			chosen.extents = h.Extents
 		}

@@ -52,9 +52,6 @@ func (c *conversion) begin(p pick) (*reading, error) {
 	}
 	// The file's own metadata is kept, so the sites stay as that describes them.
 	r.in = r.ledger.Packed()
-	if r.in.Description, err = withNamedLinks(index, p.record, r.in.Description); err != nil {
-		return nil, err
-	}
 	if r.out, err = c.reshape(r.in); err != nil {
 		return nil, r.wrap(err)
 	}

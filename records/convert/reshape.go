@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
@@ -28,21 +27,6 @@ func (r reshaped) rowsChanged() bool { return !slices.Equal(r.Shape, r.before.Sh
 
 // verbatim reports whether the numbers are stored as they were.
 func (r reshaped) verbatim() bool { return !r.floatChanged() && !r.rowsChanged() }
-
-// withNamedLinks makes links of plain numbers that ILDG calls a gauge field. A record is
-// shown as such numbers if that name has a suffix, or is su3gauge on another N.
-func withNamedLinks(index format.Index, record int, d field.Description) (field.Description, error) {
-	if len(d.Shape) != 1 {
-		return d, nil
-	}
-	err := index.Watch().Access(func() error {
-		if name, _ := ildgField(index.Record(record)); strings.Contains(name, "gauge") {
-			d, _ = field.AsLinks(d)
-		}
-		return nil
-	})
-	return d, err
-}
 
 // reshape applies the options to a source. It reads nothing, so a source without Storage tries them out.
 func (c *conversion) reshape(source field.Source) (r reshaped, err error) {

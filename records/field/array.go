@@ -84,7 +84,7 @@ func (d Description) withAxes(extents lattice.Extents, view View, axes payloadAx
 		d.Shape = stated
 	}
 	view.Float = 0
-	if _, code, _ := view.resolve(); code.apart && HasSites(d) && d.Typesize == 0 {
+	if view.code().apart && HasSites(d) && d.Typesize == 0 {
 		d.Datacount = cmp.Or(d.Datacount, Product(fields))
 	}
 	d, err := Completed(d, extents)

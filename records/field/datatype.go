@@ -16,20 +16,23 @@ import (
 // nc stands for the number of colours in a shape.
 const nc = -1
 
+// A colorShape is a shape of complex numbers that may have axes of nc.
+type colorShape []int
+
 // An item is one of the datacount things on a site, as a datatype's suffix names it.
 type item struct {
 	suffix string
-	shape  []int // of complex numbers
+	colorShape
 }
 
 // Longer shapes come first, so that the first match names an array best.
 var items = []item{
-	{"DiracPropagator", []int{4, 4, nc, nc}},
-	{"ColorMatrix", []int{nc, nc}},
-	{"GaugeField", []int{nc, nc}},
-	{"DiracFermion", []int{4, nc}},
-	{"ColorVector", []int{nc}},
-	{"Complex", []int{}},
+	{"DiracPropagator", colorShape{4, 4, nc, nc}},
+	{"ColorMatrix", colorShape{nc, nc}},
+	{"GaugeField", colorShape{nc, nc}},
+	{"DiracFermion", colorShape{4, nc}},
+	{"ColorVector", colorShape{nc}},
+	{"Complex", colorShape{}},
 }
 
 // QDP++ calls nearly everything Lattice or Scalar, and only the words in an item tell.
@@ -41,8 +44,10 @@ var (
 	gridAxis       = regexp.MustCompile(`(Vector|Matrix)(\d{1,6})`)
 )
 
-func (i item) withColors(colors int) []int {
-	shape := slices.Clone(i.shape)
+func isQDP(datatype string) bool { return datatype == "Lattice" || datatype == "Scalar" }
+
+func (s colorShape) withColors(colors int) []int {
+	shape := slices.Clone(s)
 	for axis, n := range shape {
 		if n == nc {
 			shape[axis] = colors
@@ -55,12 +60,12 @@ func (i item) withColors(colors int) []int {
 func WordOf(precision, datatype string, typesize int) (word dtype.Type, known bool) {
 	isInt := strings.HasSuffix(datatype, "Int")
 	switch precision {
-	case "D":
+	case "D", "IEEE64BIG": // SIMULATeQCD of 2022 spells it as NERSC does
 		if isInt {
 			return dtype.Int64, true
 		}
 		return dtype.Float64, true
-	case "F", "S", "":
+	case "F", "S", "", "IEEE32BIG":
 		if isInt {
 			return dtype.Int32, true
 		}
@@ -97,10 +102,26 @@ func SiteShape(r scidac.Record, word dtype.Type) (element dtype.Type, shape []in
 			shape = append([]int{r.Datacount}, shape...)
 		}
 	}
-	if !named {
-		return word, Flat(words * r.Datacount), false
+	if named {
+		return element, shape, true
 	}
-	return element, shape, true
+	if element, isFloat := word.Complex(); isFloat && r.Type == scidac.Field {
+		if n, fits := LinkColors(r.Typesize*r.Datacount, element); fits && countsLinks(r, n) {
+			return element, []int{directions, n, n}, true
+		}
+	}
+	return word, Flat(words * r.Datacount), false
+}
+
+// countsLinks reports whether a record whose datatype names no shape, and whose
+// sites have the size of four N × N matrices, says in its other words that they are links.
+func countsLinks(r scidac.Record, n int) bool {
+	name := strings.ToLower(r.Datatype)
+	if strings.HasSuffix(name, "real") || slices.ContainsFunc(items, func(i item) bool { return strings.HasSuffix(r.Datatype, i.suffix) }) {
+		return false
+	}
+	isCalledSo := strings.Contains(name, "gauge") || strings.Contains(name, "link")
+	return r.Datacount == directions && (r.Colors == n || n == 3 || isCalledSo) || r.Datacount == 1 && isCalledSo
 }
 
 // Flat returns the shape of a plain run of words.
@@ -120,7 +141,7 @@ func itemShape(r scidac.Record, word dtype.Type, words int) (dtype.Type, []int, 
 	if !isFloat || words%2 != 0 {
 		return word, nil, false
 	}
-	if r.Datatype == "Lattice" || r.Datatype == "Scalar" {
+	if isQDP(r.Datatype) {
 		shape, known := qdpShapes[words]
 		return element, shape, known
 	}
@@ -182,7 +203,7 @@ func ContradictsName(r scidac.Record, word dtype.Type, sizeFitsName bool) bool {
 		return true
 	}
 	other, isFloat := map[dtype.Type]dtype.Type{dtype.Float32: dtype.Float64, dtype.Float64: dtype.Float32}[word]
-	if !isFloat || r.Typesize%other.Size() != 0 || r.Datatype == "Lattice" || r.Datatype == "Scalar" {
+	if !isFloat || r.Typesize%other.Size() != 0 || isQDP(r.Datatype) {
 		return false
 	}
 	// Only an item with colours tells: a Real or a Complex often stands for a flat run of them.
@@ -193,7 +214,11 @@ func ContradictsName(r scidac.Record, word dtype.Type, sizeFitsName bool) bool {
 // nameDatatype gives a shape its USQCD name. Any other shape is an array of plain numbers.
 func (d *Description) nameDatatype() {
 	letter, size, colors, spins := precisionOf(d.Element), d.Element.Size(), 0, 0
+	links, isLinks := LinksOf(*d)
 	switch {
+	case isLinks && links.Rows == links.Colors && d.Typesize == 0 && (d.Datacount == 0 || d.Datacount == directions):
+		colors, size = links.Colors, d.SiteSize()/directions
+		d.Datatype = fmt.Sprintf("USQCD_%s%d_ColorMatrix", letter, colors)
 	case d.Element != d.Element.Word():
 		d.Datatype = "USQCD_" + letter + "_Complex"
 		// Where the datacount is the first axis, the name is of the rest: three vectors are not a matrix.

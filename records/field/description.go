@@ -45,6 +45,9 @@ type Description struct {
 	// Gauge is the group of a gauge field, if its file names one: "su", "sp",
 	// "so" or "u". Only then can the missing rows of its links be rebuilt.
 	Gauge string
+	// Basis is the gamma basis of a Dirac fermion or propagator, or "" if that is
+	// not known. BasisReason says how it is known.
+	Basis, BasisReason string
 
 	// The rest is the private record XML. A writer works out what is left zero.
 	Datatype, Precision, Date          string

@@ -1,48 +1,37 @@
 package field
 
-import "slices"
+import "fmt"
 
-// A LinkOrder moves the links of whole sites between the stored order and a
-// view's. The zero LinkOrder moves nothing.
-type LinkOrder struct {
-	stored []int // the stored place of each link that the view shows
-	link   int   // its bytes
-}
-
-// LinkOrderOf returns the order of links in a view that d can have.
-func LinkOrderOf(d Description, view View) LinkOrder {
-	p, _ := planOf(d, view)
-	return p.linkOrder()
-}
-
-func (p plan) linkOrder() LinkOrder { return LinkOrder{p.directions, p.shown.SiteSize() / directions} }
-
-// Show puts the links of sites in the view's order, in place.
-func (o LinkOrder) Show(sites []byte) {
-	if o.stored != nil && len(sites) > 0 {
-		o.move(sites, slices.Clone(sites))
+// directionsStep puts a site's links in the order of a code that does not count x, y, z, t.
+func directionsStep(d Description, view View) (*step, error) {
+	code := view.code()
+	links, isLinks := LinksOf(d)
+	switch {
+	case code.directions == nil:
+		return nil, nil
+	case !isLinks && mayLackRows(d):
+		return nil, code.refuse(fmt.Errorf("the file does not say whether sites of shape %v are links with fewer rows, whose directions would have to move", d.Shape))
+	case !isLinks:
+		return nil, nil
+	case links.Colors > maxColors:
+		return nil, code.refuse(errTooManyColors)
 	}
-}
-
-func (o LinkOrder) move(dst, src []byte) {
-	site := directions * o.link
-	for to, from := range o.stored {
-		copyParts(dst[to*o.link:], site, src[from*o.link:], site, o.link)
-	}
-}
-
-func (o LinkOrder) inverse() LinkOrder {
-	undone := slices.Clone(o.stored)
-	for to, from := range o.stored {
+	undone := make([]int, directions)
+	for to, from := range code.directions {
 		undone[from] = to
 	}
-	return LinkOrder{undone, o.link}
+	return &step{shown: d, show: takingLinks(code.directions), store: takingLinks(undone)}, nil
 }
 
-// wrap is Show for a source.
-func (o LinkOrder) wrap(source Source) Source {
-	if o.stored != nil {
-		source.Storage = converted{source.Storage, directions * o.link, directions * o.link, o.move}
+// takingLinks returns a step that takes a site's links from the given places, in turn.
+func takingLinks(places []int) func(Source) Source {
+	return func(source Source) Source {
+		site, link := source.SiteSize(), source.SiteSize()/directions
+		source.Storage = Changed(source.Storage, site, site, func(dst, src []byte) {
+			for to, from := range places {
+				copyParts(dst[to*link:], site, src[from*link:], site, link)
+			}
+		})
+		return source
 	}
-	return source
 }

@@ -9,6 +9,23 @@ import (
 
 var floatWords = map[int]dtype.Type{32: dtype.Float32, 64: dtype.Float64}
 
+func widenStep(d Description, view View) (*step, error) { return floatStep(d, view, 64), nil }
+
+func narrowStep(d Description, view View) (*step, error) { return floatStep(d, view, 32), nil }
+
+// floatStep is the step of a view that asks for words of so many bits.
+func floatStep(d Description, view View, bits int) *step {
+	shown := inFloat(d, view.Float)
+	if view.Float != bits || shown.Element == d.Element {
+		return nil
+	}
+	return &step{
+		shown: shown, changesNumbers: true,
+		show:  func(s Source) Source { return WithFloat(s, bits) },
+		store: func(s Source) Source { return WithFloat(s, 8*d.Element.Word().Size()) },
+	}
+}
+
 // inFloat describes a floating-point record in words of so many bits. Integers stay as they are.
 func inFloat(d Description, bits int) Description {
 	old := d.Element.Word()
@@ -50,5 +67,5 @@ func WithFloat(source Source, bits int) Source {
 			}
 		}
 	}
-	return Source{d, converted{source.Storage, from, to, convert}, HostEndian.IsBig()}
+	return Source{d, Changed(source.Storage, from, to, convert), HostEndian.IsBig()}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/qiofs/qiofs/codec/binx"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 var knownParams = []string{
@@ -101,7 +102,7 @@ func (d *Description) setKind(name string) error {
 	}
 	d.Kind = Kind(kind)
 	if d.Kind == Half || d.Kind == Opaque {
-		return errs.Invalidf("%s records cannot be copied in; use `qiofs convert` on the file they come from", d.Kind)
+		return errs.Invalidf("%s records cannot be copied in; take the file that they come from, and %v", d.Kind, advice.Convert)
 	}
 	return nil
 }

@@ -38,6 +38,10 @@ func Layouts() (names []string) {
 	return names
 }
 
+func (code codeLayout) refuse(cause error) error {
+	return errs.Invalidf("it cannot have the layout %s: %w", code.name, cause)
+}
+
 // layoutNamed gives the zero codeLayout, which changes nothing, for no name.
 func layoutNamed(name string) (codeLayout, error) {
 	if name == "" {

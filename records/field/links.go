@@ -26,16 +26,6 @@ type Links struct {
 	Rows, Colors int
 }
 
-// LinksOf reports whether a record is a gauge field. Four square complex
-// matrices a site are taken for one. Fewer rows are only if the file says so.
-func LinksOf(d Description) (Links, bool) {
-	if !hasLinkAxes(d) {
-		return Links{}, false
-	}
-	links := Links{d.Gauge, d.Shape[1], d.Shape[2]}
-	return links, d.Gauge != "" || links.Rows == links.Colors && links.Colors > 1
-}
-
 // DescribeLinks returns the description of four whole links a site, under the name that QIO gives them.
 func DescribeLinks(extents lattice.Extents, colors int, element dtype.Type, date string) Description {
 	precision := precisionOf(element)
@@ -52,11 +42,17 @@ func AsLinks(d Description) (links Description, fits bool) {
 	if d.Kind != Field || len(d.Extents) != directions || !isFloat {
 		return d, false
 	}
-	n := int(math.Round(math.Sqrt(float64(d.SiteSize() / (directions * element.Size())))))
-	if n < 2 || directions*n*n*element.Size() != d.SiteSize() {
+	colors, fits := LinkColors(d.SiteSize(), element)
+	if !fits {
 		return d, false
 	}
-	return DescribeLinks(d.Extents, n, element, d.Date), true
+	return DescribeLinks(d.Extents, colors, element, d.Date), true
+}
+
+// LinkColors returns the N for which four N × N matrices fill a site, and whether there is one.
+func LinkColors(siteSize int, element dtype.Type) (n int, fits bool) {
+	n = int(math.Round(math.Sqrt(float64(siteSize / (directions * element.Size())))))
+	return n, n > 1 && directions*n*n*element.Size() == siteSize
 }
 
 // Fields returns how many fields a lattice code sees in a record: its datacount,
@@ -87,9 +83,9 @@ func FitsILDG(d Description) bool {
 	if known && word != d.Element.Word() || d.Typesize%d.Element.Word().Size() != 0 || !hasLinkAxes(d) {
 		return false
 	}
-	links, isLinks := LinksOf(d)
+	rows, colors := d.Shape[1], d.Shape[2]
 	// The name of an ILDG field has at most three digits.
-	return (isLinks || links.Rows == links.Colors-1) && links.Colors < 1000
+	return (Holds(d).Content == GaugeLinks || rows == colors-1) && colors < 1000
 }
 
 // groupWith returns the group, if its matrices follow from so many of their rows.

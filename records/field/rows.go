@@ -4,11 +4,28 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/gauge"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
+
+// rowsStep makes links whole, as every code keeps them in memory.
+func rowsStep(d Description, view View) (*step, error) {
+	links, isLinks := LinksOf(d)
+	if view.Layout == "" || !isLinks || links.Rows == links.Colors {
+		return nil, nil
+	}
+	shown, err := withRows(d, links.Colors)
+	if err != nil {
+		return nil, view.code().refuse(err)
+	}
+	group, _ := links.groupWith(links.Rows) // withRows has tried it
+	return &step{
+		shown: shown, changesNumbers: true,
+		show:  func(s Source) Source { return rebuilt(s, shown, group) },
+		store: func(s Source) Source { return shortened(rebuildable(s, group), d) },
+	}, nil
+}
 
 // withRows describes a gauge field with all rows of each link, or with only
 // those from which the others follow.
@@ -40,22 +57,29 @@ func WithRows(source Source, rows int) (Source, error) {
 	if err != nil {
 		return source, errs.Invalidf("%w", err)
 	}
-	links, _ := LinksOf(source.Description)
-	if rows == links.Rows {
+	switch links, _ := LinksOf(source.Description); {
+	case rows == links.Rows:
 		return source, nil
+	case rows < links.Rows:
+		return shortened(source, d), nil
+	default:
+		group, _ := links.groupWith(links.Rows) // withRows has tried it
+		return rebuilt(source, d, group), nil
 	}
-	row, wordSize := links.Colors*d.Element.Size(), d.Element.Word().Size()
-	from, to := links.Rows*row, rows*row
-	copyRows := func(dst, src []byte) { copyParts(dst, to, src, from, min(from, to)) }
-	if rows < links.Rows {
-		return Source{d, converted{source.Storage, from, to, copyRows}, source.BigEndian}, nil
-	}
-	group, _ := links.groupWith(links.Rows)
-	return Source{d, converted{source.Storage, from, to, func(dst, src []byte) {
-		source.toHostOrder(src)
-		copyRows(dst, src)
+}
+
+func shortened(source Source, d Description) Source {
+	from, to := source.SiteSize()/directions, d.SiteSize()/directions
+	return Source{d, Changed(source.Storage, from, to, func(dst, src []byte) { copyParts(dst, to, src, from, to) }), source.BigEndian}
+}
+
+func rebuilt(source Source, d Description, group gauge.Group) Source {
+	from, to, wordSize := source.SiteSize()/directions, d.SiteSize()/directions, d.Element.Word().Size()
+	return Source{d, Changed(source.Storage, from, to, func(dst, src []byte) {
+		source.ToHostOrder(src)
+		copyParts(dst, to, src, from, from)
 		group.Rebuild(dst, wordSize)
-	}}, HostEndian.IsBig()}, nil
+	}), HostEndian.IsBig()}
 }
 
 // DropRows is WithRows, but a read fails if a dropped row is not what the others imply.
@@ -73,17 +97,11 @@ func DropRows(source Source, rows int) (Source, error) {
 // rebuildable wraps whole links so that a read fails if dropping rows would lose anything.
 func rebuildable(source Source, group gauge.Group) Source {
 	size := source.SiteSize() / directions
-	return Source{source.Description, converted{source.Storage, size, size, func(dst, src []byte) {
-		source.toHostOrder(src)
+	return Source{source.Description, Changed(source.Storage, size, size, func(dst, src []byte) {
+		source.ToHostOrder(src)
 		if change := group.RebuildError(src, source.Element.Word().Size()); change > gauge.RebuildTolerance {
 			fault.Raise(errs.Invalidf("a link is not in %s, so its last rows cannot be left out: they would change by %.2g", group, change))
 		}
 		copy(dst, src)
-	}}, HostEndian.IsBig()}
-}
-
-func (s Source) toHostOrder(data []byte) {
-	if s.BigEndian != HostEndian.IsBig() {
-		lattice.SwapWords(data, s.Element.Word().Size())
-	}
+	}), HostEndian.IsBig()}
 }

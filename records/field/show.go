@@ -18,22 +18,20 @@ func Show(source Source, view View) (*Arranged, error) {
 	if err != nil {
 		return nil, err
 	}
-	if source, err = convertTo(source, p.shown); err != nil {
-		return nil, err
-	}
+	source = p.show(source)
 	ranked, err := lattice.NewLayout(p.layout.Extents(), nil, lattice.Lex)
 	if err != nil {
 		return nil, err
 	}
 	t := lattice.Translation{
-		Storage: p.linkOrder().wrap(source).Storage, Stored: ranked, Encoding: source.encoding(source.BigEndian),
+		Storage: source.Storage, Stored: ranked, Encoding: source.encoding(source.BigEndian),
 		Sites: p.layout, BigEndian: view.ByteOrder.IsBig(),
 	}
 	t.Encoding.SiteSize /= p.fields
 	return &Arranged{p.shown, t, int64(p.fields), p.layout.NodeSites() * int64(t.Encoding.SiteSize)}, nil
 }
 
-// Read fills dst with the bytes from offset on, which must all exist. It needs a guard.
+// Read fills dst with the bytes from offset on, which must all exist. It fails as a Source does.
 func (a *Arranged) Read(dst []byte, offset int64) {
 	for len(dst) > 0 {
 		number, within := offset/a.stretch, offset%a.stretch

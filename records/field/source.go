@@ -14,27 +14,11 @@ type Source struct {
 	BigEndian bool
 }
 
-// Converted gives a source the rows and the precision of a view, and leaves its
-// sites whole and in rank order. It is what a copy out of that view would store,
-// so its checksum is the one that belongs beside the view's payload.
-func Converted(source Source, view View) (Source, error) {
-	p, err := planOf(source.Description, view)
-	if err != nil {
-		return source, err
+// ToHostOrder swaps, if need be, bytes that were fetched from the source.
+func (s Source) ToHostOrder(data []byte) {
+	if s.BigEndian != HostEndian.IsBig() {
+		lattice.SwapWords(data, s.Element.Word().Size())
 	}
-	return convertTo(source, p.shown)
-}
-
-// convertTo rebuilds rows first, so that they are the same numbers in either precision.
-func convertTo(source Source, d Description) (_ Source, err error) {
-	if Product(d.Shape) != Product(source.Shape) {
-		if source, err = DropRows(source, d.Shape[1]); err != nil {
-			return source, err
-		}
-	}
-	source = WithFloat(source, 8*d.Element.Word().Size())
-	source.Description = d
-	return source, nil
 }
 
 // Stored returns the translation of a source to a file's bytes: big-endian, in rank order.
@@ -47,4 +31,25 @@ func Stored(source Source) (lattice.Translation, error) {
 	return lattice.Translation{
 		Storage: source.Storage, Stored: layout, Encoding: source.encoding(source.BigEndian), Sites: layout, BigEndian: true,
 	}, nil
+}
+
+// ShareOf returns what some sites of a payload add to the checksum that belongs
+// beside it. They begin at offset, in a view that keeps sites whole.
+func ShareOf(d Description, view View, sites []byte, offset int64) (lattice.Checksum, error) {
+	p, err := planOf(d, view)
+	if err != nil || len(sites) == 0 {
+		return lattice.Checksum{}, err
+	}
+	layout, err := LayoutOf(p.shown, view)
+	if err != nil {
+		return lattice.Checksum{}, err
+	}
+	_, moving := p.split()
+	size, stored := p.shown.SiteSize(), make([]byte, len(sites))
+	source := moving.store(Source{p.shown, lattice.Contiguous{Data: sites, SiteSize: size}, view.ByteOrder.IsBig()})
+	source.Storage.Fetch(stored, lattice.Move{Step: 1, Count: int64(len(sites) / size), Size: size, Pitch: size})
+	if !source.BigEndian {
+		lattice.SwapWords(stored, source.Element.Word().Size())
+	}
+	return lattice.Sum(layout, size, stored, offset), nil
 }

@@ -12,7 +12,7 @@ func SourceOf(d Description, view View, data []byte) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	return p.sourceIn(d, p.layout, view.ByteOrder, data)
+	return p.sourceIn(p.layout, view.ByteOrder, data)
 }
 
 // SourceOver is SourceOf for bytes that are not in memory. It calls storage to
@@ -22,7 +22,7 @@ func SourceOver(d Description, view View, storage func(itemSize int) lattice.Sto
 	if err != nil {
 		return Source{}, err
 	}
-	return p.sourceOver(d, p.layout, view.ByteOrder, storage)
+	return p.sourceOver(p.layout, view.ByteOrder, storage)
 }
 
 // SourceOfBox is SourceOf for a part of a Field: data holds the sites of a box,
@@ -39,7 +39,7 @@ func SourceOfBox(d Description, view View, box lattice.Box, data []byte) (Source
 	if err != nil {
 		return Source{}, errs.Invalidf("%w", err)
 	}
-	source, err := p.sourceIn(d, block, view.ByteOrder, data)
+	source, err := p.sourceIn(block, view.ByteOrder, data)
 	source.Kind, source.Box = Hypercube, box
 	return source, err
 }
@@ -63,19 +63,19 @@ func Arrange(d Description, view View) (NodeBytes, error) {
 	return NodeBytes{p.layout, p.arrangement.Order, axes, p.fields, p.shown.SiteSize()}, err
 }
 
-func (p plan) sourceIn(d Description, layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {
+func (p plan) sourceIn(layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {
 	if want := layout.Sites() * int64(p.shown.SiteSize()); int64(len(data)) < want {
 		return Source{}, errs.Invalidf("expected %d bytes of data, found %d", want, len(data))
 	}
-	return p.sourceOver(d, layout, order, func(itemSize int) lattice.Storage { return lattice.Contiguous{Data: data, SiteSize: itemSize} })
+	return p.sourceOver(layout, order, func(itemSize int) lattice.Storage { return lattice.Contiguous{Data: data, SiteSize: itemSize} })
 }
 
 // sourceOver undoes the steps of Show, last first, for the sites of a layout.
-func (p plan) sourceOver(d Description, layout *lattice.Layout, order ByteOrder, open func(itemSize int) lattice.Storage) (Source, error) {
+func (p plan) sourceOver(layout *lattice.Layout, order ByteOrder, open func(itemSize int) lattice.Storage) (Source, error) {
 	item := max(1, p.shown.SiteSize()/p.fields)
 	storage := open(item)
 	if p.fields > 1 {
 		storage = joined{storage, layout.NodeSites(), p.fields, item}
 	}
-	return convertTo(p.linkOrder().inverse().wrap(Source{p.shown, layout.ByRank(storage), order.IsBig()}), d)
+	return p.store(Source{p.shown, layout.ByRank(storage), order.IsBig()}), nil
 }

@@ -12,12 +12,17 @@ const scratchSize = 16 << 10
 
 var scratches = sync.Pool{New: func() any { return new([]byte) }}
 
-// converted is Storage whose sites are those of another, changed a unit at a
-// time. A unit is a word, a link or a site, of from bytes before and to bytes after.
+// Changed returns Storage whose sites are those of another, changed a unit at a time.
+// A unit is a word, a link or a site, of from bytes before and to bytes after.
+// Change is given many units at once, packed, and may spoil src.
+func Changed(inner lattice.Storage, from, to int, change func(dst, src []byte)) lattice.Storage {
+	return converted{inner, from, to, change}
+}
+
 type converted struct {
 	inner    lattice.Storage
 	from, to int
-	convert  func(dst, src []byte) // many units, packed; it may spoil src
+	convert  func(dst, src []byte)
 }
 
 func (c converted) Fetch(dst []byte, m lattice.Move) {
@@ -59,7 +64,9 @@ func copyParts(dst []byte, pitch int, src []byte, stride, size int) {
 	lattice.Contiguous{Data: src, SiteSize: stride}.Fetch(dst, lattice.Move{Step: 1, Count: int64(count), Size: size, Pitch: pitch})
 }
 
-// oneField is Storage for one field of an array: the part of each site from skip on.
+// From returns Storage whose sites begin skip bytes into those of another, as one field of an array does.
+func From(inner lattice.Storage, skip int) lattice.Storage { return oneField{inner, skip} }
+
 type oneField struct {
 	inner lattice.Storage
 	skip  int

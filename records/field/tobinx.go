@@ -15,7 +15,8 @@ func (d Description) BinX(view View) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, normal, axes := p.shown, Normalized(view, p.shown), p.axes()
+	normal, axes := Normalized(view, d), p.axes()
+	d = p.shown
 	var params []binx.Param
 	add := func(wanted bool, name, value string) {
 		if wanted {

@@ -3,7 +3,6 @@ package field
 import (
 	"cmp"
 	"encoding/binary"
-	"strings"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
@@ -28,7 +27,7 @@ func (o ByteOrder) IsBig() bool {
 // order on one node, in the stored precision and the host's byte order.
 //
 // Order and Grid apply to a Field. A Half follows the Grid if there is a Layout
-// or a NodeOrder, and its extents allow it. Nothing applies to an Opaque record.
+// or a NodeOrder. An Opaque record has no view but its stored bytes.
 type View struct {
 	Order     lattice.Order
 	Grid      lattice.Extents // nil means one node
@@ -41,71 +40,44 @@ type View struct {
 	NodeOrder lattice.AxisOrder
 	// Float is the bits in a floating-point word: 32, 64, or 0 for as many as are stored.
 	Float int
+	// Basis names the gamma basis of Dirac fermions and propagators. "" is the stored one.
+	Basis string
+	// WholeSites keeps each site in one piece, even where the Layout keeps fields apart.
+	WholeSites bool
 }
 
 // StoredView is how a single file without a site list keeps its payloads.
 var StoredView = View{ByteOrder: BigEndian}
 
-// WholeSites returns a view that has the same sites in the same order, each in
-// one piece. It is for callers that handle a site at a time.
-func WholeSites(v View) View {
-	if v.Layout != "" {
-		v.Layout = strings.TrimSuffix(v.Layout, bySite) + bySite
-	}
-	return v
-}
-
-// bySite ends the name of a layout whose fields are not to be kept apart.
-const bySite = ", by site"
-
 // Resolved checks a view, and spells out what its Layout implies: the layout's
 // usual name, the Order and the NodeOrder.
 func (v View) Resolved() (View, error) {
-	v, _, err := v.resolve()
-	return v, err
-}
-
-func (v View) resolve() (View, codeLayout, error) {
-	name, wholeSites := strings.CutSuffix(v.Layout, bySite)
-	code, err := layoutNamed(name)
+	code, err := layoutNamed(v.Layout)
 	switch {
 	case err != nil:
-		return v, code, err
+		return v, err
 	case v.Float != 0 && v.Float != 32 && v.Float != 64:
-		return v, code, errs.Invalidf("a floating-point word has 32 or 64 bits, not %d", v.Float)
+		return v, errs.Invalidf("a floating-point word has 32 or 64 bits, not %d", v.Float)
 	case v.NodeOrder > lattice.ZFastest:
-		return v, code, errs.Invalidf("there is no node order %s", v.NodeOrder)
+		return v, errs.Invalidf("there is no node order %s", v.NodeOrder)
 	case code.name == "":
-		return v, code, nil
+		return v, nil
 	case v.Order != lattice.Lex && v.Order != code.order:
-		return v, code, errs.Invalidf("the layout %s is not in %s order", code.name, v.Order)
-	}
-	if wholeSites {
-		code.name, code.apart = code.name+bySite, false
+		return v, errs.Invalidf("the layout %s is not in %s order", code.name, v.Order)
 	}
 	v.Layout, v.Order, v.NodeOrder = code.name, code.order, cmp.Or(v.NodeOrder, code.nodes)
-	return v, code, nil
+	return v, nil
 }
 
-// Normalized returns a view without the choices that make no difference to d.
-// A view that d cannot have comes back as it is, to fail where it is used.
-func Normalized(v View, d Description) View {
-	p, err := planOf(d, v)
-	if err != nil {
-		return v
-	}
-	normal := View{Order: p.arrangement.Order, Grid: p.arrangement.Grid, NodeOrder: p.arrangement.Nodes, ByteOrder: LittleEndian}
-	if v.ByteOrder.IsBig() || d.Kind == Opaque {
-		normal.ByteOrder = BigEndian
-	}
-	if p.shown.Element != d.Element {
-		normal.Float = v.Float
-	}
-	switch {
-	case p.fields > 1 || p.arrangement.Sites > lattice.XFastest || Product(p.shown.Shape) != Product(d.Shape):
-		normal.Layout = p.code.name
-	case d.Kind == Field && normal.NodeOrder == lattice.XFastest:
-		normal.NodeOrder = 0
-	}
-	return normal
+// code returns the view's row of the table of layouts. Resolved tells of a name that has none.
+func (v View) code() codeLayout {
+	code, _ := layoutNamed(v.Layout)
+	code.apart = code.apart && !v.WholeSites
+	return code
+}
+
+// leavesBytes reports whether the view asks nothing that needs a record to be understood.
+// The host's byte order is what a user gets without asking.
+func (v View) leavesBytes() bool {
+	return v.Layout == "" && v.Order == lattice.Lex && v.Grid.Volume() == 1 && v.ByteOrder != LittleEndian && v.Float == 0 && v.Basis == ""
 }

@@ -73,7 +73,7 @@ func ildgFields(f *store.File) (fields []*store.Record, err error) {
 	}
 	for n := range f.NumRecords() {
 		r := f.Record(n)
-		_, isGauge := linksOf(r)
+		_, isGauge := field.LinksOf(r.Description)
 		if format, data := ildgFrames(r); isGauge && format.Type == qio.TypeILDGFormat && data.Type == qio.TypeILDGBinary && data.Length == r.Size() {
 			fields = append(fields, r)
 		}
@@ -149,7 +149,7 @@ func (u *upload) describe(ctx context.Context, r *store.Record, into *qcdml.Reco
 
 // ildgFieldName keeps a suffix that the file gives, but not the su3gauge that some programs write for any N.
 func ildgFieldName(r *store.Record) (string, error) {
-	links, _ := linksOf(r)
+	links, _ := field.LinksOf(r.Description)
 	name := fmt.Sprintf("%s%dgauge", cmp.Or(links.Group, "su"), links.Colors)
 	format, _ := ildgFrames(r)
 	text, err := r.File().Text(format.Text)

@@ -13,7 +13,6 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
-	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
@@ -60,24 +59,11 @@ func inputOf(ledger *payload.Ledger) measure.Input {
 	return measure.Input{Source: ledger.Source(), Fill: ledger.Fill}
 }
 
-// measured returns what the record is to a measurement. An ildg-binary-data frame holds
-// links, even where its label is absent or wrong, and so a payload shows plain numbers.
-func measured(r *store.Record, d field.Description) field.Description {
-	if _, data := ildgFrames(r); len(d.Shape) == 1 && data.Type == qio.TypeILDGBinary {
-		d, _ = field.AsLinks(d)
-	}
-	return d
-}
-
-// linksOf reports whether the record is measured as a gauge field.
-func linksOf(r *store.Record) (field.Links, bool) { return field.LinksOf(measured(r, r.Description)) }
-
 func measureThrough(ctx context.Context, r *store.Record, ledger *payload.Ledger) (Stats, error) {
 	if r.Kind == field.Opaque {
 		return Stats{}, r.Wrap(errs.Invalidf("it is opaque, so it cannot be measured: %s", r.Reason))
 	}
 	in := inputOf(ledger)
-	in.Description = measured(r, in.Description)
 	result, err := measure.Field(ctx, in, func(bytes int64) { report.Advance(ctx, bytes) })
 	if err != nil {
 		return Stats{}, labelled(r, err)

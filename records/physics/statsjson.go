@@ -72,7 +72,7 @@ func StatsJSON(ctx context.Context, r *store.Record, name string) ([]byte, error
 func StatsJSONLimit(r *store.Record, name string) int64 {
 	const numbers, messages, escaped, line = 640, 600 * (maxMismatchesShown + 1), len(`\u0000`), 32
 	limit := numbers + escaped*len(name)
-	if _, isGauge := linksOf(r); isGauge {
+	if _, isGauge := field.LinksOf(r.Description); isGauge {
 		limit += messages
 	}
 	if field.HasSites(r.Description) {

@@ -96,6 +96,6 @@ func (r *Record) ChecksumIn(ctx context.Context, view field.View) (lattice.Check
 // StoredChecksumIn returns the stored SciDAC checksum, and whether it is that of the payload
 // that a view shows. It is not if the view changes the numbers, or the file packs its sites.
 func (r *Record) StoredChecksumIn(view field.View) (sum lattice.Checksum, applies bool) {
-	shown, err := r.In(view)
-	return r.checksum, err == nil && r.hasChecksum && shown.Size() == r.Size() && shown.Element == r.Element && !r.indexed.Heading().Packed
+	changed, err := field.ChangesNumbers(r.Description, view)
+	return r.checksum, err == nil && r.hasChecksum && !changed && !r.indexed.Heading().Packed
 }

@@ -137,7 +137,7 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	}
 	err := info.arrange(r.Description, entry.View)
 	switch {
-	case err != nil && entry.View.Layout == "" && entry.View.NodeOrder == 0:
+	case err != nil && r.Kind != field.Opaque && entry.View.Layout == "" && entry.View.NodeOrder == 0:
 		return info, fmt.Errorf("%s: %w", l.Name, err)
 	case err != nil: // the file's other records may well have the layout
 		info.LayoutError = err.Error()

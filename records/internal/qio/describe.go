@@ -186,6 +186,7 @@ func (x *dialectReader) gatherEvidence(r *Record, c candidate, private scidac.Re
 	e = evidence{
 		header: c.header, private: private, hasPrivate: c.Private != Absent, binx: string(r.Frame(c.BinX).Text()),
 		checked: r.sumState == sumStored, cutOff: c.cutOffBy != nil, afterGap: c.afterGap, chunked: !binary.Together(),
+		ildgBinary: strings.TrimPrefix(binary.Type, DIMEPrefix) == TypeILDGBinary,
 	}
 	for _, part := range r.parts() {
 		e.length += part.Length

@@ -21,7 +21,7 @@ var (
 	errNoPrecision   = errors.New("the file does not give its precision; add --precision")
 	errContradiction = errors.New("say which is right with --precision")
 
-	gaugeGroup = regexp.MustCompile(`^(su|sp|so|u)(\d{1,3})gauge$`)
+	gaugeGroup = regexp.MustCompile(`^(su|sp|so|u)(\d{1,3})gauge([#_].*)?$`)
 )
 
 // Evidence is all that a file says about one binary frame. Programs differ in
@@ -34,6 +34,7 @@ type evidence struct {
 	format     scidac.Format
 	formatType string
 	binx       string
+	ildgBinary bool // the data's own frame has ILDG's type
 	parity     bool // QUDA's mark of a half record
 	checked    bool // a checksum will confirm the size of a site
 	hinted     bool // the user gave the format's extents or precision
@@ -91,6 +92,9 @@ func (e evidence) interpret() (field.Description, error) {
 	}
 	if !e.hasPrivate {
 		d.Typesize, d.Datacount = 0, 0
+		if d.Element == d.Element.Word() { // nothing says that its words are as many fields
+			d.Typesize, d.Datacount = siteSize, 1
+		}
 	}
 	return field.Completed(d, d.Extents)
 }
@@ -184,7 +188,18 @@ func (e evidence) findShape(d *field.Description) error {
 	case field.Factors(numbers, otherWordSize(word.Size()), d.SiteSize()):
 		return errs.Damagedf("%s says %d bits, but the length is that of %d: %w", e.formatType, 8*word.Size(), 8*otherWordSize(word.Size()), errContradiction)
 	}
+	if n, fits := field.LinkColors(d.SiteSize(), element); fits && isFloat && !named && len(d.Shape) == 1 && e.mayBeLinks(*d, n) {
+		d.Element, d.Shape = element, []int{4, n, n}
+	}
 	return nil
+}
+
+// mayBeLinks reports whether numbers that have no name, and the size of four N × N matrices a
+// site, are links. They are in ILDG, where some programs write su3gauge for any N, and where the user
+// has described bare data. But six colours have the size of a propagator, which is far more common.
+func (e evidence) mayBeLinks(d field.Description, n int) bool {
+	isILDG := e.ildgBinary || strings.Contains(e.format.Field, "gauge")
+	return d.Kind == field.Field && len(d.Extents) == 4 && (isILDG || e.hinted && !e.hasPrivate && n != 6)
 }
 
 func (e evidence) findWord(d field.Description) (dtype.Type, error) {
