@@ -23,6 +23,8 @@ type Description struct {
 	// The rest is the private record XML. A writer works out what is left zero.
 	Datatype, Precision, Date          string
 	Colors, Spins, Typesize, Datacount int
+	// Job names the job of many processes that wrote the record, if one did.
+	Job string
 }
 
 // Kind says which sites a record holds.

@@ -39,7 +39,11 @@ func wantRecords(t *testing.T, f *File, wants ...expectation) {
 		if r.Kind != want.kind || r.Element != want.element || !slices.Equal(r.Shape, want.shape) || field.HasSites(r.record.Description) && !slices.Equal(r.Extents, small) {
 			t.Fatalf("record %d is %+v (%s), want %s %s %v", n, r.Description, r.Reason, want.kind, want.element, want.shape)
 		}
-		wantPayload(t, r, littleView, swapped(want.data, want.element.Word().Size()))
+		view := littleView
+		if r.Kind == Opaque {
+			view = View{}
+		}
+		wantPayload(t, r, view, swapped(want.data, want.element.Word().Size()))
 	}
 }
 
@@ -115,7 +119,7 @@ func TestDialects(t *testing.T) {
 			wants:  links(dtype.Complex128, 3, 3),
 		},
 		"bare, with hints": {
-			pieces: []piece{{qio.TypeILDGBinary, gauge}}, options: Options{Extents: small, WordSize: 8}, wants: []expectation{{Field, dtype.Float64, []int{72}, gauge}},
+			pieces: []piece{{qio.TypeILDGBinary, gauge}}, options: Options{Extents: small, WordSize: 8}, wants: links(dtype.Complex128, 3, 3),
 		},
 		"Grid I32_t": {pieces: grid("I32_t", 4), wants: []expectation{{Field, dtype.Int32, nil, bytesFor(4)}}},
 		"Grid U32_t": {pieces: grid("U32_t", 4), wants: []expectation{{Field, dtype.Uint32, nil, bytesFor(4)}}},

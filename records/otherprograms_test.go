@@ -63,7 +63,7 @@ func TestAPrecisionThatContradictsTheLengthIsDamageUntilItIsGiven(t *testing.T) 
 func TestTheLabelSU3OnAnotherGroupIsNoDamage(t *testing.T) {
 	data := noise(1, 8*256)
 	pieces := append([]piece{ildgPiece("su3gauge", "", 64)}, withSum(data)...)
-	wantRecords(t, open(t, limeFile(t, pieces...), Options{}), expectation{Field, dtype.Float64, []int{32}, data})
+	wantRecords(t, open(t, limeFile(t, pieces...), Options{}), expectation{Field, dtype.Complex128, []int{4, 2, 2}, data})
 	grid := append([]piece{privatePiece("GRID_D_LorentzVector4_ColourMatrix2", "D", 64, 4)}, pieces...)
 	wantRecords(t, open(t, limeFile(t, grid...), Options{}), expectation{Field, dtype.Complex128, []int{4, 2, 2}, data})
 }
@@ -94,7 +94,7 @@ func TestGPTsBlankMetadataIsNoDamage(t *testing.T) {
 		textPiece("grid-format", "<FieldMetaData><nd>0</nd><dimension/></FieldMetaData>"), privatePiece("0", "0", 0, 0),
 	}, withSum(data)...)...)
 	wantRecords(t, open(t, path, Options{}), expectation{Opaque, dtype.Uint8, []int{len(data)}, data})
-	wantRecords(t, open(t, path, Options{Extents: small, WordSize: 8}), expectation{Field, dtype.Float64, []int{72}, data})
+	wantRecords(t, open(t, path, Options{Extents: small, WordSize: 8}), expectation{Field, dtype.Complex128, []int{4, 3, 3}, data})
 }
 
 func TestNotesNameWhatHadNoEffect(t *testing.T) {

@@ -61,6 +61,7 @@ type Record struct {
 	Datatype, Precision string
 	Colors, Spins       int // 0 if not given
 	Typesize, Datacount int
+	Job                 string // an element of qiofs's own, which other readers ignore
 }
 
 // ParseRecord reads version 1.0 or 1.1 of the private record XML.
@@ -69,7 +70,7 @@ func ParseRecord(text []byte) (Record, error) {
 	r := Record{
 		Date: p.word("date"), Type: max(p.number("recordtype"), p.number("globaldata")),
 		Datatype: p.word("datatype"), Precision: p.word("precision"),
-		Typesize: p.number("typesize"), Datacount: p.number("datacount"),
+		Typesize: p.number("typesize"), Datacount: p.number("datacount"), Job: p.word("qiofsJob"),
 	}
 	// Nothing depends on these two, and some writers leave them uninitialised.
 	lenient := parser{text: text}
@@ -104,6 +105,9 @@ func (r Record) Marshal() []byte {
 	}
 	b.number("typesize", r.Typesize)
 	b.number("datacount", r.Datacount)
+	if r.Job != "" {
+		b.word("qiofsJob", r.Job)
+	}
 	return b.document("scidacRecord", "")
 }
 

@@ -52,6 +52,8 @@ type Description struct {
 	// The rest is the private record XML. A writer works out what is left zero.
 	Datatype, Precision, Date          string
 	Colors, Spins, Typesize, Datacount int
+	// Job names the job of many processes that wrote the record, if one did.
+	Job string
 }
 
 // SiteSize returns the bytes in one site. Global and Opaque data count as one site.
@@ -90,7 +92,7 @@ func (d Description) encoding(bigEndian bool) lattice.Encoding {
 // Private returns the private record XML that goes with d.
 func Private(d Description) scidac.Record {
 	r := scidac.Record{
-		Date: d.Date, Datatype: d.Datatype, Precision: d.Precision,
+		Date: d.Date, Job: d.Job, Datatype: d.Datatype, Precision: d.Precision,
 		Colors: d.Colors, Spins: d.Spins, Typesize: d.Typesize, Datacount: d.Datacount,
 	}
 	switch d.Kind {

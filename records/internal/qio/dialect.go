@@ -65,7 +65,7 @@ func (e evidence) doubt(d field.Description) error {
 
 func (e evidence) interpret() (field.Description, error) {
 	p := e.private
-	d := field.Description{Datatype: p.Datatype, Precision: p.Precision, Colors: p.Colors, Spins: p.Spins}
+	d := field.Description{Datatype: p.Datatype, Precision: p.Precision, Colors: p.Colors, Spins: p.Spins, Job: p.Job}
 	if err := e.findSites(&d); err != nil {
 		return d, err
 	}
@@ -199,7 +199,7 @@ func (e evidence) findShape(d *field.Description) error {
 // has described bare data. But six colours have the size of a propagator, which is far more common.
 func (e evidence) mayBeLinks(d field.Description, n int) bool {
 	isILDG := e.ildgBinary || strings.Contains(e.format.Field, "gauge")
-	return d.Kind == field.Field && len(d.Extents) == 4 && (isILDG || e.hinted && !e.hasPrivate && n != 6)
+	return d.Kind == field.Field && len(d.Extents) == 4 && (isILDG || e.hinted && n != 6)
 }
 
 func (e evidence) findWord(d field.Description) (dtype.Type, error) {
