@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// The kernels for SU(3). Each processor's file has the same three functions.
+// The kernels for SU(3). Each processor's file has the same functions.
 
 var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
@@ -29,13 +29,22 @@ func rebuildSU3Vectors[W word](links []W) int {
 	return 2 * pairs
 }
 
-// unitaritySU3Vectors returns the square, over as many words as it can do.
-func unitaritySU3Vectors(links []float64) (square float64, done int) {
+// departuresSU3Vectors is Departures, with the unitarity squared, over as many words as it can do.
+func departuresSU3Vectors(links []float64) (square, lastRow float64, done int) {
 	pairs := len(links) / 36
 	if pairs == 0 || !hasVectors {
-		return 0, 0
+		return 0, 0, 0
 	}
-	return unitarityAVX2(&links[0], pairs), 36 * pairs
+	square, lastRow = departuresAVX2(&links[0], pairs)
+	return square, lastRow, 36 * pairs
+}
+
+// windSU3Vectors is windPortable, if it can be.
+func windSU3Vectors(products, links []float64) (done bool) {
+	if sites := len(products) / 18; hasVectors {
+		windAVX2(&products[0], &links[:72*sites-54][0], sites)
+	}
+	return hasVectors
 }
 
 // Every count is positive.
@@ -50,4 +59,7 @@ func rebuild32AVX2(links unsafe.Pointer, pairs int)
 func rebuild64AVX2(links unsafe.Pointer, pairs int)
 
 //go:noescape
-func unitarityAVX2(links *float64, pairs int) float64
+func departuresAVX2(links *float64, pairs int) (square, lastRow float64)
+
+//go:noescape
+func windAVX2(products, links *float64, sites int)

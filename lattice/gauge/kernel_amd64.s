@@ -62,6 +62,26 @@ loop:
 	VZEROUPPER
 	RET
 
+#define STORE(o) VMOVUPD Y6, (o)(AX); VMOVUPD X7, (o+32)(AX)
+
+// func windAVX2(products, links *float64, sites int)
+TEXT ·windAVX2(SB), NOSPLIT, $0-24
+	MOVQ products+0(FP), AX
+	MOVQ links+8(FP), BX
+	MOVQ sites+16(FP), SI
+
+loop:
+	MATRIX(BX)
+	ROW(0, AX); STORE(0)
+	ROW(48, AX); STORE(48)
+	ROW(96, AX); STORE(96)
+	ADDQ $144, AX
+	ADDQ $576, BX
+	DECQ SI
+	JNZ  loop
+	VZEROUPPER
+	RET
+
 // The other kernels take two links at a time: a register holds entry k of both.
 #define LOAD64(k, x, y) VMOVUPD (16*k)(SI), x; VINSERTF128 $1, (144+16*k)(SI), y, y
 #define LOAD32(k, x, y) VMOVSD (8*k)(SI), x; VMOVHPS (72+8*k)(SI), x, x; VCVTPS2PD x, y
@@ -138,14 +158,22 @@ loop:
 // DIAGONAL takes the squared lengths of the rows in Y9 and Y10, less Y12.
 #define DIAGONAL VHADDPD Y10, Y9, Y9; VSUBPD Y12, Y9, Y9; VMULPD Y9, Y9, Y9; VMAXPD Y14, Y9, Y14
 
-// func unitarityAVX2(links *float64, pairs int) float64
-TEXT ·unitarityAVX2(SB), NOSPLIT, $0-24
+// CHANGE takes the magnitudes of the words of Y12 less entry k, and keeps the largest in Y10.
+#define CHANGE(k) LOAD64(k, X9, Y9); VSUBPD Y9, Y12, Y13; VSUBPD Y12, Y9, Y9; VMAXPD Y13, Y9, Y9; VMAXPD Y10, Y9, Y10
+
+// LARGEST stores the largest word of a register.
+#define LARGEST(y, x, result) VEXTRACTF128 $1, y, X0; VMAXPD x, X0, X0; VPERMILPD $1, X0, X1; VMAXPD X1, X0, X0; VMOVSD X0, result
+
+// func departuresAVX2(links *float64, pairs int) (square, lastRow float64)
+TEXT ·departuresAVX2(SB), NOSPLIT, $64-32
 	MOVQ         links+0(FP), SI
 	MOVQ         pairs+8(FP), CX
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X13
-	VBROADCASTSD X13, Y13                // ones
+	VBROADCASTSD X13, Y13
+	VMOVUPD      Y13, (SP)               // ones
 	VXORPD       Y14, Y14, Y14
+	VMOVUPD      Y14, 32(SP)             // the largest change to a last row
 	CONJUGATOR
 
 loop:
@@ -166,7 +194,7 @@ loop:
 	VORPD     Y10, Y9, Y9
 	VXORPD    Y10, Y10, Y10
 	VCMPPD    $4, Y10, Y9, Y12
-	VANDPD    Y13, Y12, Y12
+	VANDPD    (SP), Y12, Y12
 
 	PRODUCT(Y0, Y1, Y2, Y0, Y1, Y2, Y9)
 	PRODUCT(Y3, Y4, Y5, Y3, Y4, Y5, Y10)
@@ -177,14 +205,18 @@ loop:
 	OFFDIAGONAL(Y0, Y1, Y2, Y3, Y4, Y5)
 	OFFDIAGONAL(Y0, Y1, Y2, Y6, Y7, Y8)
 	OFFDIAGONAL(Y3, Y4, Y5, Y6, Y7, Y8)
+
+	SPLIT
+	VMOVUPD 32(SP), Y10
+	CROSS(Y1, Y7, Y4, Y2, Y8, Y5); CHANGE(6)
+	CROSS(Y2, Y8, Y5, Y0, Y6, Y3); CHANGE(7)
+	CROSS(Y0, Y6, Y3, Y1, Y7, Y4); CHANGE(8)
+	VMOVUPD Y10, 32(SP)
 	ADDQ    $288, SI
 	DECQ    CX
 	JNZ     loop
 
-	VEXTRACTF128 $1, Y14, X0
-	VMAXPD       X14, X0, X0
-	VPERMILPD    $1, X0, X1
-	VMAXPD       X1, X0, X0
-	VMOVSD       X0, ret+16(FP)
+	LARGEST(Y14, X14, square+16(FP))
+	LARGEST(Y10, X10, lastRow+24(FP))
 	VZEROUPPER
 	RET

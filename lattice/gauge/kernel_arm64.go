@@ -22,7 +22,9 @@ func rebuildSU3Vectors[W word](links []W) int {
 	return count
 }
 
-func unitaritySU3Vectors([]float64) (square float64, done int) { return 0, 0 }
+func departuresSU3Vectors([]float64) (square, lastRow float64, done int) { return 0, 0, 0 }
+
+func windSU3Vectors(_, _ []float64) (done bool) { return false }
 
 // Every count is positive.
 

@@ -54,8 +54,9 @@ func TestVectorUnitarityEqualsPortable(t *testing.T) {
 		for _, change := range []float64{1e-3, 5e-324} {
 			spoilt := slices.Clone(links)
 			spoilt[at] += change
-			got, want := Unitarity(3, spoilt), math.Sqrt(unitarityPortable(3, complexesOf(spoilt)))
-			if !(math.Abs(got-want) < 1e-15) {
+			got, lastRow := Departures(3, spoilt)
+			want := math.Sqrt(unitarityPortable(3, complexesOf(spoilt)))
+			if !(math.Abs(got-want) < 1e-15) || lastRow != rebuildError(SU(3), spoilt) {
 				t.Fatalf("word %d changed by %g: %v, not %v", at, change, got, want)
 			}
 		}
@@ -63,13 +64,14 @@ func TestVectorUnitarityEqualsPortable(t *testing.T) {
 }
 
 func BenchmarkSite(b *testing.B) {
-	const sites = 32 * 4 * 2
-	slice := Slice{3, [3]int{32, 4, 2}, noise[float64](1, 72*sites)}
+	const sites = 32
+	links := noise[float64](1, 72*sites)
+	line := Line{N: 3, Links: links, Ahead: [3][]float64{noise[float64](2, 72*sites), noise[float64](3, 72*sites), noise[float64](4, 72*sites)}}
 	for name, work := range map[string]func(){
-		"plaquettes": func() { slice.Plaquettes(slice.Links, 0, sites) },
-		"traces":     func() { Traces(3, slice.Links) },
-		"unitarity":  func() { Unitarity(3, slice.Links) },
-		"rebuild":    func() { rebuild(SU(3), slice.Links) },
+		"plaquettes": func() { line.Plaquettes() },
+		"traces":     func() { Traces(3, links) },
+		"unitarity":  func() { Departures(3, links) },
+		"rebuild":    func() { rebuild(SU(3), links) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -57,6 +57,7 @@ func rebuildError[W word](g Group, links []W) float64 {
 
 func rebuild[W word](g Group, links []W) {
 	switch {
+	case g.N < 2:
 	case g.Symplectic || g.N == 2: // SU(2) is Sp(2)
 		rebuildSymplectic(g.N, links)
 	case g.N == 3:

@@ -12,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
 	"github.com/qiofs/qiofs/records/payload"
+	progress "github.com/qiofs/qiofs/records/report"
 )
 
 // A reading is one record on its way through a conversion.
@@ -57,7 +58,7 @@ func (c *conversion) begin(p pick) (*reading, error) {
 	}
 	r.in.Description = r.out.before
 	_, isLinks := field.LinksOf(r.in.Description)
-	measuresIn := r.out.named || isLinks && !c.NoVerify && (r.claims.Plaquette != nil || r.claims.LinkTrace != nil)
+	measuresIn := r.out.named || isLinks && !c.NoVerify && len(r.claims.List) > 0
 	r.meter = &meter{report: c.Progress, size: r.heading.Size(), passes: 1}
 	if measuresIn {
 		r.meter.passes++
@@ -81,7 +82,7 @@ func (r *reading) wrap(err error) error {
 
 // measure takes one pass over links, and then the verdict: numbers from damaged data mean nothing.
 func (c *conversion) measure(r *reading, links field.Source) (*measure.Gauge, error) {
-	g, err := measure.Links(c.ctx, measure.Input{Source: links, Fill: r.ledger.Fill}, r.meter.pass(links.Size()))
+	g, err := measure.Links(progress.Counting(c.ctx, r.meter.pass(links.Size())), measure.Input{Source: links, Fill: r.ledger.Fill, GParity: r.claims.GParity})
 	return &g, c.explain(r, err)
 }
 
@@ -105,10 +106,11 @@ func (c *conversion) testLinks(r *reading) (err error) {
 	if r.out.named && !(r.measured.Unitarity <= measure.UnitarityTolerance) {
 		c.report.notef("%s: as a gauge field its links are not unitary (by %.2g): check --dims and --precision", r.label, r.measured.Unitarity)
 	}
-	mismatch := strings.Join(measure.Mismatches(r.claims, *r.measured), "; ")
+	judgement := measure.Judge(r.claims, *r.measured)
+	mismatch := strings.Join(judgement.Reasons, "; ")
 	switch {
 	case mismatch == "" || c.NoVerify:
-	case r.claims.Decisive:
+	case judgement.Standing == measure.Wrong && !r.heading.Checkable:
 		return errs.Damagedf("%s: %s. To convert it as it is, add --no-verify", r.label, strings.TrimSuffix(mismatch, "."))
 	default:
 		c.report.notef("%s: %s", r.label, mismatch)
@@ -118,7 +120,7 @@ func (c *conversion) testLinks(r *reading) (err error) {
 
 // tested reports whether anything vouches for the record's data.
 func (r *reading) tested() bool {
-	return r.heading.Checkable || r.claims.Decisive && r.measured != nil
+	return r.heading.Checkable || len(r.claims.List) > 0 && r.measured != nil
 }
 
 // unchangedSince fails if another program touched the input.

@@ -89,7 +89,7 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 		}
 		first.Kind, second.Kind = field.Global, field.Global
 	}
-	found, err := measure.Compare(ctx, first, second, func(bytes int64) { report.Advance(ctx, bytes) })
+	found, err := measure.Compare(ctx, first, second)
 	if errors.Is(err, errs.ErrInvalid) {
 		err = fmt.Errorf("%s and %s cannot be compared: %w", r.Label(), other.Label(), err)
 	}

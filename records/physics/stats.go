@@ -11,14 +11,13 @@ import (
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
 	"github.com/qiofs/qiofs/records/payload"
-	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
 )
 
-// GaugeStats is what is measured of a gauge field: the plaquette, the link trace and the departure from unitarity.
+// GaugeStats is what is measured of a gauge field: the plaquette, the link trace,
+// the Polyakov loop and the departure from unitarity.
 type GaugeStats = measure.Gauge
 
 // Stats is what is measured of one record. A complex number counts as one number.
@@ -40,36 +39,31 @@ type Stats struct {
 	ClaimedPlaquette, ClaimedLinkTrace *float64
 	// Mismatches explains each claim that is wrong.
 	Mismatches []string
-	// Warnings are about links that are legal, but not what most programs expect.
+	// Untested says why a claim cannot be tested, where the data shows that. It is among the Warnings too.
+	Untested string
+	// Warnings are about links that are not what most programs expect.
 	Warnings []string
 }
 
-// Measure reads the whole record and measures it, with two time slices in memory at
-// most. It fails if the checksum is wrong, as any read does, but not if a claim is.
+// Measure reads the whole record and measures it. It fails if the record is damaged,
+// as any read does. A wrong claim is no failure where a checksum vouches for the data.
 func Measure(ctx context.Context, r *store.Record) (Stats, error) {
+	if r.Kind == field.Opaque {
+		return Stats{}, r.Wrap(errs.Invalidf("it is opaque, so it cannot be measured: %s", r.Reason))
+	}
 	ledger, err := r.Ledger()
 	if err != nil {
 		return Stats{}, err
 	}
-	return measureThrough(ctx, r, ledger)
-}
-
-// inputOf lets a measurement verify what it reads. Its result counts only after the ledger's Await.
-func inputOf(ledger *payload.Ledger) measure.Input {
-	return measure.Input{Source: ledger.Source(), Fill: ledger.Fill}
-}
-
-func measureThrough(ctx context.Context, r *store.Record, ledger *payload.Ledger) (Stats, error) {
-	if r.Kind == field.Opaque {
-		return Stats{}, r.Wrap(errs.Invalidf("it is opaque, so it cannot be measured: %s", r.Reason))
+	claims, err := r.Claims()
+	if err != nil {
+		return Stats{}, err
 	}
 	in := inputOf(ledger)
-	result, err := measure.Field(ctx, in, func(bytes int64) { report.Advance(ctx, bytes) })
+	in.GParity = claims.GParity
+	result, err := measure.Field(ctx, in)
 	if err != nil {
 		return Stats{}, labelled(r, err)
-	}
-	if err := ledger.Await(ctx, nil); err != nil {
-		return Stats{}, err
 	}
 	s := Stats{
 		File: r.File().Name(), Record: r.Number,
@@ -80,15 +74,28 @@ func measureThrough(ctx context.Context, r *store.Record, ledger *payload.Ledger
 		s.FirstSlice = lower[len(lower)-1]
 	}
 	if s.Gauge == nil {
-		return s, nil
+		return s, ledger.Await(ctx, nil)
 	}
-	claims, err := claimsOf(r)
-	if err != nil {
+	// The first claim of each kind is shown, and all are tested.
+	for _, c := range claims.List {
+		s.ClaimedPlaquette, s.ClaimedLinkTrace = cmp.Or(s.ClaimedPlaquette, c.Plaquette), cmp.Or(s.ClaimedLinkTrace, c.LinkTrace)
+	}
+	judgement := measure.Judge(claims, *s.Gauge)
+	switch judgement.Standing {
+	case measure.Wrong:
+		s.Mismatches = judgement.Reasons
+	case measure.Excused:
+		s.Untested, s.Warnings = judgement.Reasons[0], judgement.Reasons[:1]
+	}
+	if err := ledger.Await(ctx, nil); err != nil {
 		return Stats{}, err
 	}
-	s.addClaims(claims)
-	s.Warnings, err = unitarityWarnings(ctx, in, s.Gauge.Unitarity)
-	return s, err
+	return s, s.addWarnings(in)
+}
+
+// inputOf lets a measurement verify what it reads. Its result counts only after the ledger's verdict.
+func inputOf(ledger *payload.Ledger) measure.Input {
+	return measure.Input{Source: ledger.Source(), Fill: ledger.Fill}
 }
 
 // labelled names the record in a limit's error. A ledger's errors name it already.
@@ -99,45 +106,32 @@ func labelled(r *store.Record, err error) error {
 	return r.Wrap(err)
 }
 
-func claimsOf(r *store.Record) (claims format.Claims, err error) {
-	if claimant, ok := r.Indexed().(format.Claimant); ok {
-		err = r.File().Watch().Access(func() error { claims = claimant.Claims(); return nil })
+func (s *Stats) addWarnings(in measure.Input) error {
+	g := s.Gauge
+	warn := func(text string) { s.Warnings = append(s.Warnings, text) }
+	if g.StrayZeros > 0 {
+		warn(strayZeros(g))
+	} else if g.ZeroStart {
+		warn("links of the first time slice are zero. That is right for HiRep's Schrödinger functional, but not otherwise.")
 	}
-	return claims, err
+	if g.Unitarity <= measure.UnitarityTolerance {
+		if !g.Special && in.Gauge != "u" {
+			warn(fmt.Sprintf("the links are unitary, but their determinant is not 1, so they are in U(%d) and not in SU(%[1]d). "+
+				"That is right for links with boundary or staggered phases, but not otherwise.", in.Shape[2]))
+		}
+		return nil
+	}
+	swapped, err := measure.UnitaryIfSwapped(in)
+	if swapped {
+		warn("the links are not unitary, but they would be in the other byte order: their writer probably mistook it")
+	} else if !math.IsNaN(g.Unitarity) {
+		warn(fmt.Sprintf("the links are not unitary, by up to %.2g. That is right for fat or long links, and for some boundary links, but not otherwise.", g.Unitarity))
+	}
+	return err
 }
 
-// addClaims shows the first claim of each kind, and tests them all.
-func (s *Stats) addClaims(claims format.Claims) {
-	for _, c := range append([]format.Claims{claims}, claims.Others...) {
-		s.ClaimedPlaquette, s.ClaimedLinkTrace = cmp.Or(s.ClaimedPlaquette, c.Plaquette), cmp.Or(s.ClaimedLinkTrace, c.LinkTrace)
-	}
-	s.Mismatches = measure.Mismatches(claims, *s.Gauge)
-}
-
-func unitarityWarnings(ctx context.Context, in measure.Input, departure float64) ([]string, error) {
-	if departure <= measure.UnitarityTolerance {
-		return nil, nil
-	}
-	swapped, err := measure.UnitaryIfSwapped(ctx, in)
-	switch {
-	case err != nil:
-		return nil, err
-	case swapped:
-		return []string{"the links are not unitary, but they would be in the other byte order: their writer probably mistook it"}, nil
-	case math.IsNaN(departure):
-		return nil, nil
-	default:
-		return []string{fmt.Sprintf("the links are not unitary, by up to %.2g. That is right for fat or long links, and for some boundary links, but not otherwise.", departure)}, nil
-	}
-}
-
-// RestsOnPlaquette reports whether the plaquette is all that the format gives to test the links by.
-func RestsOnPlaquette(r *store.Record) (bool, error) {
-	if _, isGauge := field.LinksOf(r.Description); !isGauge || r.Checkable() {
-		return false, nil
-	}
-	claims, err := claimsOf(r)
-	return claims.Decisive, err
+func strayZeros(g *GaugeStats) string {
+	return english.Plural(int(g.StrayZeros), "link is", "links are") + " zero, and not as part of a boundary in time"
 }
 
 // DamageIn returns the damage that a measurement shows, if any.
@@ -149,6 +143,14 @@ func DamageIn(r *store.Record, s Stats) error {
 		return r.Wrap(errs.Damagedf("the checksum holds, but %s", strings.Join(s.Mismatches, " Also, ")))
 	case len(s.Mismatches) > 0:
 		return r.Wrap(errs.Damagedf("%s", strings.Join(s.Mismatches, " Also, ")))
+	case s.Gauge != nil && s.Gauge.StrayZeros > 0:
+		return r.Wrap(errs.Damagedf("%s", strayZeros(s.Gauge)))
 	}
 	return nil
+}
+
+// RestsOnPlaquette reports whether the plaquette is all that the format gives to test the links by.
+func RestsOnPlaquette(r *store.Record) (bool, error) {
+	claims, err := r.Claims()
+	return !r.Checkable() && len(claims.List) > 0 && claims.List[0].Exact, err
 }

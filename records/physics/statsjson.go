@@ -23,6 +23,8 @@ func (s Stats) MarshalJSON() ([]byte, error) {
 		Temporal         *float64   `json:"plaquette_temporal"`
 		LinkTrace        *float64   `json:"link_trace"`
 		ClaimedLinkTrace *float64   `json:"claimed_link_trace"`
+		PolyakovRe       *float64   `json:"polyakov_re"`
+		PolyakovIm       *float64   `json:"polyakov_im"`
 		Unitarity        *float64   `json:"unitarity"`
 		Norm2            *float64   `json:"norm2"`
 		Largest          *float64   `json:"max_abs"`
@@ -39,6 +41,7 @@ func (s Stats) MarshalJSON() ([]byte, error) {
 	if g := s.Gauge; g != nil {
 		object.Plaquette, object.Spatial, object.Temporal = finite(&g.Plaquette), finite(&g.Spatial), finite(&g.Temporal)
 		object.LinkTrace, object.Unitarity = finite(&g.LinkTrace), finite(&g.Unitarity)
+		object.PolyakovRe, object.PolyakovIm = finite(new(real(g.Polyakov))), finite(new(imag(g.Polyakov)))
 	}
 	for i := range s.SliceNorms {
 		object.FirstSlice, object.SliceNorms = &s.FirstSlice, append(object.SliceNorms, finite(&s.SliceNorms[i]))
@@ -70,7 +73,7 @@ func StatsJSON(ctx context.Context, r *store.Record, name string) ([]byte, error
 // StatsJSONLimit returns a length that StatsJSON does not exceed, and reads nothing.
 // A file system has to tell a file's size before its contents.
 func StatsJSONLimit(r *store.Record, name string) int64 {
-	const numbers, messages, escaped, line = 640, 600 * (maxMismatchesShown + 1), len(`\u0000`), 32
+	const numbers, messages, escaped, line = 760, 600 * (maxMismatchesShown + 2), len(`\u0000`), 32
 	limit := numbers + escaped*len(name)
 	if _, isGauge := field.LinksOf(r.Description); isGauge {
 		limit += messages

@@ -51,7 +51,7 @@ func parseMILC(file *disk.Contents, _ format.Options) (*configuration, error) {
 			text.Info.Entries = append(text.Info.Entries, headerxml.Entry(e))
 		}
 	}
-	c.xml, c.claims = text.Marshal(), claimsOfMILC(lines)
+	c.xml, c.claims = text.Marshal(), text.Claims()
 	var list siteListOnce
 	c.stored = func() (format.Stored, error) {
 		positions, err := list.read(file, h)
@@ -106,12 +106,6 @@ func readInfo(names disk.Namespace, path string, h milc.Header) (milc.Info, erro
 		return nil, fmt.Errorf("it belongs to another file, since it does not repeat the checksums %s", h.Checksum)
 	}
 	return lines, nil
-}
-
-func claimsOfMILC(lines milc.Info) format.Claims {
-	return format.Claims{Plaquette: lines.Plaquette(), LinkTrace: lines.LinkTrace(), Causes: []string{
-		"MILC's .info may describe the field before it was smeared or given its boundary phases.",
-	}}
 }
 
 // A siteListOnce reads a site list when the links are first wanted, so that listing a file stays cheap.

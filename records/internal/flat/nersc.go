@@ -33,14 +33,10 @@ func parseNERSC(file *disk.Contents, options format.Options) (*configuration, er
 	}
 	c := &configuration{
 		heading: format.Heading{Description: describe(h.Dims, h.Colors, h.WordSize, h.Value("CREATION_DATE")), Checkable: h.Value("CHECKSUM") != ""},
-		claims:  format.Claims{Plaquette: h.Plaquette, LinkTrace: h.LinkTrace},
+		claims:  text.Claims(),
 		xml:     text.Marshal(),
 		raw:     []disk.Span{disk.SpanOf(file, "nersc-header", 0, start), disk.SpanOf(file, "nersc-links", start, h.LinksSize())},
 	}
-	if h.Rows < h.Colors {
-		c.claims.Causes = append(c.claims.Causes, fmt.Sprintf("The file stores %d of %d rows, which loses links that are not in SU(%[2]d), such as smeared ones.", h.Rows, h.Colors))
-	}
-	c.claims.Causes = append(c.claims.Causes, "The header may have been edited, or its claims taken before the links were last changed.")
 	c.noteDoubts(h, options.Name)
 	var order byteOrderOnce
 	c.stored = func() (format.Stored, error) {

@@ -52,14 +52,7 @@ func parseOpenQCD(file *disk.Contents, options format.Options) (*configuration, 
 }
 
 func claimsOfOpenQCD(h openqcd.Header) format.Claims {
-	claims := format.Claims{Plaquette: &h.Plaquette, Decisive: true, Causes: []string{
-		"With Schrödinger-functional or open-SF boundaries, openQCD's plaquette counts boundary links that are not stored.",
-	}}
-	if x, z := h.Dims[0], h.Dims[2]; x != z {
-		claims.Causes = append(claims.Causes,
-			fmt.Sprintf("PyQUDA exchanges the extents of x and z in the header, so try --dims %s to read such a file.", lattice.Extents{z, h.Dims[1], x, h.Dims[3]}))
-	}
-	return claims
+	return format.Claims{List: []format.Claim{{Plaquette: &h.Plaquette, Exact: true}}}
 }
 
 // quickUnchecked notices bytes that change between two reads, as format.Unchecked

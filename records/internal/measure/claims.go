@@ -10,64 +10,81 @@ import (
 )
 
 const (
-	// claimTolerance allows for claims that are printed with six digits.
-	claimTolerance = 1e-6
-	// decisiveTolerance is for a claim that stands in for a checksum. It is stored as a
-	// double, and has to show one spoilt link among a thousand million.
-	decisiveTolerance = 1e-11
+	// printedTolerance allows for claims that are printed with six digits.
+	printedTolerance = 1e-6
+	// exactTolerance shows one spoilt link among a thousand million.
+	exactTolerance = 1e-11
 )
 
-// Mismatches returns some sentences for each claim that the links do not bear out,
-// with the causes that are no damage. A claim that the file repeats comes once.
-func Mismatches(claims format.Claims, g Gauge) (messages []string) {
-	said := map[string]bool{}
-	for _, c := range append([]format.Claims{claims}, claims.Others...) {
-		var wrong []string
-		if c.Plaquette != nil && !holds(*c.Plaquette, g.Plaquette, c.Decisive) {
-			wrong = append(wrong, fmt.Sprintf("a plaquette of %.12g where the links give %.12g", *c.Plaquette, g.Plaquette))
-			if cause := g.conventionOf(*c.Plaquette); cause != "" {
-				c.Causes = []string{cause}
-			}
-		}
-		if c.LinkTrace != nil && !holds(*c.LinkTrace, g.LinkTrace, c.Decisive) {
-			wrong = append(wrong, fmt.Sprintf("a link trace of %.12g where the links give %.12g", *c.LinkTrace, g.LinkTrace))
-		}
-		what := strings.Join(wrong, ", and ")
-		if what == "" || said[what] {
-			continue
-		}
-		said[what] = true
-		message := cmp.Or(c.Where, "the file") + " claims " + what + "."
-		if len(c.Causes) > 0 && isFinite(g.Plaquette) {
-			message += " This need not be damage. " + strings.Join(c.Causes, " ")
-		}
-		messages = append(messages, message)
-	}
-	return messages
+// Standing says how a claim has fared. Later ones are worse.
+type Standing int
+
+// The standings.
+const (
+	Unclaimed Standing = iota
+	Holds
+	// Excused means that the claim cannot be tested, and that the data shows why.
+	Excused
+	Wrong
+)
+
+// A Judgement is the worst standing of a record's claims.
+type Judgement struct {
+	Standing Standing
+	// Reasons has some whole sentences for each claim that has that standing, unless they hold.
+	Reasons []string
 }
 
-func holds(claim, measured float64, decisive bool) bool {
-	tolerance := claimTolerance
+// Judge tests claims against the links. A claim that the file repeats is named once.
+func Judge(claims format.Claims, g Gauge) (j Judgement) {
+	said := map[string]bool{}
+	for _, c := range claims.List {
+		standing, what, cause := Holds, []string(nil), ""
+		if c.Plaquette != nil {
+			if standing, cause = g.evidence.weigh(c); standing != Holds {
+				what = append(what, versus("plaquette", *c.Plaquette, g.Plaquette))
+			}
+		}
+		if c.LinkTrace != nil && !holds(*c.LinkTrace, g.LinkTrace, c.Exact) {
+			standing, what = Wrong, append(what, versus("link trace", *c.LinkTrace, g.LinkTrace))
+		}
+		if standing > j.Standing {
+			j = Judgement{Standing: standing}
+		}
+		if text := strings.Join(what, ", and "); text != "" && standing == j.Standing && !said[text] {
+			if !isFinite(g.Plaquette) {
+				c.Causes = nil
+			}
+			said[text], j.Reasons = true, append(j.Reasons, explain(c, standing, text, cause))
+		}
+	}
+	return j
+}
+
+func versus(quantity string, claim, measured float64) string {
+	return fmt.Sprintf("a %s of %.12g where the links give %.12g", quantity, claim, measured)
+}
+
+// explain words a mismatch. Without a cause that the data shows, it gives those that the format knows.
+func explain(c format.Claim, standing Standing, what, cause string) string {
+	message := cmp.Or(c.Where, "the file") + " claims " + what + "."
+	switch causes := cmp.Or(cause, strings.Join(c.Causes, " ")); {
+	case standing == Excused:
+		return message + " " + cause
+	case causes != "":
+		return message + " This need not be damage. " + causes
+	default:
+		return message
+	}
+}
+
+func holds(claim, measured float64, exact bool) bool {
+	tolerance := printedTolerance
 	switch {
-	case decisive:
-		tolerance = decisiveTolerance
+	case exact:
+		tolerance = exactTolerance * max(1, math.Abs(measured))
 	case math.Abs(measured) > 1: // as fat links may give; six digits are then fewer decimals
 		tolerance *= 5 * math.Abs(measured)
 	}
 	return isFinite(measured) && math.Abs(claim-measured) <= tolerance
-}
-
-// conventionOf recognises a claim that is the right plaquette, normalised in another way.
-func (g Gauge) conventionOf(claim float64) string {
-	switch {
-	case holds(claim, g.Plaquette, false):
-		return "The writer may have summed in single precision. But a few spoilt links change the plaquette just as little."
-	case math.Abs(g.Plaquette) < 100*claimTolerance: // any small number would fit
-		return ""
-	case holds(claim/g.plaquettes, g.Plaquette, false):
-		return "The claim is exactly 6 × volume times the plaquette, the sum instead of the mean, as early CL2QCD wrote it."
-	case holds(claim/g.colors, g.Plaquette, false):
-		return fmt.Sprintf("The claim is exactly %g times the plaquette, so its writer did not divide by the number of colours.", g.colors)
-	}
-	return ""
 }

@@ -23,8 +23,8 @@ type Difference struct {
 }
 
 // Compare takes two fields on the same sites, whatever their precisions. Links are compared whole.
-// Progress may be nil; it is told of the first field's bytes.
-func Compare(ctx context.Context, first, second Input, progress func(bytes int64)) (Difference, error) {
+// Progress counts the first field's bytes.
+func Compare(ctx context.Context, first, second Input) (Difference, error) {
 	a, err := numbersOf(first)
 	if err != nil {
 		return Difference{}, err
@@ -55,7 +55,7 @@ func Compare(ctx context.Context, first, second Input, progress func(bytes int64
 			worst.size, worst.word = g.size, g.word
 		}
 		worst.notFinite += g.notFinite
-		a.report(progress, words)
+		a.advance(ctx, words)
 	})
 	difference := Difference{Largest: worst.size, NotFinite: worst.notFinite}
 	if worst.size > 0 {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
+	"math/cmplx"
 	"unsafe"
 
 	"github.com/dustin/go-humanize"
@@ -12,21 +12,51 @@ import (
 
 	"github.com/qiofs/qiofs/lattice/gauge"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
-// maxSliceBytes is the limit on a time slice of links in double precision. 192³ sites of SU(3) fit.
-const maxSliceBytes = 4 << 30
-
-// UnitarityTolerance is the largest departure from unitarity that rounding explains.
+// UnitarityTolerance is the largest departure from a group that rounding explains.
 const UnitarityTolerance = 1e-4
 
-// Links measures an input that must be a gauge field. Progress is as for [Field].
-func Links(ctx context.Context, in Input, progress func(bytes int64)) (Gauge, error) {
-	if _, isGauge := field.LinksOf(in.Description); !isGauge {
+// Gauge is what is measured of links. Its numbers are NaN if one of theirs is not finite.
+type Gauge struct {
+	// Plaquette is the mean of Re tr / N round all elementary squares, so the unit field gives 1.
+	// Spatial and Temporal are the means over the planes without time and with it.
+	Plaquette, Spatial, Temporal float64
+	// LinkTrace is the mean of Re tr U / N.
+	LinkTrace float64
+	// Polyakov is the mean over space of tr / N of the product of the time links.
+	Polyakov complex128
+	// Unitarity is the largest magnitude of an entry of U U† − 1. Links that are all zero are left out.
+	Unitarity float64
+	// Special says that the determinants are 1. It means nothing for links that are not unitary.
+	Special bool
+	// OpenBoundary says that the time links of the last slice are all zero.
+	OpenBoundary bool
+	// ZeroStart says that the links of the first slice are all zero, in some direction.
+	ZeroStart bool
+	// StrayZeros counts the links that are all zero, and are part of neither.
+	StrayZeros int64
+
+	evidence evidence
+	// moment is like LinkTrace, but weighs each time slice differently.
+	moment float64
+}
+
+// SameField reports whether two measurements are of the same links, whatever their formats and precisions.
+// Then their plaquettes differ by at most 1e-6.
+func (g Gauge) SameField(other Gauge) bool {
+	apart := max(math.Abs(g.Plaquette-other.Plaquette), math.Abs(g.Spatial-other.Spatial), math.Abs(g.LinkTrace-other.LinkTrace),
+		math.Abs(g.moment-other.moment), cmplx.Abs(g.Polyakov-other.Polyakov))
+	return g.evidence.size == other.evidence.size && apart <= 1e-6
+}
+
+// Links measures an input that must be a gauge field.
+func Links(ctx context.Context, in Input) (Gauge, error) {
+	if !isGauge(in.Description) {
 		return Gauge{}, errs.Invalidf("expected a gauge field, found %s data of shape %v", in.Element, in.Shape)
 	}
-	result, err := Field(ctx, in, progress)
+	result, err := measureLinks(ctx, in)
 	if err != nil {
 		return Gauge{}, err
 	}
@@ -37,101 +67,157 @@ func Links(ctx context.Context, in Input, progress func(bytes int64)) (Gauge, er
 type tally struct {
 	magnitudes
 	spatial, temporal, trace gauge.Sum
-	unitarity                float64
+	unitarity, lastRow       float64
+	zeros                    [gauge.Directions]int64
+	varies                   bool // the spatial links are not those of a fixed boundary
 }
 
-func (t *tally) merge(other tally) {
+func (t *tally) merge(other *tally) {
 	t.magnitudes.merge(other.magnitudes)
 	t.spatial.Merge(other.spatial)
 	t.temporal.Merge(other.temporal)
 	t.trace.Merge(other.trace)
-	t.unitarity = max(t.unitarity, other.unitarity)
+	t.unitarity, t.lastRow = max(t.unitarity, other.unitarity), max(t.lastRow, other.lastRow)
+	for mu, count := range other.zeros {
+		t.zeros[mu] += count
+	}
+	t.varies = t.varies || other.varies
 }
 
-// measureLinks holds two time slices. As each piece of a slice arrives, and is in
-// the cache, it completes the plaquettes of the same sites in the slice before.
-// At the end the first slice is read again, to close the lattice in time.
-func measureLinks(ctx context.Context, numbers *numbers, progress func(int64)) (Result, error) {
-	n, nt := numbers.Shape[2], int64(numbers.Extents[3])
-	siteWords, sliceWords := int64(gauge.Directions*2*n*n), numbers.words/nt
-	memory, err := allocateSlices(sliceWords)
+// addPlaquettes adds what any claimed plaquette is judged by.
+func (t *tally) addPlaquettes(line gauge.Line) {
+	spatial, temporal := line.Plaquettes()
+	t.spatial.Merge(spatial)
+	t.temporal.Merge(temporal)
+	for mu, count := range gauge.Zeros(line.N, line.Links) {
+		t.zeros[mu] += count
+	}
+	t.varies = t.varies || !gauge.IsFixed(line.N, line.Links)
+}
+
+func (t *tally) addDepartures(line gauge.Line) {
+	unitarity, lastRow := gauge.Departures(line.N, line.Links)
+	t.unitarity, t.lastRow = max(t.unitarity, unitarity), max(t.lastRow, lastRow)
+}
+
+// measureLinks goes slice by slice, since the time links must be multiplied in order.
+func measureLinks(ctx context.Context, in Input) (Result, error) {
+	s, err := stripesOf(in)
 	if err != nil {
 		return Result{}, err
 	}
-	defer memory.Unmap() //nolint:errcheck // anonymous memory has nothing to lose
-	words := unsafe.Slice((*float64)(unsafe.Pointer(&memory[0])), 2*sliceWords)
-	before, arriving := gauge.Slice{N: n, Extents: [3]int(numbers.Extents), Links: words[:sliceWords]}, words[sliceWords:]
+	loops, err := newPolyakovLoops(s)
+	if err != nil {
+		return Result{}, err
+	}
+	defer loops.memory.Unmap() //nolint:errcheck // anonymous memory has nothing to lose
 	var total tally
 	var norms []float64
-	for t := range nt + 1 {
-		var slice tally
-		err := inOrder(ctx, sliceWords, wholeSites(siteWords), func(room *scratch, from, to int64) (part tally, err error) {
-			piece := arriving[from:to]
-			if err := numbers.read(piece, t%nt*sliceWords+from, room); err != nil {
-				return part, err
-			}
-			if t < nt {
-				part.magnitudes, part.trace, part.unitarity = magnitudesOf(piece, true), gauge.Traces(n, piece), gauge.Unitarity(n, piece)
-			}
-			if t > 0 {
-				part.spatial, part.temporal = before.Plaquettes(arriving, int(from/siteWords), int(to/siteWords))
-			}
-			return part, nil
-		}, func(part tally, words int64) {
-			slice.merge(part)
-			if t > 0 {
-				numbers.report(progress, words)
-			}
+	g, parts := &Gauge{evidence: s.noEvidence()}, make([]tally, s.perSlice)
+	for t := range s.nt {
+		err := parallel.Each(ctx, int64(len(parts)), func(i int64) error {
+			var part tally
+			err := s.walk(t*s.perSlice+int(i), func(line gauge.Line, number int) {
+				part.magnitudes.merge(magnitudesOf(line.Links, true))
+				part.trace.Add(gauge.Traces(s.n, line.Links))
+				part.addDepartures(line)
+				part.addPlaquettes(line)
+				loops.wind(line, number, t)
+			})
+			parts[i] = part
+			return err
 		})
 		if err != nil {
 			return Result{}, err
 		}
-		total.merge(slice)
-		if t < nt && nt <= MaxSlices {
+		var slice tally
+		for i := range parts {
+			slice.merge(&parts[i])
+			g.evidence.add(t, s.testimonyOf(t*s.perSlice+i, &parts[i]))
+		}
+		total.merge(&slice)
+		g.addSlice(s, t, &slice)
+		if s.nt <= MaxSlices {
 			norms = append(norms, slice.norm2.Value())
 		}
-		before.Links, arriving = arriving, before.Links
+		s.advance(ctx, s.words/int64(s.nt))
 	}
+	g.finish(s, &total, loops.mean())
 	result := total.result()
-	result.SliceNorms, result.Gauge = norms, total.means(n, numbers.Extents.Volume())
-	result.Gauge.OpenBoundary = result.Largest > 0 && timeLinksAreZero(n, arriving) // it now holds the last slice
+	result.SliceNorms, result.Gauge = norms, g
 	return result, nil
 }
 
-// allocateSlices asks the kernel, so that a lack of memory is an error and not a crash,
-// and so that a mount gives the memory back at once.
-func allocateSlices(sliceWords int64) (mmap.MMap, error) {
-	size := humanize.IBytes(8 * uint64(sliceWords))
-	if sliceWords > maxSliceBytes/8 {
-		return nil, errs.Invalidf("a time slice takes %s in double precision, more than the limit of %s", size, humanize.IBytes(maxSliceBytes))
-	}
-	memory, err := mmap.MapRegion(nil, int(2*8*sliceWords), mmap.COPY, mmap.ANON, 0)
-	if err != nil {
-		return nil, fmt.Errorf("the plaquette needs two time slices of %s each: %w", size, err)
-	}
-	preferHugePages(memory)
-	return memory, nil
-}
-
-func (t tally) means(n int, volume int64) *Gauge {
-	if t.notFinite > 0 {
-		nan := math.NaN()
-		return &Gauge{Plaquette: nan, Spatial: nan, Temporal: nan, LinkTrace: nan, Unitarity: nan}
-	}
-	all, traces := t.spatial, float64(n)*float64(volume)
-	all.Merge(t.temporal)
-	return &Gauge{
-		Plaquette: all.Value() / (6 * traces), Spatial: t.spatial.Value() / (3 * traces), Temporal: t.temporal.Value() / (3 * traces),
-		LinkTrace: t.trace.Value() / (gauge.Directions * traces), Unitarity: t.unitarity,
-		colors: float64(n), plaquettes: 6 * float64(volume),
-	}
-}
-
-func timeLinksAreZero(n int, slice []float64) bool {
-	for site := range slices.Chunk(slice, gauge.Directions*2*n*n) {
-		if slices.ContainsFunc(site[len(site)-2*n*n:], func(x float64) bool { return x != 0 }) {
-			return false
+func (g *Gauge) addSlice(s *stripes, t int, slice *tally) {
+	g.moment += math.Sin(float64(t+1)) * slice.trace.Value()
+	for mu, count := range slice.zeros {
+		switch whole := count == int64(s.nx*s.ny*s.nz); {
+		case whole && t == s.nt-1 && mu == gauge.Directions-1:
+			g.OpenBoundary = true
+		case whole && t == 0 && s.nt > 1:
+			g.ZeroStart = true
+		default:
+			g.StrayZeros += count
 		}
 	}
-	return true
+}
+
+func (g *Gauge) finish(s *stripes, total *tally, polyakov complex128) {
+	traces := float64(s.n) * float64(s.Extents.Volume())
+	g.Plaquette, g.Spatial, g.Temporal = g.evidence.plaquette(), total.spatial.Value()/(3*traces), total.temporal.Value()/(3*traces)
+	g.LinkTrace, g.moment = total.trace.Value()/(gauge.Directions*traces), g.moment/(gauge.Directions*traces)
+	g.Polyakov, g.Unitarity, g.Special = polyakov, total.unitarity, total.lastRow <= UnitarityTolerance
+	g.OpenBoundary = g.OpenBoundary && total.largest > 0
+	if total.notFinite > 0 {
+		nan := math.NaN()
+		g.Plaquette, g.Spatial, g.Temporal, g.LinkTrace, g.Unitarity, g.Polyakov = nan, nan, nan, nan, nan, complex(nan, nan)
+	}
+}
+
+// maxLoopBytes is the limit on one matrix for each point in space. 300³ points of SU(3) fit.
+const maxLoopBytes = 4 << 30
+
+// polyakovLoops holds, for each point in space, the product of its time links so far.
+type polyakovLoops struct {
+	memory   mmap.MMap
+	products []float64
+	n        int
+}
+
+// newPolyakovLoops asks the kernel, so that a lack of memory is an error and not a
+// crash, and so that a mount gives the memory back at once.
+func newPolyakovLoops(s *stripes) (*polyakovLoops, error) {
+	words := s.words / int64(s.nt) / gauge.Directions
+	size := humanize.IBytes(8 * uint64(words))
+	if words > maxLoopBytes/8 {
+		return nil, errs.Invalidf("the time links of a slice take %s, more than the limit of %s", size, humanize.IBytes(maxLoopBytes))
+	}
+	memory, err := mmap.MapRegion(nil, int(8*words), mmap.COPY, mmap.ANON, 0)
+	if err != nil {
+		return nil, fmt.Errorf("the Polyakov loop needs %s: %w", size, err)
+	}
+	return &polyakovLoops{memory, unsafe.Slice((*float64)(unsafe.Pointer(&memory[0])), words), s.n}, nil
+}
+
+func (p *polyakovLoops) wind(line gauge.Line, number, t int) {
+	size, words := 2*p.n*p.n, len(line.Links)/gauge.Directions
+	products := p.products[number*words:][:words]
+	if t > 0 {
+		line.Wind(products)
+		return
+	}
+	for at := 0; at < words; at += size {
+		copy(products[at:at+size], line.Links[gauge.Directions*(at+size)-size:])
+	}
+}
+
+func (p *polyakovLoops) mean() complex128 {
+	var sum complex128
+	size := 2 * p.n * p.n
+	for at := 0; at < len(p.products); at += size {
+		for i := at; i < at+size; i += 2 * (p.n + 1) {
+			sum += complex(p.products[i], p.products[i+1])
+		}
+	}
+	return sum / complex(float64(len(p.products)/size*p.n), 0)
 }

@@ -1,9 +1,9 @@
 // Package measure computes numbers from a field: its norm, the plaquette of a
-// gauge field, the difference of two fields.
+// gauge field, the difference of two fields. It also judges what files claim of them.
 //
 // It streams. A field is cut into pieces whose size does not depend on the machine,
 // all cores work on them, and their sums are added in order. So the result has
-// the same bits on any number of cores.
+// the same bits on any number of cores. Progress goes to the context, in the source's bytes.
 package measure
 
 import (
@@ -23,6 +23,8 @@ type Input struct {
 	// Fill runs each read of the Source, which fills dst. A stored record's Ledger
 	// does that, to verify what is read. Nil means a plain guard.
 	Fill func(dst []byte, read func()) error
+	// GParity marks the directions across whose boundary links are conjugated.
+	GParity [gauge.Directions]bool
 }
 
 // A Result is what is measured of a field. A complex number counts as one number.
@@ -38,36 +40,25 @@ type Result struct {
 	Gauge *Gauge
 }
 
-// Gauge is what is measured of links. All of it is NaN if one of their numbers is not finite.
-type Gauge struct {
-	// Plaquette is the mean of Re tr / N round all elementary squares, so the unit field gives 1.
-	// Spatial and Temporal are the means over the planes without time and with it.
-	Plaquette, Spatial, Temporal float64
-	// LinkTrace is the mean of Re tr U / N.
-	LinkTrace float64
-	// Unitarity is the largest magnitude of an entry of U U† − 1. Links that are all zero are left out.
-	Unitarity float64
-	// OpenBoundary says that the time links of the last slice are all zero.
-	OpenBoundary bool
-
-	// Some programs store the sum over these instead of the mean.
-	colors, plaquettes float64
-}
-
-// Field measures any field. Progress may be nil; it is told of the source's bytes as they are done.
-func Field(ctx context.Context, in Input, progress func(bytes int64)) (Result, error) {
+// Field measures any field.
+func Field(ctx context.Context, in Input) (Result, error) {
+	if isGauge(in.Description) {
+		return measureLinks(ctx, in)
+	}
 	numbers, err := numbersOf(in)
 	if err != nil {
 		return Result{}, err
 	}
-	if _, isGauge := field.LinksOf(in.Description); isGauge {
-		return measureLinks(ctx, numbers, progress)
-	}
-	return measureNorms(ctx, numbers, progress)
+	return measureNorms(ctx, numbers)
+}
+
+func isGauge(d field.Description) bool {
+	_, isLinks := field.LinksOf(d)
+	return isLinks
 }
 
 // measureNorms needs no neighbours, so its pieces pay no heed to sites or slices.
-func measureNorms(ctx context.Context, numbers *numbers, progress func(int64)) (Result, error) {
+func measureNorms(ctx context.Context, numbers *numbers) (Result, error) {
 	type part struct {
 		firstSlice int64
 		slices     []magnitudes
@@ -100,7 +91,7 @@ func measureNorms(ctx context.Context, numbers *numbers, progress func(int64)) (
 			total.merge(m)
 			sums[p.firstSlice+int64(i)].Merge(m.norm2)
 		}
-		numbers.report(progress, words)
+		numbers.advance(ctx, words)
 	})
 	result := total.result()
 	if kept {

@@ -18,6 +18,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 // stored returns an input over big-endian values.
@@ -59,7 +60,7 @@ func flux(extents lattice.Extents, n, rows int) (links []complex128, temporal fl
 func measured(t *testing.T, in Input) Result {
 	t.Helper()
 	var done int64
-	result, err := Field(t.Context(), in, func(bytes int64) { done += bytes })
+	result, err := Field(report.Counting(t.Context(), func(bytes int64) { done += bytes }), in)
 	if err != nil || math.Abs(float64(done-in.Size())) > 100 {
 		t.Fatalf("%v, with progress of %d bytes in %d", err, done, in.Size())
 	}
@@ -67,7 +68,7 @@ func measured(t *testing.T, in Input) Result {
 }
 
 func TestPlaquetteOfAKnownField(t *testing.T) {
-	for _, extents := range []lattice.Extents{{10, 6, 9, 5}, {2, 1, 3, 1}} {
+	for _, extents := range []lattice.Extents{{10, 6, 9, 5}, {2, 1, 3, 1}, {40, 17, 5, 2}} {
 		for _, shape := range [][]int{{4, 3, 3}, {4, 2, 3}, {4, 2, 2}, {4, 1, 2}, {4, 3, 4}} {
 			n := shape[2]
 			links, temporal := flux(extents, n, shape[1])
@@ -147,7 +148,7 @@ func TestOpenBoundaryAndByteOrder(t *testing.T) {
 	}
 	for _, bigEndian := range []bool{true, false} {
 		in.BigEndian = bigEndian
-		if swapped, err := UnitaryIfSwapped(t.Context(), in); err != nil || swapped == bigEndian {
+		if swapped, err := UnitaryIfSwapped(in); err != nil || swapped == bigEndian {
 			t.Errorf("big-endian %v: %v, %v", bigEndian, swapped, err)
 		}
 	}
@@ -155,13 +156,13 @@ func TestOpenBoundaryAndByteOrder(t *testing.T) {
 
 func TestLimitAndInterruption(t *testing.T) {
 	in := stored(lattice.Extents{1024, 1024, 1024, 1}, dtype.Complex128, []int{4, 3, 3}, []float64{})
-	if _, err := Field(t.Context(), in, nil); !errors.Is(err, errs.ErrInvalid) || !strings.Contains(err.Error(), "limit") {
+	if _, err := Field(t.Context(), in); !errors.Is(err, errs.ErrInvalid) || !strings.Contains(err.Error(), "limit") {
 		t.Error(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	in.Extents = lattice.Extents{2, 2, 2, 2}
-	if _, err := Field(ctx, in, nil); !errors.Is(err, context.Canceled) {
+	if _, err := Field(ctx, in); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }
@@ -171,7 +172,7 @@ func TestCompare(t *testing.T) {
 	a, b := make([]complex128, 36000), make([]complex64, 36000)
 	compare := func(want Difference) {
 		t.Helper()
-		got, err := Compare(t.Context(), stored(extents, dtype.Complex128, shape, a), stored(extents, dtype.Complex64, shape, b), nil)
+		got, err := Compare(t.Context(), stored(extents, dtype.Complex128, shape, a), stored(extents, dtype.Complex64, shape, b))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%+v, %v, not %+v", got, err, want)
 		}
@@ -183,31 +184,41 @@ func TestCompare(t *testing.T) {
 	compare(Difference{Largest: math.Inf(1), Site: []int{1, 0, 0}, Index: []int{1, 0}, NotFinite: 1})
 
 	two := lattice.Extents{2}
-	got, err := Compare(t.Context(), stored(two, dtype.Int64, nil, []int64{-1 << 62, 1 << 62}), stored(two, dtype.Int64, nil, []int64{-1 << 62, 1<<62 - 1}), nil)
+	got, err := Compare(t.Context(), stored(two, dtype.Int64, nil, []int64{-1 << 62, 1 << 62}), stored(two, dtype.Int64, nil, []int64{-1 << 62, 1<<62 - 1}))
 	if err != nil || got.Largest != 1 || got.Site[0] != 1 {
 		t.Errorf("large integers: %+v, %v", got, err)
 	}
 	for _, other := range []Input{stored(lattice.Extents{20, 30, 10}, dtype.Complex128, shape, a), stored(extents, dtype.Complex128, []int{3}, a)} {
-		if _, err := Compare(t.Context(), stored(extents, dtype.Complex128, shape, a), other, nil); !errors.Is(err, errs.ErrInvalid) {
+		if _, err := Compare(t.Context(), stored(extents, dtype.Complex128, shape, a), other); !errors.Is(err, errs.ErrInvalid) {
 			t.Errorf("%v of %v: %v", other.Extents, other.Shape, err)
 		}
 	}
 }
 
-func TestMismatches(t *testing.T) {
-	g := Gauge{Plaquette: 0.59485015, LinkTrace: 0.25, colors: 3, plaquettes: 1536}
-	for want, claims := range map[string]format.Claims{
-		"":                   {Plaquette: new(0.59485), LinkTrace: new(0.25)},
-		"single precision":   {Plaquette: new(0.59485), Decisive: true},
-		"6 × volume":         {Plaquette: new(913.689830)},
-		"3 times":            {Plaquette: new(1.78455)},
-		"damage. Smeared":    {LinkTrace: new(0.250002), Causes: []string{"Smeared."}},
-		"plaquette of NaN":   {Plaquette: new(math.NaN())},
-		"xlf-info claims a ": {Others: []format.Claims{{Plaquette: new(0.5), Where: "xlf-info"}, {Plaquette: new(0.5)}}},
+func TestJudge(t *testing.T) {
+	extents := lattice.Extents{2, 2, 2, 4}
+	links, _ := flux(extents, 3, 3)
+	g := *measured(t, stored(extents, dtype.Complex128, []int{4, 3, 3}, links)).Gauge // its plaquette is 8/9
+	for _, c := range []struct {
+		claim    format.Claim
+		standing Standing
+		reason   string
+	}{
+		{format.Claim{Plaquette: new(0.888889), LinkTrace: new(0.0)}, Holds, ""},
+		{format.Claim{Plaquette: new(0.0)}, Unclaimed, ""},
+		{format.Claim{Plaquette: new(0.888889), Exact: true}, Wrong, "single precision"},
+		{format.Claim{Plaquette: new(170.666667)}, Excused, "6 × volume"},
+		{format.Claim{Plaquette: new(2.666667)}, Excused, "3 times"},
+		{format.Claim{LinkTrace: new(2.0), Causes: []string{"Smeared."}}, Wrong, "damage. Smeared"},
+		{format.Claim{Plaquette: new(math.NaN())}, Wrong, "plaquette of NaN"},
+		{format.Claim{Plaquette: new(0.5), Where: "xlf-info"}, Wrong, "xlf-info claims a "},
 	} {
-		got := Mismatches(claims, g)
-		if len(got) != min(1, len(want)) || !strings.Contains(strings.Join(got, ""), want) {
-			t.Errorf("%q, not %q", got, want)
+		var claims format.Claims
+		claims.Add(c.claim)
+		claims.Add(c.claim)
+		got := Judge(claims, g)
+		if got.Standing != c.standing || len(got.Reasons) != min(1, len(c.reason)) || !strings.Contains(strings.Join(got.Reasons, ""), c.reason) {
+			t.Errorf("%+v, not %d and %q", got, c.standing, c.reason)
 		}
 	}
 }

@@ -1,11 +1,14 @@
 package measure
 
 import (
+	"context"
+	"math"
 	"unsafe"
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
 
@@ -43,11 +46,9 @@ func (n *numbers) isFloat() bool { return n.Element.Word() == dtype.Float64 }
 
 func (n *numbers) isComplex() bool { return n.Element != n.Element.Word() }
 
-// report tells progress of the source's bytes that gave so many words.
-func (n *numbers) report(progress func(int64), words int64) {
-	if progress != nil {
-		progress(int64(float64(words) * float64(n.sourceBytes) / float64(n.words)))
-	}
+// advance counts as done the source's bytes that gave so many words.
+func (n *numbers) advance(ctx context.Context, words int64) {
+	report.Advance(ctx, int64(math.Round(float64(words)*float64(n.sourceBytes)/float64(n.words))))
 }
 
 // read fills dst with the words from first on.

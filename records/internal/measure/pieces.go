@@ -16,9 +16,6 @@ const (
 	batchPieces = 512
 )
 
-// wholeSites returns the words in a piece that cuts no site.
-func wholeSites(siteWords int64) int64 { return max(1, pieceWords/siteWords) * siteWords }
-
 // A scratch is one worker's room for a piece, or for the same piece of two fields.
 type scratch struct {
 	words, others [pieceWords]float64

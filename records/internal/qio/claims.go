@@ -2,8 +2,10 @@ package qio
 
 import (
 	"bytes"
+	"cmp"
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/milc"
@@ -15,11 +17,11 @@ import (
 )
 
 // claimReaders has the frames in which programs keep a plaquette, and how each spells it.
-var claimReaders = map[string]func(text []byte) []format.Claims{
-	"grid-format":    func(text []byte) []format.Claims { return taggedClaims(text, "plaquette", "link_trace") },
+var claimReaders = map[string]func(text []byte) format.Claims{
+	"grid-format":    gridClaims,
 	"xlf-info":       xlfClaims,
 	"bqcd-plaquette": bqcdClaims,
-	TypeRecordXML:    func(text []byte) []format.Claims { return append(userClaims(text), carriedClaims(text)) },
+	TypeRecordXML:    userClaims,
 	TypeFileXML:      userClaims,
 }
 
@@ -28,24 +30,17 @@ const maxClaimFrames = 64
 
 // Claims implements format.Claimant. They mean something only for a gauge field:
 // a propagator's xlf-info repeats that of the links that it was computed on.
-func (r *Record) Claims() format.Claims {
-	var all []format.Claims
+func (r *Record) Claims() (all format.Claims) {
 	for _, frame := range r.claimFrames() {
 		name := strings.TrimPrefix(frame.Type, DIMEPrefix)
-		for _, claims := range claimReaders[name](frame.Text()) {
-			if claims.Plaquette == nil && claims.LinkTrace == nil {
-				continue
-			}
-			claims.Where = name
-			claims.Causes = append(claims.Causes, "The links may have been smeared or replaced, and the metadata kept.")
-			all = append(all, claims)
+		found := claimReaders[name](frame.Text())
+		for _, c := range found.List {
+			c.Where, c.Causes = name, append(c.Causes, "The links may have been smeared or replaced, and the metadata kept.")
+			all.Add(c)
 		}
+		all.GParity, all.Trajectory = cmp.Or(all.GParity, found.GParity), cmp.Or(all.Trajectory, found.Trajectory)
 	}
-	if len(all) == 0 {
-		return format.Claims{}
-	}
-	all[0].Others = all[1:]
-	return all[0]
+	return all
 }
 
 // claimFrames returns the frames since the previous payload. Those that follow,
@@ -72,70 +67,55 @@ func (r *Record) claimFrames() (frames []disk.Span) {
 	return append(frames, general...)
 }
 
-// taggedClaims reads two XML tags. Grid writes 0 in both when it has measured nothing.
-func taggedClaims(text []byte, plaquetteTag, traceTag string) []format.Claims {
+func taggedClaim(text []byte, plaquetteTag, traceTag string) format.Claim {
 	plaquette, _ := scidac.Lookup(text, plaquetteTag)
 	trace, _ := scidac.Lookup(text, traceTag)
-	claims := format.Claims{Plaquette: nersc.ParseClaim(plaquette), LinkTrace: nersc.ParseClaim(trace)}
-	isBlank := func(claim *float64) bool { return claim == nil || *claim == 0 }
-	if isBlank(claims.Plaquette) && isBlank(claims.LinkTrace) {
-		return nil
-	}
-	return []format.Claims{claims}
+	return format.Claim{Plaquette: nersc.ParseClaim(plaquette), LinkTrace: nersc.ParseClaim(trace)}
 }
 
-// userClaims reads USQCD's usqcdInfo, the .info lines that MILC puts in it, and
-// what Chroma keeps of a NERSC header. A tag of the same name elsewhere is the user's own.
-func userClaims(text []byte) (all []format.Claims) {
+func gridClaims(text []byte) (claims format.Claims) {
+	claims.Add(taggedClaim(text, "plaquette", "link_trace"))
+	number, _ := scidac.Lookup(text, "sequence_number")
+	claims.Trajectory, _ = strconv.ParseInt(number, 10, 63)
+	return claims
+}
+
+// userClaims reads a header that came with the links from another format, USQCD's usqcdInfo, the .info
+// lines that MILC puts in it, and what Chroma keeps of a NERSC header. A tag of the same name elsewhere is the user's own.
+func userClaims(text []byte) format.Claims {
+	claims := headerxml.ClaimsIn(text)
 	if _, isUSQCD := scidac.Lookup(text, "usqcdInfo"); isUSQCD {
-		all = taggedClaims(text, "plaq", "linktr")
+		claims.Add(taggedClaim(text, "plaq", "linktr"))
 	}
 	if _, rest, found := bytes.Cut(text, []byte("<NERSC>")); found {
 		header, _, _ := bytes.Cut(rest, []byte("</NERSC>"))
-		all = append(all, taggedClaims(header, "w_plaq", "link")...)
+		claims.Add(taggedClaim(header, "w_plaq", "link"))
 	}
 	if _, rest, found := bytes.Cut(text, []byte("<info>")); found {
 		lines, _, _ := bytes.Cut(rest, []byte("</info>"))
-		all = append(all, infoClaims(milc.ParseInfo([]byte(html.UnescapeString(string(lines))))))
+		info := milc.ParseInfo([]byte(html.UnescapeString(string(lines))))
+		claims.Add(format.Claim{Plaquette: info.Plaquette(), LinkTrace: info.LinkTrace()})
 	}
-	return all
-}
-
-func infoClaims(info milc.Info) format.Claims {
-	return format.Claims{Plaquette: info.Plaquette(), LinkTrace: info.LinkTrace()}
-}
-
-// carriedClaims reads the header of the NERSC, MILC or openQCD file that the links were
-// copied from. Otherwise a conversion would make a wrong plaquette pass every test.
-func carriedClaims(text []byte) format.Claims {
-	info, header := headerxml.MILCInfo(text), nersc.Header{Entries: headerxml.NERSCEntries(text)}
-	switch {
-	case info != nil:
-		return infoClaims(info)
-	case header.Entries != nil:
-		return format.Claims{
-			Plaquette: nersc.ParseClaim(header.Value("PLAQUETTE")), LinkTrace: nersc.ParseClaim(header.Value("LINK_TRACE")),
-			Causes: []string{"The claim is that of a NERSC file. If that left out a row, it lost links that were not in SU(N), such as smeared ones."},
-		}
-	default:
-		return format.Claims{
-			Plaquette: nersc.ParseClaim(headerxml.OpenQCDPlaquette(text)),
-			Causes:    []string{"The claim is that of an openQCD file, which with Schrödinger-functional or open-SF boundaries counts links that it does not store."},
-		}
-	}
+	return claims
 }
 
 // Newer tmLQCD writes the same as XML.
-var xlfPlaquette = regexp.MustCompile(`(?i)(?:(?:^|[\n,])\s*plaquette\s*=|<plaquette>)\s*([^\s,<]+)`)
+var (
+	xlfPlaquette  = regexp.MustCompile(`(?i)(?:(?:^|[\n,])\s*plaquette\s*=|<plaquette>)\s*([^\s,<]+)`)
+	xlfTrajectory = regexp.MustCompile(`(?i)(?:trajectory nr\s*=|<trajectory>)\s*(\d+)`)
+)
 
-func xlfClaims(text []byte) []format.Claims {
-	found := xlfPlaquette.FindSubmatch(text)
-	if found == nil {
-		return nil
+func xlfClaims(text []byte) (claims format.Claims) {
+	if found := xlfPlaquette.FindSubmatch(text); found != nil {
+		claims.Add(format.Claim{Plaquette: nersc.ParseClaim(string(found[1]))})
 	}
-	return []format.Claims{{Plaquette: nersc.ParseClaim(string(found[1]))}}
+	if found := xlfTrajectory.FindSubmatch(text); found != nil {
+		claims.Trajectory, _ = strconv.ParseInt(string(found[1]), 10, 63)
+	}
+	return claims
 }
 
-func bqcdClaims(text []byte) []format.Claims {
-	return []format.Claims{{Plaquette: nersc.ParseClaim(string(text)), Causes: []string{"BQCD may normalise its plaquette in another way."}}}
+func bqcdClaims(text []byte) (claims format.Claims) {
+	claims.Add(format.Claim{Plaquette: nersc.ParseClaim(string(text)), Causes: []string{"BQCD may normalise its plaquette in another way."}})
+	return claims
 }

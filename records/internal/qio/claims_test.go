@@ -9,7 +9,7 @@ func FuzzClaims(f *testing.F) {
 	f.Add([]byte(`<nerscHeader><entry key="PLAQUETTE">0.5</entry></nerscHeader>`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for name, read := range claimReaders {
-			if claims := read(text); len(claims) > 4 {
+			if claims := read(text).List; len(claims) > 4 {
 				t.Errorf("%s: %d claims", name, len(claims))
 			}
 		}

@@ -28,19 +28,15 @@ func (p *replacement) staleClaims(now *qio.Record) (warnings []string) {
 
 // unchangedClaims returns the frames that claim now what was claimed before.
 func unchangedClaims(before, now format.Claims) (places []string) {
-	for _, claims := range allOf(now) {
-		isOld := func(old format.Claims) bool {
+	for _, claims := range now.List {
+		isOld := func(old format.Claim) bool {
 			return same(old.Plaquette, claims.Plaquette) || same(old.LinkTrace, claims.LinkTrace)
 		}
-		if slices.ContainsFunc(allOf(before), isOld) {
+		if slices.ContainsFunc(before.List, isOld) {
 			places = append(places, claims.Where)
 		}
 	}
 	return slices.Compact(places)
-}
-
-func allOf(claims format.Claims) []format.Claims {
-	return append([]format.Claims{claims}, claims.Others...)
 }
 
 func same(a, b *float64) bool { return a != nil && b != nil && *a == *b }

@@ -48,12 +48,20 @@ func TestSumsFollowTheFormulas(t *testing.T) {
 					}
 				}
 			}
-			slice, next := Slice{n, extents, flatten(links[:sites*Directions]...)}, flatten(links[sites*Directions:]...)
-			spatial, temporal := slice.Plaquettes(next, 0, sites/3)
-			moreSpatial, moreTemporal := slice.Plaquettes(next, sites/3, sites)
-			spatial.Merge(moreSpatial)
-			temporal.Merge(moreTemporal)
-			for i, got := range []Sum{spatial, temporal, Traces(n, slice.Links)} {
+			var spatial, temporal, trace Sum
+			line := func(y, z, t int) []float64 {
+				first := extents[0] * (y%extents[1] + extents[1]*(z%extents[2]+extents[2]*t))
+				return flatten(links[first*Directions:][:extents[0]*Directions]...)
+			}
+			for y := range extents[1] {
+				for z := range extents[2] {
+					s, t := Line{N: n, Links: line(y, z, 0), Ahead: [3][]float64{line(y+1, z, 0), line(y, z+1, 0), line(y, z, 1)}}.Plaquettes()
+					spatial.Merge(s)
+					temporal.Merge(t)
+					trace.Add(Traces(n, line(y, z, 0)))
+				}
+			}
+			for i, got := range []Sum{spatial, temporal, trace} {
 				if !(math.Abs(got.Value()-want[i]) < 1e-12) {
 					t.Errorf("SU(%d) on %v: sum %d is %v, not %v", n, extents, i, got.Value(), want[i])
 				}
@@ -66,16 +74,51 @@ func TestUnitarity(t *testing.T) {
 	for _, n := range []int{1, 2, 3, 4} {
 		links := flatten(identity(n), identity(n), identity(n))
 		clear(links[:2*n*n])
-		if got := Unitarity(n, links); got != 0 {
+		if got, _ := Departures(n, links); got != 0 {
 			t.Errorf("N = %d: %g for a zero link and unit links", n, got)
 		}
 		links[0] = 5e-324 // as small as 1 with its bytes reversed
-		if got := Unitarity(n, links); got != 1 {
+		if got, _ := Departures(n, links); got != 1 {
 			t.Errorf("N = %d: %g for a link that is nearly zero", n, got)
 		}
 		links[2*n*n+1] = 2 // |1 + 2i|² − 1
-		if got := Unitarity(n, links); got != 4 {
+		if got, _ := Departures(n, links); got != 4 {
 			t.Errorf("N = %d: %g, not 4", n, got)
+		}
+	}
+}
+
+func TestAPhaseShowsInTheLastRow(t *testing.T) {
+	for _, n := range []int{2, 3, 4} {
+		for at := range 3 {
+			random := rand.New(rand.NewPCG(8, 0))
+			links := []matrix{randomElement(SU(n), random), randomElement(SU(n), random), randomElement(SU(n), random)}
+			if _, lastRow := Departures(n, flatten(links...)); lastRow > 1e-14 {
+				t.Errorf("SU(%d) is off by %g", n, lastRow)
+			}
+			phase := identity(n)
+			phase[0][0] = cmplx.Rect(1, 0.1)
+			links[at] = links[at].times(phase)
+			if unitarity, lastRow := Departures(n, flatten(links...)); unitarity > 1e-14 || lastRow < 0.03 {
+				t.Errorf("U(%d), link %d: %g and %g", n, at, unitarity, lastRow)
+			}
+		}
+	}
+}
+
+func TestWindMultipliesByTheTimeLink(t *testing.T) {
+	for _, n := range []int{2, 3, 9} {
+		random := rand.New(rand.NewPCG(9, 0))
+		m := make([]matrix, 2*Directions+2)
+		for i := range m {
+			m[i] = randomElement(SU(n), random)
+		}
+		got := flatten(m[8], m[9])
+		Line{N: n, Links: flatten(m[:8]...)}.Wind(got)
+		for i, want := range flatten(m[8].times(m[3]), m[9].times(m[7])) {
+			if !(math.Abs(got[i]-want) < 1e-14) {
+				t.Fatalf("N = %d: word %d is %v, not %v", n, i, got[i], want)
+			}
 		}
 	}
 }

@@ -1,0 +1,54 @@
+package headerxml
+
+import (
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/qiofs/qiofs/codec/milc"
+	"github.com/qiofs/qiofs/codec/nersc"
+	"github.com/qiofs/qiofs/records/internal/format"
+)
+
+// ClaimsIn returns the claims of the header that a record's XML holds, if it holds one.
+// Without them a conversion would make a wrong plaquette pass every test.
+func ClaimsIn(text []byte) format.Claims {
+	var d Document
+	if !bytes.Contains(text, []byte("Header>")) || xml.Unmarshal(text, &d) != nil || !strings.HasSuffix(d.XMLName.Local, "Header") {
+		return format.Claims{}
+	}
+	return d.Claims()
+}
+
+// Claims returns what a header states of its links.
+func (d Document) Claims() (claims format.Claims) {
+	var header nersc.Header
+	for _, e := range d.Entries {
+		header.Entries = append(header.Entries, nersc.Entry(e))
+	}
+	c := format.Claim{Plaquette: nersc.ParseClaim(header.Value("PLAQUETTE")), LinkTrace: nersc.ParseClaim(header.Value("LINK_TRACE"))}
+	switch d.XMLName.Local {
+	case NERSC:
+		c.Causes = []string{"A NERSC file that leaves out a row loses links that are not in SU(N), such as smeared ones."}
+	case OpenQCD:
+		c.Causes = []string{"With open-SF boundaries, openQCD's plaquette counts boundary links that are not stored."}
+	case MILC:
+		var lines milc.Info
+		for i := 0; d.Info != nil && i < len(d.Info.Entries); i++ {
+			lines = append(lines, milc.Entry(d.Info.Entries[i]))
+		}
+		c = format.Claim{Plaquette: lines.Plaquette(), LinkTrace: lines.LinkTrace(), Causes: []string{
+			"MILC's .info may describe the field before it was smeared or given its boundary phases.",
+		}}
+	default:
+		c.UnusedSlice = true
+	}
+	claims.Add(c)
+	for mu := range claims.GParity {
+		claims.GParity[mu] = strings.EqualFold(header.Value(fmt.Sprint("BOUNDARY_", mu+1)), "GPARITY")
+	}
+	claims.Trajectory, _ = strconv.ParseInt(header.Value("SEQUENCE_NUMBER"), 10, 63)
+	return claims
+}

@@ -1,0 +1,123 @@
+package measure
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/qiofs/qiofs/lattice/gauge"
+	"github.com/qiofs/qiofs/records/internal/format"
+)
+
+// marks are what some stripe of a gauge field has shown.
+type marks uint32
+
+const (
+	startVaries  marks = 1 << iota // the first slice is not a fixed boundary
+	middleVaries                   // nor does the middle one look like one
+	startNotZero                   // the first slice has a spatial link that is not zero
+	endNotOpen                     // the last slice has a time link that is not zero
+	flawed                         // a link is not unitary, or is zero away from the ends
+	allMarks     = flawed<<1 - 1
+)
+
+// A testimony is what one stripe adds to the evidence.
+type testimony struct {
+	sum, spatial float64 // of Re tr over all planes, and over those without time
+	marks        marks
+}
+
+// share puts the marks in the place of the last bits of spatial, which no tolerance can see.
+func (t testimony) share() format.Share {
+	sum, spatial := math.Float64bits(t.sum), math.Float64bits(t.spatial)&^uint64(allMarks)|uint64(t.marks)
+	return format.Share{uint32(sum), uint32(sum >> 32), uint32(spatial), uint32(spatial >> 32)}
+}
+
+func testimonyIn(s format.Share) testimony {
+	number := func(low, high uint32) float64 { return math.Float64frombits(uint64(high)<<32 | uint64(low)) }
+	return testimony{number(s[0], s[1]), number(s[2], s[3]), marks(s[2]) & allMarks}
+}
+
+func (s *stripes) testimonyOf(stripe int, part *tally) testimony {
+	sum := part.spatial
+	sum.Merge(part.temporal)
+	found := testimony{sum: sum.Value(), spatial: part.spatial.Value()}
+	t, sites := stripe/s.perSlice, int64(s.nx*s.ny*min(s.planes, s.nz-stripe%s.perSlice*s.planes))
+	spatialZeros := part.zeros[0] + part.zeros[1] + part.zeros[2]
+	mark := func(m marks, shown bool) {
+		if shown {
+			found.marks |= m
+		}
+	}
+	mark(startVaries, t == 0 && part.varies)
+	mark(middleVaries, t == s.nt/2 && part.varies)
+	mark(startNotZero, t == 0 && spatialZeros < 3*sites)
+	mark(endNotOpen, t == s.nt-1 && part.zeros[3] < sites)
+	mark(flawed, part.unitarity > UnitarityTolerance || t > 0 && spatialZeros > 0 || t > 0 && t < s.nt-1 && part.zeros[3] > 0)
+	return found
+}
+
+// A size is all that two equal fields must have in common.
+type size struct {
+	colors, slices int
+	volume         int64
+}
+
+// evidence is what a claimed plaquette is judged by.
+type evidence struct {
+	size
+	sum   gauge.Sum
+	ends  float64 // the spatial planes of the first slice and the last
+	marks marks
+}
+
+func (s *stripes) noEvidence() evidence { return evidence{size: size{s.n, s.nt, s.Extents.Volume()}} }
+
+func (e *evidence) add(slice int, t testimony) {
+	e.sum.Add(t.sum)
+	e.marks |= t.marks
+	if slice == 0 || slice == e.slices-1 {
+		e.ends += t.spatial
+	}
+}
+
+func (e evidence) squares() float64 { return 6 * float64(e.volume) }
+
+func (e evidence) plaquette() float64 { return e.sum.Value() / (e.squares() * float64(e.colors)) }
+
+// weigh judges a claim's plaquette. The reason is the cause that the data shows, or "".
+func (e evidence) weigh(c format.Claim) (_ Standing, reason string) {
+	claim, plaquette, nt := *c.Plaquette, e.plaquette(), float64(e.slices)
+	// At an open boundary, HiRep gives half the weight to the spatial planes at both ends.
+	weighted := (e.sum.Value() - e.ends/2) / (e.squares() * float64(e.colors)) * nt / (nt - 1)
+	switch {
+	case holds(claim, plaquette, c.Exact), e.marks&endNotOpen == 0 && holds(claim, weighted, c.Exact):
+		return Holds, ""
+	case holds(claim, plaquette, false):
+		return Wrong, "The writer may have summed in single precision. But a few spoilt links change the plaquette just as little."
+	case e.showsFixedBoundary(c):
+		return Excused, "The first time slice is a boundary of the Schrödinger functional, and the claim counts links at the other end that the file does not store."
+	case c.Exact, math.Abs(plaquette) < 100*printedTolerance: // any small number would fit
+	case holds(claim/e.squares(), plaquette, false):
+		return Excused, "The claim is exactly 6 × volume times the plaquette, the sum instead of the mean, as early CL2QCD wrote it."
+	case holds(claim/float64(e.colors), plaquette, false):
+		return Excused, fmt.Sprintf("The claim is exactly %d times the plaquette, so its writer did not divide by the number of colours.", e.colors)
+	case holds(1-claim, plaquette, false):
+		return Excused, "The claim is exactly 1 less the plaquette, which is the action."
+	}
+	return Wrong, ""
+}
+
+// showsFixedBoundary reports whether the first slice is fixed, no link is spoilt,
+// and the claim is off by no more than the missing boundary can explain.
+func (e evidence) showsFixedBoundary(c format.Claim) bool {
+	slices := (*c.Plaquette - e.plaquette()) * float64(e.slices) // the excess, in slices of unit links
+	switch {
+	case e.marks&(startVaries|flawed) != 0 || !(math.Abs(slices) <= 3):
+		return false
+	case e.marks&startNotZero == 0:
+		return c.UnusedSlice
+	default:
+		// In a cold start every slice looks like a boundary. There openQCD adds the spatial planes of the other end.
+		return e.marks&middleVaries != 0 || slices > 0.5-printedTolerance
+	}
+}
