@@ -19,6 +19,9 @@ type Description struct {
 	// Basis is the gamma basis of a Dirac fermion or propagator, or "" if that is
 	// not known. BasisReason says how it is known.
 	Basis, BasisReason string
+	// SourceBasis is set once a view has turned a fermion. If that solves for a
+	// source's spin, as a propagator's column does, the source is still in this basis.
+	SourceBasis string
 
 	// The rest is the private record XML. A writer works out what is left zero.
 	Datatype, Precision, Date          string

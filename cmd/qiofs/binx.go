@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ func binxCommand() *cli.Command {
 		UsageText: usage("binx --dims EXTENTS --type TYPE [options]", "binx --dims 4,4,4,8 --type gauge > out/records/mine/binx.xml"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first"},
+			storedBasisFlag(),
 		}, siteFlags(), viewFlags()),
 		Action: runBinX,
 	}
@@ -52,6 +54,7 @@ func (r *flagReader) site() field.Description {
 func runBinX(c *cli.Context) error {
 	flags := readFlagsOf(c, 0, 0)
 	extents, view, site := flags.extents("dims"), flags.view(), flags.site()
+	site.Basis = cmp.Or(view.Basis, flags.basis("stored-basis")) // BinX tells only of the payload
 	if extents == nil {
 		flags.fail("give the lattice's extents, as in --dims 4,4,4,8")
 	}

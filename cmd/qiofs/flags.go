@@ -17,6 +17,7 @@ func readFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or an opaque record"},
 		&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word of an opaque record: 32 or 64"},
+		storedBasisFlag(),
 		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "keep the tables of files with site lists in `DIR`"},
 	}
 }
@@ -63,7 +64,7 @@ func (r *flagReader) extents(name string) lattice.Extents {
 func (r *flagReader) wordSize() int { return 4 * r.choice("precision", "", "32", "64") }
 
 func (r *flagReader) reading() store.Options {
-	options := store.Options{Extents: r.extents("dims"), WordSize: r.wordSize(), NoVerify: r.c.Bool("no-verify")}
+	options := store.Options{Extents: r.extents("dims"), WordSize: r.wordSize(), StoredBasis: r.basis("stored-basis"), NoVerify: r.c.Bool("no-verify")}
 	if dir := r.c.String("cache"); dir != "" {
 		var err error
 		if options.CacheDir, err = filepath.Abs(dir); err != nil {

@@ -117,7 +117,7 @@ func printHeading(out io.Writer, listing survey.Listing, counted string) {
 
 func printRecords(out io.Writer, listing survey.Listing) error {
 	printHeading(out, listing, count(listing.File.NumRecords(), "record"))
-	remarkable := false
+	remarkable, bases := false, new(basisSummary)
 	err := printColumns(out, func(row func(...string)) error {
 		row("RECORD", "KIND", "DATATYPE", "DTYPE", "SHAPE", "SIZE", "CHECKSUM")
 		for r, err := range listing.Records() {
@@ -126,9 +126,11 @@ func printRecords(out io.Writer, listing survey.Listing) error {
 			}
 			row(r.Name, r.Kind, cmp.Or(r.Datatype, "-"), r.Dtype, spellShape(r), humanize.IBytes(uint64(r.Size)), r.Checksum)
 			remarkable = remarkable || len(remarks(r)) > 0
+			bases.add(r)
 		}
 		return nil
 	})
+	bases.print(out)
 	if err != nil || !remarkable {
 		return err
 	}

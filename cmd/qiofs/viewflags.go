@@ -23,6 +23,7 @@ func viewFlags() []cli.Flag {
 		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(field.Layouts(), ", ")},
 		&cli.StringFlag{Name: "node-order", DefaultText: "the layout's, or x", Usage: "number the nodes with `AXIS` fastest: x, t or z"},
 		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point word of a payload: 32 or 64"},
+		basisFlag(),
 		&cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"},
 	)
 }
@@ -36,6 +37,7 @@ func (r *flagReader) view() field.View {
 		Layout:    layouts[r.choice("layout", slices.Clone(layouts)...)],
 		NodeOrder: lattice.AxisOrder(r.choice("node-order", "", "x", "t", "z")),
 		Float:     32 * r.choice("float", "", "32", "64"),
+		Basis:     r.basis("basis"),
 	}
 	view, err := asked.Resolved()
 	if err != nil || r.c.IsSet("order") && view.Order != asked.Order {

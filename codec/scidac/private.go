@@ -61,7 +61,8 @@ type Record struct {
 	Datatype, Precision string
 	Colors, Spins       int // 0 if not given
 	Typesize, Datacount int
-	Job                 string // an element of qiofs's own, which other readers ignore
+	// These are elements of qiofs's own, which other readers ignore.
+	Job, Basis, SourceBasis string
 }
 
 // ParseRecord reads version 1.0 or 1.1 of the private record XML.
@@ -71,6 +72,7 @@ func ParseRecord(text []byte) (Record, error) {
 		Date: p.word("date"), Type: max(p.number("recordtype"), p.number("globaldata")),
 		Datatype: p.word("datatype"), Precision: p.word("precision"),
 		Typesize: p.number("typesize"), Datacount: p.number("datacount"), Job: p.word("qiofsJob"),
+		Basis: p.word("qiofsBasis"), SourceBasis: p.word("qiofsSourceBasis"),
 	}
 	// Nothing depends on these two, and some writers leave them uninitialised.
 	lenient := parser{text: text}
@@ -105,8 +107,10 @@ func (r Record) Marshal() []byte {
 	}
 	b.number("typesize", r.Typesize)
 	b.number("datacount", r.Datacount)
-	if r.Job != "" {
-		b.word("qiofsJob", r.Job)
+	for _, own := range [][2]string{{"qiofsBasis", r.Basis}, {"qiofsSourceBasis", r.SourceBasis}, {"qiofsJob", r.Job}} {
+		if own[1] != "" {
+			b.word(own[0], own[1])
+		}
 	}
 	return b.document("scidacRecord", "")
 }

@@ -48,6 +48,9 @@ type Description struct {
 	// Basis is the gamma basis of a Dirac fermion or propagator, or "" if that is
 	// not known. BasisReason says how it is known.
 	Basis, BasisReason string
+	// SourceBasis is set once a view has turned a fermion. If that solves for a
+	// source's spin, as a propagator's column does, the source is still in this basis.
+	SourceBasis string
 
 	// The rest is the private record XML. A writer works out what is left zero.
 	Datatype, Precision, Date          string
@@ -94,6 +97,7 @@ func Private(d Description) scidac.Record {
 	r := scidac.Record{
 		Date: d.Date, Job: d.Job, Datatype: d.Datatype, Precision: d.Precision,
 		Colors: d.Colors, Spins: d.Spins, Typesize: d.Typesize, Datacount: d.Datacount,
+		Basis: d.Basis, SourceBasis: d.SourceBasis,
 	}
 	switch d.Kind {
 	case Global:
@@ -125,8 +129,10 @@ func Completed(d Description, extents lattice.Extents) (Description, error) {
 	if d.Datatype == "" {
 		d.nameDatatype()
 	}
-	err := d.completeSizes()
-	return d, err
+	if err := d.completeSizes(); err != nil {
+		return d, err
+	}
+	return d.withCheckedBasis()
 }
 
 // checkSize divides rather than multiplies, since a shape from a file may overflow.

@@ -14,7 +14,7 @@ import (
 
 var knownParams = []string{
 	"recordtype", "datatype", "precision", "colors", "spins", "typesize", "datacount", "dims", "site-shape", "gauge",
-	"order", "grid", "layout", "node-order",
+	"order", "grid", "layout", "node-order", "basis", "source-basis",
 }
 
 // ParseBinX reads the description of a payload that is meant for a file of the
@@ -61,6 +61,10 @@ func (d *Description) setParam(p binx.Param, view *View) (err error) {
 		d.Datatype = p.Value
 	case name == "precision":
 		d.Precision = p.Value
+	case name == "basis":
+		d.Basis = p.Value
+	case name == "source-basis":
+		d.SourceBasis = p.Value
 	case name == "order":
 		view.Order, err = lattice.ParseOrder(p.Value)
 	case name == "grid":

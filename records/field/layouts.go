@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/errs"
 )
 
@@ -17,14 +18,16 @@ type codeLayout struct {
 	apart bool
 	// directions lists a site's links by their stored places. nil is x, y, z, t.
 	directions []int
+	// bases are the gamma bases in which the code takes fermions, the usual one first.
+	bases []string
 }
 
 // The layouts were read from the codes' sources.
 var codeLayouts = []codeLayout{
-	{name: "milc", order: lattice.EvenOdd, nodes: lattice.XFastest},
-	{name: "qdp", alias: "chroma", order: lattice.EvenOdd, nodes: lattice.XFastest, apart: true},
-	{name: "quda", alias: "pyquda", order: lattice.EvenOdd, nodes: lattice.TFastest, apart: true},
-	{name: "tmlqcd", sites: lattice.ZFastest, nodes: lattice.ZFastest, directions: []int{3, 0, 1, 2}},
+	{name: "milc", order: lattice.EvenOdd, nodes: lattice.XFastest, bases: []string{spin.MILC}},
+	{name: "qdp", alias: "chroma", order: lattice.EvenOdd, nodes: lattice.XFastest, apart: true, bases: []string{spin.DeGrandRossi}},
+	{name: "quda", alias: "pyquda", order: lattice.EvenOdd, nodes: lattice.TFastest, apart: true, bases: []string{spin.DeGrandRossi, spin.UKQCD}},
+	{name: "tmlqcd", sites: lattice.ZFastest, nodes: lattice.ZFastest, directions: []int{3, 0, 1, 2}, bases: []string{spin.Chiral}},
 }
 
 // Layouts returns the names that a View's Layout may have.

@@ -25,6 +25,7 @@ func viewSteps() []stepFor {
 	return []stepFor{
 		rowsStep,
 		widenStep,
+		basisStep,
 		narrowStep,
 		directionsStep,
 	}

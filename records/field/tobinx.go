@@ -46,6 +46,7 @@ func (d Description) marshalBinX(axes payloadAxes, arrangement []binx.Param, big
 		{Name: "precision", Value: d.Precision},
 		countParam("colors", d.Colors), countParam("spins", d.Spins),
 		countParam("typesize", d.Typesize), countParam("datacount", d.Datacount),
+		{Name: "basis", Value: d.Basis}, {Name: "source-basis", Value: d.SourceBasis},
 	}, arrangement)
 	// A flat axis of sites, or a box, does not show the lattice's extents.
 	if HasSites(d) && (d.Kind != Field || axes.sites[0].Name == siteAxis) {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/errs"
 )
 
@@ -53,9 +54,13 @@ var StoredView = View{ByteOrder: BigEndian}
 // usual name, the Order and the NodeOrder.
 func (v View) Resolved() (View, error) {
 	code, err := layoutNamed(v.Layout)
+	basis, basisErr := spin.Parse(v.Basis)
+	v.Basis = basis
 	switch {
 	case err != nil:
 		return v, err
+	case basisErr != nil:
+		return v, errs.Invalidf("%w", basisErr)
 	case v.Float != 0 && v.Float != 32 && v.Float != 64:
 		return v, errs.Invalidf("a floating-point word has 32 or 64 bits, not %d", v.Float)
 	case v.NodeOrder > lattice.ZFastest:

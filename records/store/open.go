@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
@@ -17,6 +18,8 @@ type Options struct {
 	// Extents and WordSize (4 or 8) give their shape to records whose metadata is absent or contradicts itself.
 	Extents  lattice.Extents
 	WordSize int
+	// StoredBasis gives the gamma basis of the file's fermions and propagators, or overrules what the file shows.
+	StoredBasis string
 	// CacheDir keeps the tables of files with site lists, for later processes to attach to.
 	CacheDir string
 	// NoVerify turns off the checksum test in reads of a Payload.
@@ -63,6 +66,9 @@ func (o Options) Validate() error {
 	if o.WordSize != 0 && o.WordSize != 4 && o.WordSize != 8 {
 		return errs.Invalidf("expected a word size of 4 or 8 bytes, found %d", o.WordSize)
 	}
+	if _, err := spin.Parse(o.StoredBasis); err != nil {
+		return errs.Invalidf("%w", err)
+	}
 	if o.Extents != nil {
 		return o.Extents.Validate()
 	}
@@ -71,7 +77,7 @@ func (o Options) Validate() error {
 
 // ForIndex returns the options for indexing the file that has a name.
 func (o Options) ForIndex(name string) format.Options {
-	return format.Options{Name: name, Extents: o.Extents, WordSize: o.WordSize, CacheDir: o.CacheDir, Salvage: o.Salvage}
+	return format.Options{Name: name, Extents: o.Extents, WordSize: o.WordSize, StoredBasis: o.StoredBasis, CacheDir: o.CacheDir, Salvage: o.Salvage}
 }
 
 // Recognise tells a file's format by its contents, never by its name.

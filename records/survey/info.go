@@ -50,6 +50,10 @@ type RecordInfo struct {
 	Lower    []int  `json:"lower,omitempty"`
 	Upper    []int  `json:"upper,omitempty"`
 	Reason   string `json:"reason,omitempty"` // why the record is opaque
+	// Basis is the gamma basis of the payload, if that is known, and BasisReason says how it is or why it is not.
+	Basis       string `json:"basis,omitempty"`
+	BasisReason string `json:"basis_reason,omitempty"`
+	StoredBasis string `json:"stored_basis,omitempty"`
 	// LayoutError says why the record cannot have the view's layout or order of nodes.
 	// It then has no Shape, and Dtype and Size are as stored.
 	LayoutError string `json:"layout_error,omitempty"`
@@ -67,6 +71,7 @@ type ViewInfo struct {
 	Layout    string `json:"layout,omitempty"`
 	NodeOrder string `json:"node_order,omitempty"`
 	Float     int    `json:"float,omitempty"`
+	Basis     string `json:"basis,omitempty"`
 }
 
 // Numbered returns the name of number n among count things. Names have at
@@ -137,7 +142,7 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	}
 	err := info.arrange(r.Description, entry.View)
 	switch {
-	case err != nil && r.Kind != field.Opaque && entry.View.Layout == "" && entry.View.NodeOrder == 0:
+	case err != nil && r.Kind != field.Opaque && entry.View.Layout == "" && entry.View.NodeOrder == 0 && entry.View.Basis == "":
 		return info, fmt.Errorf("%s: %w", l.Name, err)
 	case err != nil: // the file's other records may well have the layout
 		info.LayoutError = err.Error()
@@ -156,6 +161,10 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 // arrange fills in what depends on the view.
 func (info *RecordInfo) arrange(stored field.Description, view field.View) error {
 	shown, err := stored.In(view)
+	info.Basis, info.BasisReason, info.StoredBasis = shown.Basis, shown.BasisReason, stored.Basis
+	if stored.Basis == "" && field.HasSpin(stored) {
+		info.BasisReason = "the file does not show its writer"
+	}
 	if err != nil {
 		return err
 	}
@@ -185,7 +194,7 @@ func arrangeAlike(d field.Description, a, b field.View) bool {
 
 func (l Listing) spellView(view field.View) ViewInfo {
 	view, _ = view.Resolved() // a bad view is spelled as it was given
-	info := ViewInfo{Order: view.Order.String(), Grid: slices.Clone(view.Grid), ByteOrder: "little", Layout: view.Layout, Float: view.Float}
+	info := ViewInfo{Order: view.Order.String(), Grid: slices.Clone(view.Grid), ByteOrder: "little", Layout: view.Layout, Float: view.Float, Basis: view.Basis}
 	if view.NodeOrder != 0 {
 		info.NodeOrder = view.NodeOrder.String()
 	}

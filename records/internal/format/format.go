@@ -31,7 +31,9 @@ type Options struct {
 	// Extents and WordSize stand in where the metadata is absent or contradicts itself.
 	Extents  lattice.Extents
 	WordSize int
-	CacheDir string
+	// StoredBasis gives or overrules the gamma basis of fermions and propagators.
+	StoredBasis string
+	CacheDir    string
 	// Salvage searches on past a broken header.
 	Salvage bool
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qiofs/qiofs/codec/quark"
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
@@ -36,8 +37,9 @@ func (m *meaning) shown() field.Description {
 type dialectReader struct {
 	file           *File
 	options        format.Options
-	parity, packed bool  // what the file XML says of all records
-	governing      Group // the latest with a format frame
+	parity, packed bool         // what the file XML says of all records
+	writer         quark.Writer // whom the file XML shows
+	governing      Group        // the latest with a format frame
 	date           string
 	// Most files repeat a few kinds of record, so each outcome is worked out and kept once.
 	outcomes map[string]outcome
@@ -54,7 +56,10 @@ type outcome struct {
 func newDialectReader(f *File, options format.Options) dialectReader {
 	text := f.XML()
 	packing, _ := scidac.Lookup(text, "format")
-	return dialectReader{file: f, options: options, parity: saysParity(text), packed: packing == "Packed", governing: noGroup, outcomes: map[string]outcome{}}
+	return dialectReader{
+		file: f, options: options, parity: saysParity(text), packed: packing == "Packed", writer: quark.FileWriter(text),
+		governing: noGroup, outcomes: map[string]outcome{},
+	}
 }
 
 func saysParity(userXML []byte) bool {
@@ -107,7 +112,7 @@ func (x *dialectReader) decide(r *Record, e evidence, err error) outcome {
 		d = field.Description{Kind: field.Opaque, Shape: []int{int(r.Frame(r.group.Binary).Length)}, Datatype: e.private.Datatype}
 		return outcome{&meaning{Description: d, reason: err.Error()}, err}
 	}
-	m := &meaning{Description: d}
+	m := &meaning{Description: field.WithStoredBasis(withBasis(d, e.private, e.writer), x.options.StoredBasis)}
 	if x.packed && looksPacked(d) {
 		m.packed = canUnpack(d.Extents)
 		if !m.packed {
@@ -206,6 +211,7 @@ func (x *dialectReader) gatherEvidence(r *Record, c candidate, private scidac.Re
 			return e, errs.Damagedf("%s: %w", e.formatType, err)
 		}
 	}
+	e.writer = quark.RecordWriter(private.Datatype, e.formatType, r.XML(), x.writer)
 	switch {
 	case x.file.Master().untyped():
 		return e, errUntyped

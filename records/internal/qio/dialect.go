@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/codec/quark"
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
@@ -34,6 +35,7 @@ type evidence struct {
 	format     scidac.Format
 	formatType string
 	binx       string
+	writer     quark.Writer
 	ildgBinary bool // the data's own frame has ILDG's type
 	parity     bool // QUDA's mark of a half record
 	checked    bool // a checksum will confirm the size of a site
