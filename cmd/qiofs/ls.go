@@ -117,7 +117,7 @@ func printHeading(out io.Writer, listing survey.Listing, counted string) {
 
 func printRecords(out io.Writer, listing survey.Listing) error {
 	printHeading(out, listing, count(listing.File.NumRecords(), "record"))
-	remarkable, bases := false, new(basisSummary)
+	remarkable := false
 	err := printColumns(out, func(row func(...string)) error {
 		row("RECORD", "KIND", "DATATYPE", "DTYPE", "SHAPE", "SIZE", "CHECKSUM")
 		for r, err := range listing.Records() {
@@ -125,19 +125,20 @@ func printRecords(out io.Writer, listing survey.Listing) error {
 				return err
 			}
 			row(r.Name, r.Kind, cmp.Or(r.Datatype, "-"), r.Dtype, spellShape(r), humanize.IBytes(uint64(r.Size)), r.Checksum)
-			remarkable = remarkable || len(remarks(r)) > 0
-			bases.add(r)
+			remarkable = remarkable || len(remarks(r)) > 0 || r.BasisReason != ""
 		}
 		return nil
 	})
-	bases.print(out)
 	if err != nil || !remarkable {
 		return err
 	}
+	var bases basisSummary
+	defer bases.print(out)
 	for r, err := range listing.Records() {
 		if err != nil {
 			return err
 		}
+		bases.add(r)
 		for _, remark := range remarks(r) {
 			fmt.Fprintln(out, r.Name, plain.Line(remark))
 		}
