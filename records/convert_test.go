@@ -103,7 +103,7 @@ func TestAFailedConversionLeavesNothing(t *testing.T) {
 	for _, packaging := range []Packaging{{}, {Volumes: Multifile, Grid: lattice.Extents{2, 1, 1, 2}}} {
 		out := tempPath(t)
 		_, err := Convert(t.Context(), damaged, out, ConvertOptions{Packaging: packaging})
-		wantError(t, err, ErrChecksum, "record 3", "--salvage")
+		wantError(t, err, ErrChecksum, "record 3", "Salvage")
 
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err = Convert(ctx, sound, out, ConvertOptions{Packaging: packaging, Progress: func(int64) { cancel() }})

@@ -35,7 +35,7 @@ func TestCommandConvertAndBack(t *testing.T) {
 
 func TestCommandConvertToILDG(t *testing.T) {
 	dir := readWithFixture(t, t.TempDir())
-	readWriteFrames(t, dir+"/bare", readFrame{"xlf-info", "plaquette = 1"},
+	readWriteFrames(t, dir+"/bare", readFrame{"xlf-info", "trajectory nr = 1"},
 		readFrame{"ildg-format", "<ildgFormat><field>su3gauge</field><precision>64</precision><lx>4</lx><ly>6</ly><lz>2</lz><lt>8</lt></ildgFormat>"},
 		readFrame{"ildg-binary-data", string(readLexGauge(binary.BigEndian))})
 	commandMustFail(t, dir, 0, "convert bare out --lfn lfn://here/100", "no checksum")
@@ -43,7 +43,7 @@ func TestCommandConvertToILDG(t *testing.T) {
 	for _, f := range readFramesOf(read(t, dir, "out")) {
 		found[f.kind] = f.data
 	}
-	readMustEqual(t, "another program's record", found["xlf-info"], "plaquette = 1")
+	readMustEqual(t, "another program's record", found["xlf-info"], "trajectory nr = 1")
 	mustSay(t, found["ildg-format"], "su3gauge", "<ly>6</ly>", "<precision>64<")
 	mustSay(t, found["ildg-data-lfn"], "lfn://here/100")
 	readMustEqual(t, "payload", found["ildg-binary-data"], readLexGauge(binary.BigEndian))

@@ -137,7 +137,10 @@ func TestGaugeClaimsGoWithTheirLinks(t *testing.T) {
 	}
 	wrong := bytes.Replace(read(t, dir, "nersc"), []byte("PLAQUETTE = 0.8"), []byte("PLAQUETTE = 0.7"), 1)
 	must(t, os.WriteFile(dir+"/wrong", wrong, 0o644))
-	commandMustFail(t, dir, 0, "convert wrong wrong.lime", "claims")
+	for _, out := range []string{"wrong.lime", "wrong.ildg", "wrong.nersc", "wrong.milc", "wrong.openqcd"} {
+		commandMustFail(t, dir, 3, "convert wrong "+out, "claims", "--no-verify")
+	}
+	commandMustFail(t, dir, 0, "convert wrong wrong.lime --no-verify", "unverified")
 	mustSay(t, commandMustFail(t, dir, 3, "verify --physics wrong.lime").stdout, "0.788888")
 }
 
@@ -178,11 +181,7 @@ func TestGaugeConvertSaysWhatItDid(t *testing.T) {
 	commandMustFail(t, dir, 0, "convert f.scidac single --float 32", "rounded")
 	readMustEqual(t, "rounded", gaugePayload(t, dir, "single"), gaugePayload(t, dir, "f.scidac", "--float", "32"))
 	commandMustFail(t, dir, 0, "convert single a --float 32 --rows 3 --precision 32", "--float had no effect", "--rows had no effect", "--precision")
-	commandMustFail(t, dir, 0, "convert f.scidac b --records 1 --ildg", "--ildg")
 	commandMustFail(t, dir, 0, "convert f.scidac c --ildg", "Grid and tmLQCD")
-	commandMustFail(t, dir, 0, "convert f.scidac d.nersc", "--format nersc")
-	commandMustFail(t, dir, 0, "convert f.scidac d.dime", "--format dime")
-	commandMustFail(t, dir, 0, "convert f.scidac d.ildg --records 0", "not ILDG", "--ildg")
 	must(t, os.WriteFile(dir+"/e.info", []byte("mine"), 0o644))
 	commandMustFail(t, dir, 0, "convert f.scidac e --format milc --records 0", "rounded", "e.info exists", "not kept")
 	readMustEqual(t, "another's file", read(t, dir, "e.info"), "mine")

@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/packing"
 )
 
@@ -14,21 +15,34 @@ func containerFlag() cli.Flag {
 }
 
 func packagingFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "file-order", Value: "lex", Usage: "site `ORDER` of a new file: lex, or native as --order and --grid give it"},
-		&cli.StringFlag{Name: "chunk", Usage: "cut DIME data into chunks of `BYTES`, such as 65536 or 64MiB"},
+	return grouped(groupPackaging,
 		&cli.BoolFlag{Name: "ildg", Usage: "write gauge fields as ILDG"},
 		&cli.StringFlag{Name: "lfn", Usage: "ILDG logical file `NAME`; implies --ildg"},
-	}
+		&cli.StringFlag{Name: "io-grid", Usage: "gather the nodes of a partfile into a grid of volumes with these `EXTENTS`, as QDP++'s -iogeom does"},
+		&cli.StringFlag{
+			Name: "file-order", DefaultText: "lex, but even-odd in a multifile",
+			Usage: "site `ORDER` of a new file, where native is what --order and --grid give: lex or native",
+		},
+		&cli.StringFlag{Name: "chunk", Usage: "cut DIME data into chunks of `BYTES`, such as 65536 or 64MiB"},
+	)
 }
 
+// packaging takes the grid of a set, and a native order, from the view.
 func (r *flagReader) packaging() packing.Packaging {
-	view := r.view()
 	p := packing.Packaging{
 		Container: packing.Container(r.choice("container", "lime", "dime")),
 		Volumes:   packing.Volumes(r.choice("volumes", "single", "multifile", "partfile")),
-		Native:    r.choice("file-order", "lex", "native") == 1,
-		Order:     view.Order, Grid: view.Grid, ILDG: r.c.Bool("ildg"), LFN: r.c.String("lfn"),
+		IOGrid:    r.extents("io-grid"), ILDG: r.c.Bool("ildg"), LFN: r.c.String("lfn"),
+	}
+	view := r.view()
+	switch native := r.choice("file-order", "lex", "native") == 1; {
+	case native:
+		p.Native, p.Order, p.NodeOrder = true, view.Order, view.NodeOrder
+	case r.c.IsSet("file-order") && p.Volumes == packing.Multifile:
+		p.Native, p.Order = true, lattice.Lex
+	}
+	if p.Native || p.Volumes != packing.SingleFile {
+		p.Grid = view.Grid
 	}
 	if r.c.IsSet("chunk") {
 		size, err := humanize.ParseBytes(r.c.String("chunk"))

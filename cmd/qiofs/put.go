@@ -131,11 +131,6 @@ func (r *flagReader) checkPutMode() {
 
 func (r *flagReader) putOptions() ingest.PutOptions {
 	p := r.packaging()
-	if p.Volumes == packing.SingleFile && !p.Native { // the view is then only the input's
-		p.Order, p.Grid, p.NodeOrder = 0, nil, 0
-	} else if view, err := r.view().Resolved(); err == nil {
-		p.Order, p.NodeOrder = view.Order, view.NodeOrder
-	}
 	if err := p.Validate(); err != nil && r.c.Bool("create") {
 		r.fail("%v", err)
 	}

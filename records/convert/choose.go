@@ -4,123 +4,167 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
 )
 
-// A pick is one record of one input.
-type pick struct {
-	input, record int
-	// suspect means that it has no checksum, in a damaged file whose other records have.
-	suspect bool
-}
-
-// A choice is the records that are to be written, in order.
-type choice struct {
-	picks []pick
-	// extents are the output's: those of the first record that has sites, or else of the first file.
-	extents lattice.Extents
-}
-
-// label names a record in a message.
-func label(index format.Index, record int) string {
-	return fmt.Sprintf("%s: record %d", index.Watch().Name(), record)
-}
-
-// choose finds every fault that needs no payload read, so that it comes at once and not after an hour.
-func (c *conversion) choose() (choice, error) {
-	all, fileExtents, err := c.survey()
+// chooseRecords opens each input, and puts a copy of each chosen record into the batch.
+func chooseRecords(ctx context.Context, b *Batch) error {
+	all, err := b.listRecords(ctx)
 	if err != nil {
-		return choice{}, err
+		return err
 	}
-	numbers, err := c.Choose(len(all))
+	numbers, err := b.options.Records.OrAll(len(all)).Numbers(len(all))
 	if err != nil {
-		return choice{}, err
+		return err
 	}
-	var chosen choice
-	var total int64
+	fileExtents := b.extents
+	b.extents = nil
 	for _, n := range numbers {
-		index, err := c.inputs.index(all[n].input)
+		stored, err := b.inputs.record(all[n].pick)
 		if err != nil {
-			return choice{}, err
+			return err
 		}
-		h := index.Record(all[n].record).Heading()
-		if chosen.extents == nil && field.HasSites(h.Description) {
-			chosen.extents = h.Extents
+		if b.extents == nil && field.HasSites(stored.Description) {
+			b.extents = stored.Extents
 		}
-		if err := c.check(h, all[n].suspect, chosen.extents); err == nil {
-			chosen.picks, total = append(chosen.picks, all[n]), total+h.Size()
-		} else if err := c.passOver(fmt.Errorf("%s: %w", label(index, all[n].record), err)); err != nil {
-			return choice{}, err
+		if fault := b.faultOf(stored, all[n].lostChecksum); fault == nil {
+			b.chosen, b.Records = append(b.chosen, all[n].pick), append(b.Records, b.copyOf(all[n].pick, stored))
+		} else if err := b.passOver(ctx, stored.Wrap(fault), len(all)); err != nil {
+			return err
 		}
 	}
-	if chosen.extents == nil {
-		chosen.extents = fileExtents
+	if len(b.Records) == 0 && b.leftOut != nil {
+		return b.nothingSaved()
 	}
-	if c.Expect != nil {
-		c.Expect(total)
+	if b.extents == nil {
+		b.extents = fileExtents
 	}
-	return chosen, nil
+	switch {
+	case b.extents == nil && b.leftOut != nil:
+		return errs.Damagedf("%s: not written, because no intact record gives the lattice's extents: %v", b.Path, advice.GiveExtents)
+	case b.extents == nil:
+		return errs.Invalidf("%s: it has no field that gives the lattice's extents", b.from)
+	}
+	return nil
 }
 
-// survey opens each input and lists all the records.
-func (c *conversion) survey() (all []pick, extents lattice.Extents, err error) {
-	for n := range c.inputs.list {
-		if err := context.Cause(c.ctx); err != nil {
-			return nil, nil, err
+// A candidate is a record that may be chosen.
+type candidate struct {
+	pick
+	// lostChecksum means that it has none, in a damaged file whose other records have.
+	lostChecksum bool
+}
+
+func (b *Batch) listRecords(ctx context.Context) (all []candidate, err error) {
+	b.from = b.inputs.paths[0]
+	for n := range b.inputs.paths {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
 		}
-		index, err := c.inputs.index(n)
-		if c.Salvage && errors.Is(err, errs.ErrDamaged) {
-			c.leave(err, "left out: ")
+		file, err := b.inputs.file(n)
+		if b.options.Salvage && errors.Is(err, errs.ErrDamaged) {
+			b.leave(ctx, "left out: ", err)
 			continue
 		} else if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		summary := index.Summary()
-		for _, damage := range summary.Damage {
-			if !c.Salvage && !c.NoVerify {
-				return nil, nil, fmt.Errorf("%w; add --salvage to save the intact records", damage)
-			}
-			c.leave(damage, "")
+		if err := b.admit(ctx, file); err != nil {
+			return nil, err
 		}
-		if summary.Pending {
-			c.report.notef("left out: the end of %s, which is an append that is not sealed", index.Watch().Name())
+		if b.extents == nil {
+			b.extents = file.Extents()
 		}
-		if extents == nil {
-			extents = summary.Extents
-		}
-		all = append(all, picksOf(index, n)...)
+		all = append(all, candidatesIn(file, n)...)
 	}
-	return all, extents, nil
+	return all, nil
 }
 
-func picksOf(index format.Index, input int) []pick {
-	picks, damaged, someCheckable := make([]pick, index.NumRecords()), len(index.Summary().Damage) > 0, false
-	checkable := func(record int) bool { return index.Record(record).Heading().Checkable }
-	for record := 0; damaged && !someCheckable && record < len(picks); record++ {
-		someCheckable = checkable(record)
+// admit refuses a damaged file, unless the user has said what to do with one.
+func (b *Batch) admit(ctx context.Context, file *store.File) error {
+	if !b.inputs.borrowed {
+		report.Note(ctx, file.Notes()...)
 	}
-	for record := range picks {
-		picks[record] = pick{input, record, someCheckable && !checkable(record)}
+	for _, damage := range file.Damage() {
+		if !b.options.Salvage && !b.options.NoVerify {
+			return fmt.Errorf("%w; add %v to save the intact records", damage, advice.OptionSalvage)
+		}
+		b.leave(ctx, "", damage)
 	}
-	return picks
+	if file.Pending() {
+		report.Notef(ctx, "left out: the end of %s, which is an append that is not sealed", file.Name())
+	}
+	return nil
 }
 
-func (c *conversion) check(h format.Heading, suspect bool, extents lattice.Extents) error {
-	if h.Kind == field.Opaque {
-		return unusable{errs.Invalidf("it is opaque: %s", h.Reason)}
+func candidatesIn(file *store.File, input int) []candidate {
+	all, damaged := make([]candidate, file.NumRecords()), len(file.Damage()) > 0
+	for n := range all {
+		all[n] = candidate{pick{input, n}, damaged && !file.Record(n).Checkable()}
 	}
-	if suspect && !c.NoVerify {
-		return errs.Damagedf("its checksum is lost, so only --no-verify would keep it")
-	}
-	if field.HasSites(h.Description) {
-		if _, err := field.Completed(h.Description, extents); err != nil {
-			return unusable{err}
+	if !slices.ContainsFunc(all, func(c candidate) bool { return !c.lostChecksum }) { // its writer stores none
+		for n := range all {
+			all[n].lostChecksum = false
 		}
 	}
-	_, err := c.reshape(field.Source{Description: h.Description})
+	return all
+}
+
+// faultOf says why a record cannot be written, if its heading shows that.
+func (b *Batch) faultOf(r *store.Record, lostChecksum bool) error {
+	switch {
+	case r.Kind == field.Opaque:
+		return errs.Invalidf("it is opaque: %s", r.Reason)
+	case lostChecksum && !b.options.NoVerify:
+		return errs.Damagedf("its checksum is lost, so only %v would keep it", advice.OptionNoVerify)
+	}
+	_, err := field.Completed(r.Description, b.extents)
 	return err
+}
+
+// passOver notes the fault of one among so many records and returns nil, if this is a salvage.
+func (b *Batch) passOver(ctx context.Context, fault error, among int) error {
+	switch {
+	case b.options.Salvage:
+		b.leave(ctx, "left out: ", fault)
+		return nil
+	case among > 1:
+		return fmt.Errorf("%w; add %v to leave it out", fault, advice.OptionSalvage)
+	}
+	return fault
+}
+
+// leave prefers to remember damage, since that decides the exit status.
+func (b *Batch) leave(ctx context.Context, prefix string, fault error) {
+	report.Notef(ctx, "%s%v", prefix, fault)
+	if !errors.Is(b.leftOut, errs.ErrDamaged) {
+		b.leftOut = fault
+	}
+}
+
+// nothingSaved is the error of a salvage that has no record to show.
+func (b *Batch) nothingSaved() error {
+	if errors.Is(b.leftOut, errs.ErrDamaged) {
+		return errs.Damagedf("%s: not written, because no record is intact", b.Path)
+	}
+	return errs.Invalidf("%s: not written, because no record could be saved", b.Path)
+}
+
+// copyOf returns the record that is a stored one, unchanged.
+func (b *Batch) copyOf(p pick, stored *store.Record) Record {
+	return Record{
+		Description: stored.Description, Label: stored.Label(), storedSize: stored.Size(),
+		Open: func(reading *Reading) (Content, error) {
+			stored, err := b.inputs.record(p) // its file may have been closed since
+			if err != nil {
+				return Content{}, err
+			}
+			return reading.copy(stored)
+		},
+	}
 }

@@ -1,120 +1,87 @@
 // Package convert copies records from files of any format to a new file of any format.
 //
-// It first chooses the records, and refuses what their headings show cannot be
-// done. Then each is verified, reshaped as asked and written, in one stream. The
-// output goes through a disk transaction, so it appears only when it is whole.
+// A conversion is a pipeline. It opens the inputs and chooses records, which make
+// a [Batch]. Each [Step] then changes the batch, and reads no payload to do so: what
+// cannot be done is refused at once, and not after an hour. Last, a format's writer
+// takes the records one by one, and each is verified as it streams through.
 //
-// Whatever is lost, rounded or left untested on the way becomes a note to the user.
+// The output appears only when it is whole. Whatever is lost, rounded or left
+// untested on the way becomes a note.
 package convert
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
+	"path/filepath"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
-// A plan is the Options with their format found.
-type plan struct {
-	// Flat is the output's format, if that is one gauge field. If it is nil, Packaging applies.
-	Flat      *format.Format
-	Packaging packing.Packaging
-	// Choose picks from the records of all inputs, which are numbered one after another.
-	Choose func(count int) ([]int, error)
-
-	Float, Rows       int
-	Gauge             bool
-	Salvage, NoVerify bool
-
-	Expect, Progress func(bytes int64)
-}
-
-// Validate refuses choices that do not go together, whatever the inputs are.
-func (o plan) Validate() error {
-	switch {
-	case o.Float != 0 && o.Float != 32 && o.Float != 64:
-		return errs.Invalidf("--float: expected 32 or 64, found %d", o.Float)
-	case o.Rows < 0:
-		return errs.Invalidf("--rows: expected at least 1, found %d", o.Rows)
-	case o.Flat == nil:
-		return o.Packaging.Validate()
-	}
-	p, name, bits := o.Packaging, o.Flat.Name, o.Flat.Writing.Bits
-	switch {
-	case p.ILDG || p.LFN != "":
-		return errs.Invalidf("ILDG files are LIME: leave out --ildg and --lfn, or --format %s", name)
-	case p.Container != packing.LIME || p.ChunkSize != 0 || p.Volumes != packing.SingleFile || p.Native:
-		return errs.Invalidf("--format %s is a single file in its own order: leave out --container, --chunk, --volumes and --file-order", name)
-	case o.Float != 0 && !slices.Contains(bits, o.Float):
-		return errs.Invalidf("--format %s holds only %d-bit numbers: leave out --float %d", name, bits[0], o.Float)
-	}
-	return nil
-}
-
-// A conversion is the state of one run.
-type conversion struct {
-	plan
-	ctx    context.Context
-	inputs *inputs
-	report report
-	// leftOut is the error of the first thing that salvage passed over.
-	leftOut error
-}
-
-// run converts the inputs to a new file at path. It returns notes for the user, also when it fails.
-func run(ctx context.Context, in []Input, path string, options plan) (notes []string, err error) {
-	if err := options.Validate(); err != nil {
-		return nil, err
-	}
-	c := &conversion{plan: options, ctx: ctx, inputs: &inputs{list: in}}
-	defer c.inputs.close()
-	chosen, err := c.choose()
-	if err == nil && options.Flat != nil {
-		err = c.writeFlat(chosen, path)
-	} else if err == nil {
-		err = c.writeQIO(chosen, path)
-	}
-	if err == nil {
-		c.report.summarise(options)
-	}
-	return c.report.notes, err
-}
-
-// An unusable error is a fault of one record, or of a part of a file, which salvage can pass over.
-type unusable struct{ error }
-
-func (u unusable) Unwrap() error { return u.error }
-
-// passOver notes a record that cannot be used and returns nil, if salvage allows that.
-func (c *conversion) passOver(err error) error {
-	switch {
-	case !errors.Is(err, errs.ErrDamaged) && !errors.As(err, new(unusable)):
-		return err
-	case !c.Salvage && c.inputs.records > 1:
-		return fmt.Errorf("%w; add --salvage to leave it out", err)
-	case !c.Salvage:
+// File copies the records of an open file to a new file or set.
+func File(ctx context.Context, in *store.File, path string, options Options) error {
+	release, err := in.Hold()
+	if err != nil {
 		return err
 	}
-	c.leave(err, "left out: ")
-	return nil
+	defer release()
+	disk.ClearPartials(path)
+	return convert(ctx, borrowed(in), path, options)
 }
 
-// leave prefers to remember damage, since that decides the exit status.
-func (c *conversion) leave(err error, prefix string) {
-	c.report.notef("%s%v", prefix, err)
-	if c.leftOut == nil || !errors.Is(c.leftOut, errs.ErrDamaged) {
-		c.leftOut = err
+// Files is [File] for the records of any number of files, which it opens
+// a few at a time. Several volumes of one set count as that set, once.
+func Files(ctx context.Context, paths []string, reading store.Options, path string, options Options) error {
+	if len(paths) == 0 {
+		return errs.Invalidf("%s: there is no input to convert", path)
 	}
+	disk.ClearPartials(path)
+	reading.Salvage = options.Salvage
+	return convert(ctx, named(survey.OncePerSet(paths), reading), path, options)
 }
 
-// nothingSaved is the error of a salvage that has no record to show.
-func (c *conversion) nothingSaved(path string) error {
-	if errors.Is(c.leftOut, errs.ErrDamaged) {
-		return errs.Damagedf("%s: not written, because no record is intact", path)
+func convert(ctx context.Context, in *inputs, path string, options Options) error {
+	return withBatch(ctx, in, path, options, func(ctx context.Context, b *Batch) error {
+		out, err := b.format.Writing.Create(ctx, b.target())
+		if err != nil {
+			return err
+		}
+		defer out.Abandon() //nolint:errcheck // the conversion's own error matters more
+		if err := b.addAll(ctx, out); err != nil {
+			return err
+		}
+		if err := out.Publish(ctx); err != nil {
+			return err
+		}
+		b.noteAll(ctx)
+		return nil
+	})
+}
+
+// withBatch plans a conversion, and lends its batch to use.
+func withBatch(ctx context.Context, in *inputs, path string, options Options, use func(context.Context, *Batch) error) error {
+	b := &Batch{Path: path, options: options, inputs: in}
+	defer b.close()
+	steps := []Step{chooseFormat, chooseRecords, takeFileXML, nameLinks, noteIdleOptions, suitCode}
+	steps = append(steps, options.Steps...)
+	steps = append(steps, takeTimes, tile, reshape, suitParsers, suitFormat, refuseIdleOptions)
+	for _, step := range steps {
+		if err := step(ctx, b); err != nil {
+			return err
+		}
 	}
-	return errs.Invalidf("%s: not written, because no record could be saved", path)
+	var total int64
+	for _, r := range b.Records {
+		total += r.share()
+	}
+	ctx, finish := report.Begin(ctx, filepath.Base(path), total)
+	defer finish()
+	return use(ctx, b)
+}
+
+func (b *Batch) target() format.Target {
+	return format.Target{Path: b.Path, From: b.from, Extents: b.extents, XML: b.XML, Packaging: b.options.Packaging, Dialect: b.Dialect}
 }

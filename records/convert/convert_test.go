@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -15,12 +16,10 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
-	"github.com/qiofs/qiofs/records/internal/flat"
-	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 func check(t *testing.T, err error) {
@@ -49,21 +48,18 @@ func unitField(t *testing.T, extents ...int) (path string, size int64) {
 	return path, d.Size()
 }
 
-func convertFile(t *testing.T, in, out string, options plan) error {
-	t.Helper()
-	options.Choose = func(int) ([]int, error) { return []int{0}, nil }
-	open := func() (format.Index, error) {
-		file, err := disk.OpenContents(in)
-		check(t, err)
-		return qio.Open(file, format.Options{Name: in})
-	}
-	_, err := run(t.Context(), []Input{open}, out, options)
-	return err
+func convertFile(ctx context.Context, in, out string, options Options) error {
+	return Files(ctx, []string{in}, store.Options{}, out, options)
 }
 
-var outputs = map[string]plan{
+// withProgress returns a context that tells begin of a task's total, and advance of its bytes.
+func withProgress(ctx context.Context, begin, advance func(int64)) context.Context {
+	return report.To(ctx, report.Listener{Begin: func(_ string, total int64) (func(int64), func()) { begin(total); return advance, nil }})
+}
+
+var outputs = map[string]Options{
 	"lime": {}, "ildg": {Rows: 2, Float: 32},
-	"nersc": {Flat: &flat.NERSC, Rows: 2}, "milc": {Flat: &flat.MILC}, "openqcd": {Flat: &flat.OpenQCD},
+	"nersc": {Format: "nersc", Rows: 2}, "milc": {Format: "milc"}, "openqcd": {Format: "openqcd"},
 }
 
 func TestNoFaultLeavesPartOfAFile(t *testing.T) {
@@ -74,7 +70,7 @@ func TestNoFaultLeavesPartOfAFile(t *testing.T) {
 		simulated, undo := disktest.Divert(dir)
 		var crashes []disktest.Image
 		simulated.BeforeCall = func() { crashes = append(crashes, simulated.Crashes(random)...) }
-		check(t, convertFile(t, in, out, options))
+		check(t, convertFile(t.Context(), in, out, options))
 		want, calls := disktest.ImageOf(dir)["out"], simulated.Calls
 		for _, image := range crashes {
 			if data, exists := image["out"]; exists && data != want {
@@ -92,7 +88,7 @@ func TestNoFaultLeavesPartOfAFile(t *testing.T) {
 			disktest.Image{}.Restore(dir)
 			simulated, undo := disktest.Divert(dir)
 			simulated.FailAt, simulated.Mode = failAt, disktest.Halfway
-			err := convertFile(t, in, out, options)
+			err := convertFile(t.Context(), in, out, options)
 			undo()
 			if data, exists := disktest.ImageOf(dir)["out"]; (exists || err == nil) && data != want {
 				t.Errorf("%s: call %d failed, and the result is wrong, with %v", name, failAt, err)
@@ -105,8 +101,8 @@ func TestProgressAddsUpToWhatWasExpected(t *testing.T) {
 	in, size := unitField(t, 8, 8, 8, 10)
 	for name, options := range outputs {
 		var expected, done int64
-		options.Expect, options.Progress = func(total int64) { expected = total }, func(bytes int64) { done += bytes }
-		check(t, convertFile(t, in, filepath.Join(t.TempDir(), "out"), options))
+		ctx := withProgress(t.Context(), func(total int64) { expected = total }, func(bytes int64) { done += bytes })
+		check(t, convertFile(ctx, in, filepath.Join(t.TempDir(), "out"), options))
 		if expected != size || done != size {
 			t.Errorf("%s: expected %d and did %d of %d bytes", name, expected, done, size)
 		}
@@ -127,7 +123,7 @@ func TestAnInputThatChangesMeanwhile(t *testing.T) {
 			return errors.Join(err, file.Close(), os.Chtimes(in, time.Time{}, time.Unix(1, 0)))
 		})
 		out := filepath.Join(t.TempDir(), "out")
-		err = convertFile(t, in, out, plan{Progress: func(int64) { _ = change() }})
+		err = convertFile(withProgress(t.Context(), func(int64) {}, func(int64) { _ = change() }), in, out, Options{})
 		check(t, change())
 		got, _ := os.ReadFile(out)
 		refused := got == nil && (errors.Is(err, errs.ErrChanged) || errors.Is(err, errs.ErrChecksum))

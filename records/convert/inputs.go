@@ -4,64 +4,84 @@ import (
 	"fmt"
 
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/payload"
+	"github.com/qiofs/qiofs/records/store"
 )
-
-// An Input opens a file. The conversion releases the Watch of each Index that it gets.
-type Input func() (format.Index, error)
 
 // maxOpen keeps a join of thousands of files within a small limit on descriptors.
 const maxOpen = 16
 
+// A pick is one record of one input.
+type pick struct{ input, record int }
+
 // inputs keeps the first files open throughout, and of the others only the one in use.
 type inputs struct {
-	list    []Input
-	first   [maxOpen]format.Index
-	later   format.Index
-	laterAt int
-	counts  []int // the records in each file, when it was first opened; -1 if that failed
-	records int
+	paths   []string
+	reading store.Options
+	files   []*store.File // nil while closed
+	// borrowed means that the caller opened the files, and closes them.
+	borrowed bool
+	keepAll  bool
+	latest   int
+	// These say whether any file had a use for those of the reading options.
+	usedExtents, usedWordSize bool
+	// ledgers spare a record that several new ones are made from all but one verification.
+	ledgers map[recordKey]*payload.Ledger
 }
 
-// index returns an input. Each must be asked for once, in order, before any is asked for again.
-func (in *inputs) index(n int) (format.Index, error) {
-	slot := &in.later
-	if n < maxOpen {
-		slot = &in.first[n]
-	} else if in.laterAt != n {
-		release(slot)
-		in.laterAt = n
+type recordKey struct {
+	file   *store.File
+	number int
+}
+
+func named(paths []string, reading store.Options) *inputs {
+	return &inputs{paths: paths, reading: reading, files: make([]*store.File, len(paths)), ledgers: map[recordKey]*payload.Ledger{}}
+}
+
+func borrowed(file *store.File) *inputs {
+	in := named([]string{file.Name()}, store.Options{})
+	in.files[0], in.borrowed = file, true
+	return in
+}
+
+func (in *inputs) file(n int) (_ *store.File, err error) {
+	if in.files[n] != nil {
+		return in.files[n], nil
 	}
-	if *slot != nil {
-		return *slot, nil
+	if in.latest >= maxOpen && !in.keepAll {
+		in.closeFile(in.latest)
 	}
-	index, err := in.list[n]()
-	if n == len(in.counts) {
-		in.counts = append(in.counts, -1)
-		if err == nil {
-			in.counts[n], in.records = index.NumRecords(), in.records+index.NumRecords()
-		}
+	if n >= maxOpen {
+		in.latest = n
 	}
+	if in.files[n], err = store.Open(in.paths[n], in.reading); err != nil {
+		return nil, err
+	}
+	summary := in.files[n].Index().Summary()
+	in.usedExtents, in.usedWordSize = in.usedExtents || summary.UsedExtents, in.usedWordSize || summary.UsedWordSize
+	return in.files[n], nil
+}
+
+func (in *inputs) record(p pick) (*store.Record, error) {
+	file, err := in.file(p.input)
 	if err != nil {
 		return nil, err
 	}
-	*slot = index
-	if index.NumRecords() < in.counts[n] {
-		return nil, fmt.Errorf("%s: %w: it has fewer records than it had", index.Watch().Name(), errs.ErrChanged)
+	if p.record >= file.NumRecords() {
+		return nil, fmt.Errorf("%s: %w: it has fewer records than it had", file.Name(), errs.ErrChanged)
 	}
-	return index, nil
+	return file.Record(p.record), nil
+}
+
+func (in *inputs) closeFile(n int) {
+	if in.files[n] != nil && !in.borrowed {
+		in.files[n].Close()
+		in.files[n] = nil
+	}
 }
 
 func (in *inputs) close() {
-	for n := range in.first {
-		release(&in.first[n])
-	}
-	release(&in.later)
-}
-
-func release(slot *format.Index) {
-	if *slot != nil {
-		(*slot).Watch().Release()
-		*slot = nil
+	for n := range in.files {
+		in.closeFile(n)
 	}
 }

@@ -1,166 +1,193 @@
 package convert
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
 	"github.com/qiofs/qiofs/records/payload"
-	progress "github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
 )
 
-// A reading is one record on its way through a conversion.
-type reading struct {
-	label   string
-	index   format.Index
-	heading format.Heading
-	ledger  *payload.Ledger
-	claims  format.Claims
-	kept    kept
-	in      field.Source
-	out     reshaped
-	meter   *meter
-	// measured is what was found of the links as they came in, if that was needed.
-	measured *measure.Gauge
+// A Reading is the stored records that one new record is made from. The new one counts
+// only if the verdict on each of them is good, and their files stood still meanwhile.
+type Reading struct {
+	ctx     context.Context
+	batch   *Batch
+	ledgers []*payload.Ledger
+	changes map[*store.File]int64 // that each file had seen when it was first read
+	notes   []string              // for the batch's Tally, once the record is written
+
+	unspent    int64 // of the record's share of the progress
+	finishPass func()
 }
 
-// begin opens a record, and tests the claims that its file makes about it.
-func (c *conversion) begin(p pick) (*reading, error) {
-	index, err := c.inputs.index(p.input)
-	if err != nil {
-		return nil, err
-	}
-	record := index.Record(p.record)
-	r := &reading{label: label(index, p.record), index: index, heading: record.Heading()}
-	if r.ledger, err = payload.NewLedger(index.Watch(), record, payload.Options{Label: r.label, NoVerify: c.NoVerify}); err != nil {
-		return nil, err
-	}
-	err = index.Watch().Access(func() error {
-		if claimant, claims := record.(format.Claimant); claims {
-			r.claims = claimant.Claims()
+func (b *Batch) newReading(ctx context.Context, share int64) *Reading {
+	return &Reading{ctx: ctx, batch: b, changes: map[*store.File]int64{}, unspent: share, finishPass: func() {}}
+}
+
+// Source returns the sites of one of the batch's Stored records.
+func (r *Reading) Source(stored *store.Record) (_ field.Source, err error) {
+	key, kept := recordKey{stored.File(), stored.Number}, r.batch.inputs.ledgers
+	if kept[key] == nil {
+		if kept[key], err = r.newLedger(stored); err != nil {
+			return field.Source{}, err
 		}
-		r.kept = keptOf(index, p.record)
+	}
+	r.enter(stored, kept[key])
+	return kept[key].Source(), nil
+}
+
+// Metadata returns what goes with one of the batch's Stored records.
+func (r *Reading) Metadata(stored *store.Record) (m format.Metadata, err error) {
+	err = stored.File().Watch().Access(func() error { m = stored.Indexed().Carried().Metadata; return nil })
+	return m, err
+}
+
+// copy returns a stored record as it is, once the claims that its file makes have been tested.
+func (r *Reading) copy(stored *store.Record) (Content, error) {
+	ledger, err := r.newLedger(stored)
+	if err != nil {
+		return Content{}, err
+	}
+	var carried format.Carried
+	var claims format.Claims
+	err = stored.File().Watch().Access(func() error {
+		carried, claims = stored.Indexed().Carried(), format.ClaimsOf(stored.Indexed())
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return Content{}, err
 	}
-	// The file's own metadata is kept, so the sites stay as that describes them.
-	r.in = r.ledger.Packed()
-	if r.out, err = c.reshape(r.in); err != nil {
-		return nil, r.wrap(err)
+	// Where the file's own metadata is kept, the sites stay as that describes them.
+	c := Content{Source: ledger.Packed(), Metadata: carried.Metadata, gParity: claims.GParity, binary: carried.Binary}
+	if r.batch.format.Writing.OneField {
+		c.Source = ledger.Source()
 	}
-	r.in.Description = r.out.before
-	_, isLinks := field.LinksOf(r.in.Description)
-	measuresIn := r.out.named || isLinks && !c.NoVerify && len(r.claims.List) > 0
-	r.meter = &meter{report: c.Progress, size: r.heading.Size(), passes: 1}
-	if measuresIn {
-		r.meter.passes++
+	if sum, has := stored.Checksum(); has && !r.batch.options.NoVerify {
+		c.checksum = &sum
 	}
-	if c.Flat != nil && (!measuresIn || !r.out.verbatim()) {
-		r.meter.passes++
+	_, isLinks := field.LinksOf(c.Description)
+	claimed := isLinks && !r.batch.options.NoVerify && len(claims.List) > 0
+	r.enter(stored, ledger)
+	if claimed {
+		err = r.testClaims(stored.Label(), &c, claims)
 	}
-	if measuresIn {
-		err = c.testLinks(r)
-	}
-	return r, err
+	return c, err
 }
 
-// wrap names the record in an error, unless its Ledger has done that.
-func (r *reading) wrap(err error) error {
-	if err == nil || strings.HasPrefix(err.Error(), r.label) {
+func (r *Reading) newLedger(stored *store.Record) (*payload.Ledger, error) {
+	return payload.NewLedger(stored.File().Watch(), stored.Indexed(), payload.Options{Label: stored.Label(), NoVerify: r.batch.options.NoVerify})
+}
+
+func (r *Reading) enter(stored *store.Record, ledger *payload.Ledger) {
+	r.ledgers = append(r.ledgers, ledger)
+	if _, known := r.changes[stored.File()]; !known {
+		r.changes[stored.File()] = stored.File().Changes()
+	}
+	switch claims, _ := stored.Claims(); { // a file that cannot be read fails its verdict
+	case r.batch.options.NoVerify:
+		r.note(fmt.Sprintf("%v: %%s went unverified, so the new file vouches for data that nothing has tested", advice.OptionNoVerify))
+	case !stored.Checkable() && len(claims.List) == 0:
+		r.note("%s had no checksum to verify")
+	}
+}
+
+// testClaims keeps a wrong claim, which may be all the evidence of damage, from giving way to a fresh one.
+func (r *Reading) testClaims(label string, c *Content, claims format.Claims) error {
+	g, err := r.measureOnce(c)
+	if err != nil {
 		return err
 	}
-	return fmt.Errorf("%s: %w", r.label, err)
+	switch judgement := measure.Judge(claims, g); judgement.Standing {
+	case measure.Wrong:
+		return errs.Damagedf("%s: %s To convert it as it is, add %v", label, strings.Join(judgement.Reasons, " "), advice.OptionNoVerify)
+	case measure.Excused:
+		report.Notef(r.ctx, "%s: %s", label, strings.Join(judgement.Reasons, " "))
+	}
+	return nil
 }
 
-// measure takes one pass over links, and then the verdict: numbers from damaged data mean nothing.
-func (c *conversion) measure(r *reading, links field.Source) (*measure.Gauge, error) {
-	g, err := measure.Links(progress.Counting(c.ctx, r.meter.pass(links.Size())), measure.Input{Source: links, Fill: r.ledger.Fill, GParity: r.claims.GParity})
-	return &g, c.explain(r, err)
+// measureOnce takes one pass over links, and then the verdict: numbers from damaged data mean nothing.
+func (r *Reading) measureOnce(c *Content) (measure.Gauge, error) {
+	if c.measured != nil {
+		return *c.measured, nil
+	}
+	g, err := measure.Links(r.pass(r.unspent/2, c.Size()), measure.Input{Source: c.Source, GParity: c.gParity})
+	if err != nil {
+		return g, err
+	}
+	c.measured = &g
+	return g, r.verdict()
 }
 
-// explain returns the verdict on a record, or else err. Damage is the likelier
+func (r *Reading) verdict() error {
+	for _, ledger := range r.ledgers {
+		if err := ledger.Await(report.Counting(r.ctx, nil), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reading) confirm() error {
+	if err := r.verdict(); err != nil {
+		return err
+	}
+	for file, before := range r.changes {
+		if file.Changes() != before {
+			return fmt.Errorf("%s: %w: convert it again", file.Name(), errs.ErrChanged)
+		}
+	}
+	return nil
+}
+
+// restart forgets that the files have changed, for another pass over them.
+func (r *Reading) restart() {
+	for file := range r.changes {
+		r.changes[file] = file.Changes()
+	}
+}
+
+// explain returns the verdict, or else err. Damage is the likelier
 // cause of a number that overflows, or of a row that cannot be rebuilt.
-func (c *conversion) explain(r *reading, err error) error {
+func (r *Reading) explain(err error) error {
 	if err != nil && !errors.Is(err, errs.ErrInvalid) {
 		return err
 	}
-	if verdict := r.ledger.Await(c.ctx, nil); verdict != nil {
+	if verdict := r.verdict(); verdict != nil {
 		return verdict
 	}
-	return r.wrap(err)
+	return err
 }
 
-// testLinks keeps a wrong claim from being replaced by a fresh one in silence.
-func (c *conversion) testLinks(r *reading) (err error) {
-	if r.measured, err = c.measure(r, r.in); err != nil {
-		return err
+// note takes a text for the batch's Tally.
+func (r *Reading) note(text string) {
+	if !slices.Contains(r.notes, text) {
+		r.notes = append(r.notes, text)
 	}
-	if r.out.named && !(r.measured.Unitarity <= measure.UnitarityTolerance) {
-		c.report.notef("%s: as a gauge field its links are not unitary (by %.2g): check --dims and --precision", r.label, r.measured.Unitarity)
-	}
-	judgement := measure.Judge(r.claims, *r.measured)
-	mismatch := strings.Join(judgement.Reasons, "; ")
-	switch {
-	case mismatch == "" || c.NoVerify:
-	case judgement.Standing == measure.Wrong && !r.heading.Checkable:
-		return errs.Damagedf("%s: %s. To convert it as it is, add --no-verify", r.label, strings.TrimSuffix(mismatch, "."))
-	default:
-		c.report.notef("%s: %s", r.label, mismatch)
-	}
-	return nil
 }
 
-// tested reports whether anything vouches for the record's data.
-func (r *reading) tested() bool {
-	return r.heading.Checkable || len(r.claims.List) > 0 && r.measured != nil
+// pass returns the context of a pass over total bytes, which counts as share of the record's progress.
+func (r *Reading) pass(share, total int64) (ctx context.Context) {
+	r.finishPass()
+	r.unspent -= share
+	ctx, r.finishPass = report.Share(r.ctx, share, total)
+	return ctx
 }
 
-// unchangedSince fails if another program touched the input.
-func (r *reading) unchangedSince(before disk.State) error {
-	watch := r.index.Watch()
-	if err := watch.Check(); err != nil {
-		return err
-	}
-	if watch.State().Changes != before.Changes {
-		return fmt.Errorf("%s: %w: convert it again", r.label, errs.ErrChanged)
-	}
-	return nil
-}
+func (r *Reading) lastPass(total int64) context.Context { return r.pass(r.unspent, total) }
 
-// A meter reports progress so that all the passes over a record add up to its size.
-type meter struct {
-	report func(bytes int64)
-	size   int64
-	passes int
-
-	mu       sync.Mutex
-	done     float64 // in passes
-	reported int64
-}
-
-// pass returns the function to tell of the bytes of one pass, which has total of them.
-func (m *meter) pass(total int64) func(bytes int64) {
-	return func(bytes int64) { m.advance(float64(bytes) / float64(total)) }
-}
-
-// finish makes up for rounding, and for passes that were cut short.
-func (m *meter) finish() { m.advance(float64(m.passes)) }
-
-func (m *meter) advance(passes float64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.done += passes
-	now := min(m.size, int64(m.done/float64(m.passes)*float64(m.size)))
-	if m.report != nil && now > m.reported {
-		m.report(now - m.reported)
-	}
-	m.reported = now
+// finish makes up for passes that were cut short.
+func (r *Reading) finish() {
+	r.finishPass()
+	report.Advance(r.ctx, r.unspent)
 }

@@ -148,7 +148,7 @@ func UnlockJob(path, job string) error {
 		return err
 	}
 	dir, _ := filepath.Split(path)
-	discarded := dir + temporaryPrefix + rand.Text()[:16]
+	discarded := dir + partialPrefix + rand.Text()[:16]
 	if err := os.Rename(h.dir(path), discarded); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

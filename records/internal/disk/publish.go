@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -60,7 +59,7 @@ func (t *Transaction) runOne(fill func(File) error) error {
 
 // Scratch returns a file in dir that has no name, so that nothing is left of it after a crash.
 func Scratch(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, temporaryPrefix)
+	file, err := os.CreateTemp(dir, partialPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -70,19 +69,7 @@ func Scratch(dir string) (*os.File, error) {
 	return file, nil
 }
 
-const (
-	temporaryPrefix = ".qiofs-partial-"
-	maxName         = 255
-)
-
-func temporaryNames(paths []string) []string {
-	names, stem := make([]string, len(paths)), temporaryPrefix+rand.Text()[:16]
-	for i, path := range paths {
-		dir, _ := filepath.Split(path)
-		names[i] = fmt.Sprintf("%s%s-%d", dir, stem, i)
-	}
-	return names
-}
+const maxName = 255
 
 // Sibling returns the hidden name ".NAME" plus suffix, beside a file. Where that
 // would be too long, the end of NAME gives way to a hash of it.

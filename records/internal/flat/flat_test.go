@@ -34,13 +34,11 @@ func written(t testing.TB, f format.Format, dims [4]int) (path string, links []b
 	links = make([]byte, d.Size())
 	_, _ = rand.NewChaCha8([32]byte{}).Read(links)
 	path = filepath.Join(t.TempDir(), "file")
-	check(t, disk.Publish(path, func(out disk.File) error {
-		_, err := f.Writing.Write(t.Context(), out, format.Gauge{
-			Links: field.Source{Description: d, Storage: lattice.Contiguous{Data: links, SiteSize: d.SiteSize()}, BigEndian: true},
-			Fill:  func(_ []byte, read func()) error { read(); return nil }, Progress: func(int64) {}, Plaquette: 0.5,
-		})
-		return err
-	}))
+	out, err := f.Writing.Create(t.Context(), format.Target{Path: path})
+	check(t, err)
+	source := field.Source{Description: d, Storage: lattice.Contiguous{Data: links, SiteSize: d.SiteSize()}, BigEndian: true}
+	check(t, out.Add(t.Context(), format.Output{Source: source, Confirm: func() error { return nil }, Measured: format.Measured{Plaquette: 0.5}}))
+	check(t, out.Publish(t.Context()))
 	return path, links
 }
 

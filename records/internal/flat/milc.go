@@ -26,6 +26,7 @@ const (
 // MILC is the MILC code's own binary format.
 var MILC = format.Format{
 	Name:      "milc",
+	Endings:   []string{".milc"},
 	Recognise: func(head []byte, _ int64) bool { return milc.Recognise(head) },
 	Open:      opener("milc", parseMILC),
 	Writing:   milcWriting,

@@ -17,6 +17,7 @@ import (
 // NERSC is the format of the NERSC gauge archive.
 var NERSC = format.Format{
 	Name:      "nersc",
+	Endings:   []string{".nersc"},
 	Recognise: func(head []byte, _ int64) bool { return nersc.Recognise(head) },
 	Open:      opener("nersc", parseNERSC),
 	Writing:   nerscWriting,

@@ -17,6 +17,7 @@ import (
 // OpenQCD is the format that openQCD exports. It has no magic number, so it comes last in a table.
 var OpenQCD = format.Format{
 	Name:      "openqcd",
+	Endings:   []string{".openqcd", ".oqcd"},
 	Recognise: openqcd.Recognise,
 	Open:      opener("openqcd", parseOpenQCD),
 	Writing:   openQCDWriting,

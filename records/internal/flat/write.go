@@ -2,31 +2,116 @@ package flat
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 	"github.com/qiofs/qiofs/records/internal/parallel"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
-// writeLinks writes the sites in rank order from start on. It shows each block
-// to sum, one at a time, with its offset among the links.
-func writeLinks(ctx context.Context, out io.WriterAt, start int64, g format.Gauge, order field.ByteOrder, sum func(block []byte, offset int64)) error {
-	links, err := field.Show(g.Links, field.View{ByteOrder: order})
+// A newFile is the format.Writer of a file that is one field.
+type newFile struct {
+	disk.File   // only while it is being filled
+	target      format.Target
+	formatName  string
+	fill        func(context.Context, *newFile, format.Output) error
+	transaction *disk.Transaction
+	lost        []string // what came with the field and has no place in the file
+	// companions are texts that belong beside the file, by the endings of their names.
+	companions map[string][]byte
+}
+
+// oneField makes a Writing's Create out of the function that writes a file's bytes.
+func oneField(formatName string, fill func(context.Context, *newFile, format.Output) error) func(context.Context, format.Target) (format.Writer, error) {
+	return func(_ context.Context, target format.Target) (format.Writer, error) {
+		f := &newFile{target: target, formatName: formatName, fill: fill, transaction: disk.Create(target.Path)}
+		if err := f.transaction.Reserve(); err != nil {
+			return nil, errors.Join(err, f.Abandon())
+		}
+		return f, nil
+	}
+}
+
+// Add may be called again after a failure, and then writes over the same bytes.
+func (f *newFile) Add(ctx context.Context, o format.Output) error {
+	f.lost = nil
+	// The labels of a header go back into a header of the same format.
+	if len(f.target.XML) > 0 || len(o.XML) > 0 && !headerxml.Holds(o.XML, f.formatName) {
+		f.lost = append(f.lost, "the metadata")
+	}
+	if o.ILDG != nil && o.ILDG.LFN != "" {
+		f.lost = append(f.lost, "the LFN")
+	}
+	return f.transaction.Fill(0, func(file disk.File) error {
+		f.File = file
+		if err := f.fill(ctx, f, o); err != nil {
+			return err
+		}
+		return o.Confirm()
+	})
+}
+
+func (f *newFile) Publish(ctx context.Context) error {
+	if err := f.transaction.Seal(); err != nil {
+		return err
+	}
+	if f.lost != nil {
+		report.Notef(ctx, "not kept, as the format %s has no place for it: %s of %s", f.formatName, strings.Join(f.lost, " and "), f.target.From)
+	}
+	// The file is whole without its companions, and readers ignore stale ones.
+	for ending, text := range f.companions {
+		path := f.target.Path + ending
+		err := disk.Publish(path, func(out disk.File) error {
+			_, err := out.WriteAt(text, 0)
+			return err
+		})
+		if errors.Is(err, fs.ErrExist) {
+			report.Notef(ctx, "%s exists and was left as it is, so the new file's claims are not stored", path)
+		} else if err != nil {
+			report.Notef(ctx, "the claims are not stored: %v", err)
+		}
+	}
+	return nil
+}
+
+func (f *newFile) Abandon() error { return f.transaction.Abandon() }
+
+// linksOf is the start of a Fit for a format that holds a gauge field with one of some numbers of colours.
+func linksOf(d field.Description, colors ...int) (field.Links, error) {
+	links, isLinks := field.LinksOf(d)
+	switch {
+	case !isLinks:
+		return links, fmt.Errorf("holds one gauge field, but this is a %s record of %s %v: choose another with %v, or add %v if it is one",
+			d.Kind, d.Element, d.Shape, advice.OptionRecords, advice.OptionGauge)
+	case !slices.Contains(colors, links.Colors):
+		return links, fmt.Errorf("cannot hold links of %d × %[1]d", links.Colors)
+	}
+	return links, nil
+}
+
+// writeSites writes the sites in rank order from start on. It shows each block
+// to sum, one at a time, with its offset among the sites.
+func writeSites(ctx context.Context, out io.WriterAt, start int64, source field.Source, order field.ByteOrder, sum func(block []byte, offset int64)) error {
+	sites, err := field.Show(source, field.View{ByteOrder: order})
 	if err != nil {
 		return err
 	}
-	var written int64
-	return parallel.Pipeline(links.Size(), func(block []byte, offset int64) error {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		return g.Fill(block, func() { links.Read(block, offset) })
+	w, written := report.Writer(ctx, io.NewOffsetWriter(out, start)), int64(0)
+	return parallel.Pipeline(sites.Size(), func(block []byte, offset int64) error {
+		return disk.Guard(func() error { sites.Read(block, offset); return nil })
 	}, func(block []byte) error {
 		sum(block, written)
-		_, err := out.WriteAt(block, start+written)
 		written += int64(len(block))
-		g.Progress(int64(len(block)))
+		_, err := w.Write(block)
 		return err
 	})
 }

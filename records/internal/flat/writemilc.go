@@ -2,7 +2,6 @@ package flat
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"github.com/qiofs/qiofs/codec/milc"
@@ -11,22 +10,28 @@ import (
 	"github.com/qiofs/qiofs/records/internal/headerxml"
 )
 
-var milcWriting = &format.Writing{Bits: []int{32}, Colors: []int{3}, Companion: infoSuffix, Write: writeMILC}
+var milcWriting = &format.Writing{OneField: true, Bits: []int{32}, Claims: true, Fit: fitMILC, Create: oneField("milc", writeMILC)}
 
-// writeMILC returns the text of the .info, which is where MILC keeps its claims.
-func writeMILC(ctx context.Context, out io.WriterAt, g format.Gauge) ([]byte, error) {
-	h := milc.Header{Dims: [4]int(g.Links.Extents), WordSize: 4, TimeStamp: timeStamp(g.Links.Date)}
+func fitMILC(d field.Description) error {
+	_, err := linksOf(d, 3)
+	return err
+}
+
+// writeMILC puts the claims into a .info, which is where MILC keeps them.
+func writeMILC(ctx context.Context, out *newFile, o format.Output) error {
+	h := milc.Header{Dims: [4]int(o.Extents), WordSize: 4, TimeStamp: timeStamp(o.Date)}
 	var total milc.Share
-	err := writeLinks(ctx, out, h.LinksOffset(), g, field.LittleEndian, func(block []byte, offset int64) {
+	err := writeSites(ctx, out, h.LinksOffset(), o.Source, field.LittleEndian, func(block []byte, offset int64) {
 		total = total.Combine(milc.Sum(block, offset, false))
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	h.Checksum = total.Plain
-	kept := headerxml.MILCInfo(g.XML)
+	claims := milc.Claims{SpatialPlaquette: o.Measured.Spatial, TemporalPlaquette: o.Measured.Temporal, LinkTrace: o.Measured.LinkTrace}
+	out.companions = map[string][]byte{infoSuffix: milc.MarshalInfo(h, claims, headerxml.MILCInfo(o.XML))}
 	_, err = out.WriteAt(h.Marshal(), 0)
-	return milc.MarshalInfo(h, milc.Claims{SpatialPlaquette: g.Spatial, TemporalPlaquette: g.Temporal, LinkTrace: g.LinkTrace}, kept), err
+	return err
 }
 
 // timeStamp keeps a date that begins as C's ctime spells one, as QIO's and NERSC's do. Otherwise it is now.

@@ -16,11 +16,13 @@ const HeadSize = 4096
 // A Format is one kind of file.
 type Format struct {
 	Name string
+	// Endings, such as ".nersc", choose the format for a new file whose name has one.
+	Endings []string
 	// Recognise tells the format by a file's first bytes and its size.
 	Recognise func(head []byte, size int64) bool
 	// Open indexes a file, under a guard. It takes the file over, and closes it if it fails.
 	Open func(file *disk.Contents, options Options) (Index, error)
-	// Writing is nil for LIME and DIME, whose many records and volumes package qio/write handles.
+	// Writing is nil for a format that is only read.
 	Writing *Writing
 }
 

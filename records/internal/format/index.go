@@ -13,6 +13,7 @@ type Index interface {
 	Watch() *disk.Watch
 	Summary() Summary
 	XML() []byte
+	Carried() CarriedFile
 	NumRecords() int
 	Record(n int) Record
 	// RawCount and Raw give the file's bytes part by part. A span's Type names it.
@@ -38,6 +39,7 @@ type Record interface {
 	XML() []byte
 	LFN() []byte
 	ChecksumXML() []byte
+	Carried() Carried
 	// Stored needs a guard.
 	Stored() (Stored, error)
 }

@@ -24,6 +24,7 @@ type Options struct {
 	// XML is the user's metadata for a new file, as it is to be stored; nil means MissingXML.
 	XML []byte
 	packing.Packaging
+	Dialect format.Dialect // of a new file
 	// Truncate lets a new file take the place of one that has its name.
 	Truncate bool
 	// Reading applies to a file that exists.
@@ -83,15 +84,11 @@ func newTarget(path string, options Options) (*target, error) {
 	if err := options.Extents.Validate(); err != nil {
 		return nil, errs.Invalidf("%w", err)
 	}
-	arrangement := lattice.Arrangement{Grid: p.Grid, Nodes: p.NodeOrder, Order: p.Order}
-	if p.Volumes == packing.Partfile {
-		arrangement.Order = lattice.Lex
-	}
-	layout, err := arrangement.Layout(options.Extents, options.Extents.Box())
+	layout, err := p.Layout(options.Extents)
 	if err != nil {
 		return nil, errs.Invalidf("%w", err)
 	}
-	t := &target{name: path, packaging: p, extents: options.Extents, layout: layout}
+	t := &target{name: path, packaging: p, dialect: options.Dialect, extents: options.Extents, layout: layout}
 	if p.Volumes != packing.SingleFile {
 		for node := range layout.Nodes() {
 			t.lists = append(t.lists, layout.NodeRanks(node))
@@ -107,8 +104,8 @@ func (t *target) newPaths() []string {
 		return []string{t.name}
 	}
 	paths := make([]string, len(t.lists))
-	for node := range paths {
-		paths[node] = qio.Set{Plain: t.name}.Path(node)
+	for v := range paths {
+		paths[v] = qio.Set{Plain: t.name}.Path(t.packaging.VolumeNumber(v))
 	}
 	return paths
 }
@@ -135,8 +132,12 @@ func (f *File) takeNames(plain string, paths []string) error {
 	}
 	var stale []string
 	if setExists {
+		kept := map[string]bool{}
+		for _, path := range paths {
+			kept[path] = true
+		}
 		for _, node := range old.Nodes() {
-			if node >= len(paths) {
+			if !kept[old.Path(node)] {
 				stale = append(stale, old.Path(node))
 			}
 		}
@@ -147,6 +148,9 @@ func (f *File) takeNames(plain string, paths []string) error {
 
 func (f *File) writeHeader() error {
 	o, xml := f.out, f.options.XML
+	if o.dialect == format.Bare {
+		return nil
+	}
 	if xml == nil {
 		xml = []byte(MissingXML)
 	}

@@ -3,7 +3,6 @@ package write
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/packing"
 )
@@ -44,13 +44,10 @@ type Record struct {
 }
 
 // ILDG is what a gauge field's ILDG records say beyond its Description. Either part may be empty.
-type ILDG struct{ Field, LFN string }
+type ILDG = format.ILDG
 
 // A Frame is a physical record that is stored as it is.
-type Frame struct {
-	Type string
-	Data *io.SectionReader
-}
+type Frame = format.Frame
 
 // A text is a frame of metadata. A NUL is added to it.
 type text struct {
@@ -89,7 +86,7 @@ func (t *target) entryOf(r Record) (_ *entry, err error) {
 	private.Date = cmp.Or(private.Date, time.Now().UTC().Format(time.ANSIC)+" UTC")
 	e.head = []text{{qio.TypePrivate, private.Marshal()}, {qio.TypeRecordXML, r.XML}}
 	if ildg := t.ildgFor(r); ildg != nil {
-		e.binaryType, e.formats = qio.TypeILDGBinary, ildg.texts(r.Description)
+		e.binaryType, e.formats = qio.TypeILDGBinary, ildgTexts(ildg, r.Description)
 	} else if t.packaging.Container == packing.DIME || field.NeedsBinX(r.Description) {
 		binx, err := t.binxOf(e)
 		if err != nil {
@@ -97,7 +94,7 @@ func (t *target) entryOf(r Record) (_ *entry, err error) {
 		}
 		e.formats = []text{{qio.TypeBinX, binx}}
 	}
-	return e, nil
+	return e, e.inDialect(t.dialect)
 }
 
 // binxOf describes the bytes that the master holds.
@@ -119,10 +116,10 @@ func (t *target) ildgFor(r Record) *ILDG {
 	}
 	// Grid cannot read ILDG without an LFN.
 	given := cmp.Or(r.ILDG, &ILDG{})
-	return &ILDG{given.Field, cmp.Or(p.LFN, given.LFN, "lfn://"+filepath.Base(t.name))}
+	return &ILDG{Field: given.Field, LFN: cmp.Or(p.LFN, given.LFN, "lfn://"+filepath.Base(t.name))}
 }
 
-func (i *ILDG) texts(d field.Description) []text {
+func ildgTexts(i *ILDG, d field.Description) []text {
 	rows, colors := d.Shape[1], d.Shape[2]
 	name := cmp.Or(i.Field, fmt.Sprintf("%s%dgauge", cmp.Or(d.Gauge, "su"), colors))
 	format := scidac.Format{Dims: d.Extents, WordSize: d.Element.Word().Size(), Field: name}

@@ -80,7 +80,7 @@ func (p *replacement) describedEntry(r Record) (*entry, error) {
 	// A gauge field keeps its ILDG records.
 	if r.ILDG == nil && p.isILDG() && slices.Equal(r.Shape, old.Shape) {
 		format, _ := scidac.ParseFormat(p.old.Frame(g.Governing).Text()) // it was sound when it was indexed
-		r.ILDG = &ILDG{format.Field, string(p.old.LFN())}
+		r.ILDG = &ILDG{Field: format.Field, LFN: string(p.old.LFN())}
 	}
 	t := *p.target
 	if field.HasSites(old.Description) { // other programs' files may hold several lattices
@@ -151,7 +151,7 @@ func (p *replacement) planGroup() error {
 	e.Frames = slices.Clip(e.Frames)
 	for _, n := range p.enclosedBy(g) {
 		if kept := p.old.Frame(n); p.file.Master().Role(int(n)) == qio.RoleOther {
-			e.Frames = append(e.Frames, Frame{kept.Type, kept.Open(kept.File)})
+			e.Frames = append(e.Frames, Frame{Type: kept.Type, Data: kept.Open(kept.File)})
 		}
 		p.drop(n)
 	}

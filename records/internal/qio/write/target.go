@@ -6,6 +6,7 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/packing"
 )
 
@@ -13,6 +14,7 @@ import (
 type target struct {
 	name      string
 	packaging packing.Packaging
+	dialect   format.Dialect
 	extents   lattice.Extents
 	// lists give the ranks of each volume's sites, under a guard. A file in rank order has none.
 	lists []iter.Seq[int64]

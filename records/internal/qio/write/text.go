@@ -12,7 +12,7 @@ import (
 )
 
 // MissingXML stands in for user metadata that was never given.
-const MissingXML = `<?xml version="1.0" encoding="UTF-8"?><info>No user metadata is stored.</info>`
+const MissingXML = qio.MissingXML
 
 func framing(c packing.Container, chunkSize int64) frame.Format {
 	if c == packing.DIME {

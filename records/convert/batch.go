@@ -1,0 +1,146 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// A Step changes a batch, or refuses it.
+type Step func(context.Context, *Batch) error
+
+// A Batch is all that is to go into one new file. Steps may change its exported fields.
+type Batch struct {
+	Path    string
+	Records []Record
+	// XML is the user's metadata for the file, or nil.
+	XML     []byte
+	Dialect format.Dialect
+	// Code is the usual name of the code that is to read the file, or "".
+	Code string
+
+	options Options
+	format  format.Format
+	// formatAsked means that an option or the path's ending chose the format.
+	formatAsked bool
+	extents     lattice.Extents // of the new file
+
+	inputs *inputs
+	from   string // the first input's name
+	chosen []pick
+	// leftOut is the error of the first thing that a salvage passed over.
+	leftOut error
+	// unkept has the types of the inputs' frames that the new file lacks so far.
+	unkept   map[string]bool
+	notes    report.Tally
+	cleanUps []func()
+}
+
+// Stored returns the chosen records as their files hold them, and keeps all those files open.
+func (b *Batch) Stored() ([]*store.Record, error) {
+	b.inputs.keepAll = true
+	records := make([]*store.Record, len(b.chosen))
+	for n, p := range b.chosen {
+		var err error
+		if records[n], err = b.inputs.record(p); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+// Defer has cleanUp called when the conversion ends.
+func (b *Batch) Defer(cleanUp func()) { b.cleanUps = append(b.cleanUps, cleanUp) }
+
+func (b *Batch) close() {
+	for _, cleanUp := range b.cleanUps {
+		cleanUp()
+	}
+	b.inputs.close()
+}
+
+// A Record is a record that is to be written.
+type Record struct {
+	field.Description
+	// Label names it in messages.
+	Label string
+	// Open is called when its turn comes. It gets the inputs' sites from the Reading.
+	Open func(*Reading) (Content, error)
+
+	// storedSize is the bytes that it has in its input, or 0 if a Step made it.
+	storedSize int64
+}
+
+// share is what the record counts for in the progress of the conversion.
+func (r Record) share() int64 { return cmp.Or(r.storedSize, r.Size()) }
+
+func (r Record) wrap(err error) error { return fmt.Errorf("%s: %w", r.Label, err) }
+
+// Content is a record's sites and what goes with them.
+type Content struct {
+	field.Source
+	format.Metadata
+	gParity [4]bool // as in format.Claims
+
+	// These hold only while the numbers are the stored ones.
+	binary   disk.Span
+	checksum *lattice.Checksum
+	measured *measure.Gauge
+}
+
+// withSites returns the record with other sites. The change is tried first on a Source without Storage.
+func (r Record) withSites(change func(field.Source) (field.Source, error)) (Record, error) {
+	tried, err := change(field.Source{Description: r.Description})
+	if err != nil {
+		return r, r.wrap(err)
+	}
+	r = r.then(func(_ *Reading, c *Content) error {
+		source, err := change(c.Source)
+		*c = Content{Source: source, Metadata: c.Metadata, gParity: c.gParity}
+		return err
+	})
+	r.Description = tried.Description
+	return r, nil
+}
+
+// then returns the record with one more thing done to its Content.
+func (r Record) then(edit func(*Reading, *Content) error) Record {
+	open := r.Open
+	r.Open = func(reading *Reading) (Content, error) {
+		c, err := open(reading)
+		if err == nil {
+			err = edit(reading, &c)
+		}
+		return c, err
+	}
+	return r
+}
+
+// each puts in the place of each record what change makes of it.
+func (b *Batch) each(change func(Record) (Record, error)) (err error) {
+	for n := 0; n < len(b.Records) && err == nil; n++ {
+		b.Records[n], err = change(b.Records[n])
+	}
+	return err
+}
+
+func isLinks(r Record) bool {
+	_, is := field.LinksOf(r.Description)
+	return is
+}
+
+// bitsOf returns the bits in a floating-point word, or 0 for other numbers.
+func bitsOf(d field.Description) int {
+	if _, isFloat := d.Element.Word().Complex(); !isFloat {
+		return 0
+	}
+	return 8 * d.Element.Word().Size()
+}

@@ -1,0 +1,190 @@
+package convert
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/qiofs/qiofs/codec/scidac"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report/advice"
+)
+
+// A code is a lattice program, and what it reads.
+type code struct {
+	names []string // the usual one first
+	// gauge are the forms in which it reads a gauge field. The first is chosen, unless the user names another.
+	gauge []gaugeForm
+	// fields means that it reads LIME files of other records too, in this dialect.
+	fields  bool
+	dialect format.Dialect
+	// sets means that it reads volume sets.
+	sets bool
+}
+
+// A gaugeForm is a way to store a gauge field.
+type gaugeForm struct {
+	format string
+	ildg   bool
+	// bits, if not 0, are the only ones that the code reads without being told.
+	bits int
+}
+
+var (
+	asILDG    = gaugeForm{format: "lime", ildg: true}
+	asSciDAC  = gaugeForm{format: "lime"}
+	asNERSC   = gaugeForm{format: "nersc"}
+	asMILC    = gaugeForm{format: "milc"}
+	asOpenQCD = gaugeForm{format: "openqcd"}
+)
+
+// codes has a row for each code. None of them reads ILDG whose links lack rows.
+var codes = []code{
+	{names: []string{"chroma", "qdp"}, gauge: []gaugeForm{asILDG, asSciDAC, asNERSC}, fields: true, sets: true},
+	{names: []string{"milc"}, gauge: []gaugeForm{asILDG, asSciDAC, asMILC, asNERSC}, fields: true, sets: true},
+	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: true},
+	{names: []string{"quda"}, gauge: []gaugeForm{asILDG, asSciDAC}, fields: true, sets: true},
+	// PyQUDA reunitarises NERSC links of 32 bits, and then finds the plaquette wrong.
+	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC}, fields: true},
+	// Grid's ILDG reader aborts on some other programs' metadata. NERSC is its own checkpoints' format.
+	{names: []string{"grid"}, gauge: []gaugeForm{asNERSC, asILDG, asSciDAC, asOpenQCD}, fields: true, dialect: format.Grid},
+	{names: []string{"openqcd"}, gauge: []gaugeForm{asOpenQCD}},
+}
+
+// Codes returns the names that Options.For takes.
+func Codes() (names []string) {
+	for _, c := range codes {
+		names = append(names, c.names...)
+	}
+	return names
+}
+
+func codeNamed(name string) (code, error) {
+	found := slices.IndexFunc(codes, func(c code) bool { return slices.Contains(c.names, strings.ToLower(name)) })
+	if found < 0 {
+		return code{}, badOptionsf("%v: expected one of %s, found %.40q", advice.OptionFor, strings.Join(Codes(), ", "), name)
+	}
+	return codes[found], nil
+}
+
+func (f gaugeForm) String() string {
+	switch {
+	case f.ildg:
+		return "ILDG"
+	case f.format == "lime":
+		return "SciDAC"
+	}
+	return f.format
+}
+
+// suitCode makes the choices that the code which is to read the file needs.
+func suitCode(_ context.Context, b *Batch) error {
+	if b.options.For == "" {
+		return nil
+	}
+	c, _ := codeNamed(b.options.For) // chooseFormat has found it
+	b.Code = c.names[0]
+	switch hasLinks := slices.ContainsFunc(b.Records, isLinks); {
+	case b.options.Volumes != packing.SingleFile && !c.sets || b.options.Warning() != "":
+		return badOptionsf("%s cannot read such a volume set: leave out %v and %v", b.Code, advice.OptionVolumes, advice.OptionFileOrder)
+	case hasLinks && len(b.Records) == 1:
+		return b.suitGauge(c)
+	case !c.fields || hasLinks && (b.options.WantsILDG() || !slices.Contains(c.gauge, asSciDAC)):
+		return errs.Invalidf("%s reads a file of one gauge field, which these %d records are not: choose one with %v", b.Code, len(b.Records), advice.OptionRecords)
+	case b.format.Name != packing.LIME.String():
+		return badOptionsf("%s reads these records only from a LIME file, but the format is %s", b.Code, b.format.Name)
+	}
+	b.Dialect = c.dialect
+	return nil
+}
+
+// suitGauge takes the first of a code's forms that agrees with what the user asked for.
+func (b *Batch) suitGauge(c code) error {
+	o := &b.options
+	wantsSciDAC := endingOf(b.Path) == ".scidac" && !o.WantsILDG() && slices.Contains(c.gauge, asSciDAC)
+	found := slices.IndexFunc(c.gauge, func(f gaugeForm) bool {
+		return !b.formatAsked || f.format == b.format.Name && (f == asSciDAC) == wantsSciDAC
+	})
+	if found < 0 {
+		return badOptionsf("%s cannot read a gauge field in the format %s, only in %v", b.Code, b.format.Name, c.gauge)
+	}
+	form := c.gauge[found]
+	links, _ := field.LinksOf(b.Records[0].Description)
+	switch {
+	case form.format == "lime" && o.Rows != 0 && o.Rows < links.Colors:
+		return badOptionsf("%s cannot read %v whose links lack rows: leave out %v", b.Code, form, advice.OptionRows)
+	case form.format == "nersc" && form.bits != 0 && o.Float != 0 && o.Float != form.bits:
+		return badOptionsf("%s reads %v only with %d bits: leave out %v", b.Code, form, form.bits, advice.OptionFloat)
+	case form == asSciDAC:
+		b.Dialect = c.dialect
+	}
+	o.ILDG, o.Float = form.ildg, cmp.Or(o.Float, form.bits)
+	return b.setFormat(form.format)
+}
+
+// suitParsers mends the user's texts for the code: Chroma and Grid parse them as XML, and abort if they are not.
+func suitParsers(_ context.Context, b *Batch) error {
+	if b.Code != "chroma" && b.Code != "grid" || b.format.Writing.OneField {
+		return nil
+	}
+	b.XML = wellFormed(b.XML)
+	return b.each(func(r Record) (Record, error) {
+		return r.then(func(reading *Reading, c *Content) error {
+			if b.Code == "grid" && b.options.ILDG {
+				dropBlankClaims(reading, c)
+			}
+			c.XML = wellFormed(c.XML)
+			return nil
+		}), nil
+	})
+}
+
+// dropBlankClaims serves Grid's ILDG reader, which takes a plaquette that is blank for a claim of 0.
+func dropBlankClaims(reading *Reading, c *Content) {
+	c.Frames = slices.DeleteFunc(slices.Clone(c.Frames), func(f format.Frame) bool { return strings.HasSuffix(f.Type, "grid-format") })
+	plaquette, _ := scidac.Lookup(c.XML, "plaq")
+	if bytes.Contains(c.XML, []byte("usqcdInfo")) && strings.Trim(plaquette, "0. \n") == "" {
+		c.XML = nil
+		reading.note("not kept, as Grid would take its blank plaquette for a wrong one: the XML of %s")
+	}
+}
+
+// wellFormed returns XML as it is, and puts other text into an element.
+func wellFormed(text []byte) []byte {
+	if text == nil {
+		return nil
+	}
+	decoder, elements := xml.NewDecoder(bytes.NewReader(text)), 0
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	token, err := decoder.Token()
+	for ; err == nil; token, err = decoder.Token() {
+		if _, starts := token.(xml.StartElement); starts {
+			elements++
+		}
+	}
+	if errors.Is(err, io.EOF) && elements > 0 && bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		return text
+	}
+	var escaped bytes.Buffer
+	_ = xml.EscapeText(&escaped, text) // a Buffer never fails
+	return fmt.Appendf(nil, `<?xml version="1.0" encoding="UTF-8"?><info>%s</info>`, bytes.ReplaceAll(escaped.Bytes(), []byte("&#xA;"), []byte("\n")))
+}
+
+// summary says what was made for a code.
+func (b *Batch) summary() string {
+	form := gaugeForm{format: b.format.Name, ildg: b.options.ILDG}
+	if links, isLinks := field.LinksOf(b.Records[0].Description); isLinks && len(b.Records) == 1 {
+		return fmt.Sprintf("%s: for %s, a gauge field as %v with %d bits and %d rows", b.Path, b.Code, form, bitsOf(b.Records[0].Description), links.Rows)
+	}
+	order := map[format.Dialect]string{format.QIO: "QIO's", format.Grid: "Grid's", format.Bare: "tmLQCD's"}[b.Dialect]
+	return fmt.Sprintf("%s: for %s, a LIME file with its physical records in %s order", b.Path, b.Code, order)
+}

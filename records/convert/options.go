@@ -1,0 +1,155 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// Options say how to convert. The zero Options copy every record as it is.
+type Options struct {
+	packing.Packaging
+	// Format is a name from store.Formats. Without it the ending of the new file's name decides, and else it is LIME.
+	Format string
+	// For is one of [Codes]. It makes what that code reads.
+	For string
+	// Records chooses among the records of all inputs, which are numbered one after another. Empty means all.
+	Records store.Selection
+	// Steps run on the chosen records, before those that the options below ask for.
+	Steps []Step
+
+	// Gauge says that records of unknown shape are gauge fields. In LIME they become ILDG.
+	Gauge bool
+	// Tile, if not nil, repeats each field so many times in each direction.
+	Tile lattice.Extents
+	// Reunitarize projects links onto their group, and refuses those that are not near it.
+	Reunitarize bool
+	// Rows, if not 0, is how many rows of each link are stored. A row that cannot be rebuilt is not dropped: that is an error.
+	Rows int
+	// Float, if 32 or 64, is the bits in which floating-point numbers are stored.
+	Float int
+
+	// Salvage leaves out the records that are damaged or opaque, instead of failing. It fails if none is left.
+	Salvage bool
+	// NoVerify tests neither checksums nor claims.
+	NoVerify bool
+}
+
+// ErrOptions is the class of options that contradict each other, or that could have no effect.
+var ErrOptions = errors.New("the options do not fit")
+
+type optionsError struct{ error }
+
+func (e optionsError) Unwrap() []error { return []error{e.error, ErrOptions, errs.ErrInvalid} }
+
+func badOptionsf(format string, args ...any) error { return optionsError{fmt.Errorf(format, args...)} }
+
+// chooseFormat also refuses options that do not go together, whatever the inputs are.
+func chooseFormat(_ context.Context, b *Batch) (err error) {
+	o := &b.options
+	name := o.Format
+	switch {
+	case o.Container == packing.DIME && name != "" && name != packing.DIME.String():
+		return badOptionsf("the format %s contradicts the container", name)
+	case o.Container == packing.DIME:
+		name = packing.DIME.String()
+	case name == "":
+		if name, err = formatByEnding(b.Path); err != nil {
+			return err
+		}
+		o.ILDG = o.ILDG || endingOf(b.Path) == ildgEnding
+	}
+	b.formatAsked = name != "" || o.WantsILDG() || o.Volumes != packing.SingleFile
+	if name == "" {
+		name = packing.LIME.String()
+	}
+	if o.For != "" {
+		if _, err := codeNamed(o.For); err != nil {
+			return err
+		}
+	}
+	return b.setFormat(name)
+}
+
+func (b *Batch) setFormat(name string) error {
+	found := slices.IndexFunc(store.Table, func(f format.Format) bool { return f.Name == name && f.Writing != nil })
+	if found < 0 {
+		return badOptionsf("expected one of the formats %s, found %q", strings.Join(Formats(), ", "), name)
+	}
+	if b.format = store.Table[found]; name == packing.DIME.String() {
+		b.options.Container = packing.DIME
+	}
+	return b.options.validateFor(b.format)
+}
+
+func (o Options) validateFor(f format.Format) error {
+	switch bits := f.Writing.Bits; {
+	case o.Float != 0 && o.Float != 32 && o.Float != 64:
+		return badOptionsf("%v: expected 32 or 64, found %d", advice.OptionFloat, o.Float)
+	case o.Float != 0 && bits != nil && !slices.Contains(bits, o.Float):
+		return badOptionsf("the format %s holds only %d-bit numbers: leave out %v %d", f.Name, bits[0], advice.OptionFloat, o.Float)
+	case o.Rows < 0:
+		return badOptionsf("%v: expected at least 1, found %d", advice.OptionRows, o.Rows)
+	case f.Writing.OneField && o.WantsILDG():
+		return badOptionsf("ILDG files are LIME, but the format is %s: leave out %v and %v, or choose another format or ending",
+			f.Name, advice.OptionILDG, advice.OptionLFN)
+	case f.Writing.OneField && (o.ChunkSize != 0 || o.Volumes != packing.SingleFile || o.Native):
+		return badOptionsf("the format %s is a single file in its own order: leave out %v, %v and %v",
+			f.Name, advice.OptionChunk, advice.OptionVolumes, advice.OptionFileOrder)
+	}
+	if err := o.Packaging.Validate(); err != nil {
+		return optionsError{err}
+	}
+	return nil
+}
+
+// Formats returns the names of the formats that can be written.
+func Formats() (names []string) {
+	for _, f := range store.Table {
+		if f.Writing != nil {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// ildgEnding is one of LIME's, and also asks for ILDG's records.
+const ildgEnding = ".ildg"
+
+// foreignEndings promise a kind of file that no format here writes.
+var foreignEndings = []string{
+	".h5", ".hdf5", ".hdf", ".he5", ".nc", ".npz", ".mat", ".jld", ".jld2", ".pkl", ".pt", ".csv", ".json", ".xml", ".sdb", ".kyu",
+	".gz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".tgz", ".sfld", ".ddalphaamg",
+}
+
+var trailingNumber = regexp.MustCompile(`\.\d+$`)
+
+// endingOf returns .nersc for conf.100.nersc and for conf.nersc.100.
+func endingOf(path string) string {
+	return strings.ToLower(filepath.Ext(trailingNumber.ReplaceAllString(filepath.Base(path), "")))
+}
+
+// formatByEnding returns "" for a name that says nothing of its format.
+func formatByEnding(path string) (string, error) {
+	ending := endingOf(path)
+	found := slices.IndexFunc(store.Table, func(f format.Format) bool { return slices.Contains(f.Endings, ending) })
+	switch {
+	case found >= 0 && store.Table[found].Writing != nil:
+		return store.Table[found].Name, nil
+	case found >= 0 || slices.Contains(foreignEndings, ending):
+		return "", badOptionsf("%s: qiofs cannot write %s files: choose another ending, or give %v with one of %s",
+			path, ending, advice.OptionFormat, strings.Join(Formats(), ", "))
+	}
+	return "", nil
+}

@@ -1,0 +1,87 @@
+package convert
+
+import (
+	"context"
+	"slices"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/report/advice"
+)
+
+// tile repeats each field, to start a larger lattice from a thermalised small one.
+func tile(_ context.Context, b *Batch) error {
+	times := b.options.Tile
+	if times == nil {
+		return nil
+	}
+	if len(times) != len(b.extents) || times.Validate() != nil {
+		return badOptionsf("%v: expected a count of at least 1 for each of the lattice's %d dimensions, found %s", advice.OptionTile, len(b.extents), times)
+	}
+	small, large := b.extents, slices.Clone(b.extents)
+	for d := range large {
+		large[d] *= times[d]
+	}
+	if err := large.Validate(); err != nil {
+		return badOptionsf("%v %s: %w", advice.OptionTile, times, err)
+	}
+	return b.resize(advice.OptionTile, large, func(s field.Source) (_ field.Source, err error) {
+		s.Extents, s.Storage = large, tiled{s.Storage, small, large}
+		s.Description, err = field.Completed(s.Description, large)
+		return s, err
+	})
+}
+
+func takeTimes(context.Context, *Batch) error { return nil }
+
+// resize puts the batch on another lattice, to which change takes each field.
+func (b *Batch) resize(option advice.Advice, extents lattice.Extents, change func(field.Source) (field.Source, error)) error {
+	if !slices.ContainsFunc(b.Records, func(r Record) bool { return field.HasSites(r.Description) }) {
+		return badOptionsf("%v would have no effect: no record is a field", option)
+	}
+	if slices.Equal(extents, b.extents) {
+		return nil
+	}
+	old := b.extents
+	b.extents = extents
+	b.XML = b.withoutClaims(b.XML)
+	return b.each(func(r Record) (_ Record, err error) {
+		switch r.Kind {
+		case field.Global:
+			return r, nil
+		case field.Field:
+			r, err = r.withSites(change)
+			return r.then(func(reading *Reading, c *Content) error {
+				for d, conjugated := range c.gParity {
+					if conjugated && old[d] != extents[d] {
+						return errs.Invalidf("%v would break its G-parity boundary in %c", option, "xyzt"[d])
+					}
+				}
+				return dropStale(reading, c)
+			}), err
+		}
+		return r, r.wrap(errs.Invalidf("%v is only for whole fields, and this is a %s record", option, r.Kind))
+	})
+}
+
+// tiled is Storage for a large lattice, each of whose sites is one of a small lattice.
+type tiled struct {
+	inner        lattice.Storage
+	small, large lattice.Extents
+}
+
+func (t tiled) Fetch(dst []byte, m lattice.Move) {
+	site := make([]int, len(t.large))
+	for done := int64(0); done < m.Count; {
+		t.large.Coords(m.Position+done*m.Step, site)
+		for d := range site {
+			site[d] %= t.small[d]
+		}
+		// A run ends with the small lattice's row.
+		run := m
+		run.Position, run.Count = t.small.Rank(site), min(m.Count-done, (int64(t.small[0]-site[0])+m.Step-1)/m.Step)
+		t.inner.Fetch(dst[int(done)*m.Pitch:], run)
+		done += run.Count
+	}
+}
