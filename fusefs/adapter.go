@@ -21,7 +21,6 @@ type adapter struct {
 	options Options
 	home    string // the directory that holds the data
 	control tree.Node
-	cache   cache
 	retries retries
 	roster  roster
 }
@@ -58,6 +57,8 @@ func errnoOf(err error) syscall.Errno {
 		return 0
 	case errors.Is(err, errs.ErrDamaged) || errors.Is(err, errs.ErrChanged):
 		return syscall.EIO
+	case errors.Is(err, context.Canceled):
+		return syscall.EINTR
 	case errors.Is(err, errs.ErrInvalid):
 		return syscall.EINVAL
 	case errors.As(err, &errno):
@@ -186,7 +187,7 @@ func (n *inode) Create(ctx context.Context, name string, flags, mode uint32, out
 		return nil, nil, 0, errno
 	}
 	child, errno := n.newChild(ctx, name, created, out)
-	return child, &openFile{reader: h, adapter: n.adapter}, fuse.FOPEN_DIRECT_IO, errno
+	return child, &openFile{reader: h}, fuse.FOPEN_DIRECT_IO, errno
 }
 
 func (n *inode) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {

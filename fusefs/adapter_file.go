@@ -2,8 +2,6 @@ package fusefs
 
 import (
 	"context"
-	"errors"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fs"
@@ -14,11 +12,7 @@ import (
 
 // An openFile passes FUSE requests to a reader, which is a tree.Handle if it can be written.
 type openFile struct {
-	reader  tree.Reader
-	adapter *adapter
-	cached  *cachedFile // nil if reads bypass the page cache
-
-	failed, closedSince atomic.Bool // a read has failed, and a duplicate was closed after that
+	reader tree.Reader
 }
 
 var (
@@ -36,33 +30,25 @@ func handleOf(fh fs.FileHandle) tree.Handle {
 	return nil
 }
 
-func (f *openFile) Read(ctx context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
-	reply, err := f.read(ctx, spare, offset)
+func (f *openFile) Read(request context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	// A payload has had its verdict at the open. Only a text that is computed makes a read wait.
+	ctx := context.Background()
+	if _, isPayload := f.reader.(tree.Committed); !isPayload {
+		var cancel context.CancelFunc
+		ctx, cancel = whileWanted(request)
+		defer cancel()
+	}
+	parts, done, err := f.reader.Lend(ctx, spare, offset)
 	switch {
 	case err == nil:
-		return reply, 0
-	case errors.Is(err, context.Canceled):
+		return &loan{parts, done}, 0
+	case ctx.Err() != nil:
+		done()
 		return nil, syscall.EINTR
 	default:
-		f.failed.Store(true)
-		f.adapter.cache.dropDamaged(f.cached, offset)
+		done()
 		return nil, syscall.EIO
 	}
-}
-
-func (f *openFile) read(request context.Context, spare []byte, offset int64) (fuse.ReadResult, error) {
-	// The last byte waits for the verdict, and only Lend can give up waiting.
-	if f.cached != nil && offset+int64(len(spare)) < f.cached.Size() {
-		return fuse.ReadResultData(spare), f.cached.read(spare, offset)
-	}
-	ctx := newVigil(request, f.cached != nil)
-	defer ctx.cancel()
-	parts, done, err := f.reader.Lend(ctx, spare, offset)
-	if err != nil {
-		done()
-		return nil, err
-	}
-	return &loan{parts, done}, nil
 }
 
 func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32, syscall.Errno) {
@@ -77,27 +63,15 @@ func (f *openFile) Write(ctx context.Context, data []byte, offset int64) (uint32
 }
 
 // Flush is one close of one duplicate.
-//
-// np.fromfile reads through a duplicate, ignores both its failure and its close,
-// and returns an array of full length. It does test the close of the original.
-// So the second close after a failed read fails, and a program with one
-// descriptor, which has had its error, is left in peace.
 func (f *openFile) Flush(ctx context.Context) syscall.Errno {
 	if h := handleOf(f); h != nil {
 		return errnoOf(h.Flush(processOf(ctx)))
-	}
-	if f.failed.Load() && f.closedSince.Swap(true) {
-		return syscall.EIO
 	}
 	return 0
 }
 
 func (f *openFile) Release(context.Context) syscall.Errno {
-	if f.cached != nil {
-		f.cached.close()
-	} else {
-		f.reader.Close()
-	}
+	f.reader.Close()
 	return 0
 }
 

@@ -16,19 +16,28 @@ import (
 
 func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
 	if flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
-		return n.openToRead(callerOf(ctx), n.adapter.options.Direct || flags&openDirect != 0)
+		return n.openToRead(ctx, n.adapter.options.Direct || flags&openDirect != 0)
 	}
 	f, isMutable := n.node.(tree.MutableRegular)
 	if !isMutable {
 		return nil, 0, syscall.EACCES
 	}
+	if flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDWR) { // it can read the old contents too
+		if r, err := f.Open(); err == nil { // OpenToWrite tells of any other error
+			err = awaitVerdict(ctx, r)
+			r.Close()
+			if err != nil {
+				return nil, 0, errnoOf(err)
+			}
+		}
+	}
 	h, err := f.OpenToWrite(int(flags), processOf(ctx))
-	return &openFile{reader: h, adapter: n.adapter}, fuse.FOPEN_DIRECT_IO, errnoOf(err)
+	return &openFile{reader: h}, fuse.FOPEN_DIRECT_IO, errnoOf(err)
 }
 
-func (n *inode) openToRead(by tree.Caller, direct bool) (fs.FileHandle, uint32, syscall.Errno) {
+func (n *inode) openToRead(ctx context.Context, direct bool) (fs.FileHandle, uint32, syscall.Errno) {
 	r, err := n.node.(tree.Regular).Open()
-	isLastChance := n.adapter.retries.note(by.Thread, errors.Is(err, syscall.ESTALE))
+	isLastChance := n.adapter.retries.note(callerOf(ctx).Thread, errors.Is(err, syscall.ESTALE))
 	if changing, isFollowed := n.node.(*ensemble.File); isFollowed && isLastChance {
 		r, err = changing.OpenLatest()
 		direct = true
@@ -36,17 +45,26 @@ func (n *inode) openToRead(by tree.Caller, direct bool) (fs.FileHandle, uint32, 
 	if err != nil {
 		return nil, 0, errnoOf(err)
 	}
-	f := &openFile{reader: r, adapter: n.adapter}
+	if err := awaitVerdict(ctx, r); err != nil {
+		r.Close()
+		return nil, 0, errnoOf(err)
+	}
 	// Text may be made anew at each open, so the size that the kernel knows may be another's.
-	data, isCommitted := r.(tree.Committed)
-	if direct || !isCommitted || !r.Cacheable() {
-		return f, fuse.FOPEN_DIRECT_IO, 0
+	if direct || !r.Cacheable() {
+		return &openFile{reader: r}, fuse.FOPEN_DIRECT_IO, 0
 	}
-	f.cached = n.adapter.cache.open(n, data)
-	if data.Err() != nil {
-		return f, 0, 0 // the kernel drops what was cached before the verdict
+	return &openFile{reader: r}, fuse.FOPEN_KEEP_CACHE, 0
+}
+
+// awaitVerdict fails for a payload that is damaged, or if the caller is stopped meanwhile.
+func awaitVerdict(request context.Context, r tree.Reader) error {
+	data, isPayload := r.(tree.Committed)
+	if !isPayload {
+		return nil
 	}
-	return f, fuse.FOPEN_KEEP_CACHE, 0
+	ctx, cancel := whileWanted(request)
+	defer cancel()
+	return data.Await(ctx)
 }
 
 // retries knows which threads are opening a file for the second time. After

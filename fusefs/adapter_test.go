@@ -41,31 +41,6 @@ func TestOnlyAThreadsSecondStaleOpenIsItsLast(t *testing.T) {
 	}
 }
 
-// closeCounter is committed data that counts its closes.
-type closeCounter struct {
-	tree.Committed
-	closes int
-}
-
-func (*closeCounter) Size() int64 { return 1 }
-func (*closeCounter) Err() error  { return nil }
-func (c *closeCounter) Close()    { c.closes++ }
-
-func TestAPushKeepsItsFileOpen(t *testing.T) {
-	var c cache
-	data := new(closeCounter)
-	f := c.open(new(inode), data)
-	release, _ := f.Hold()
-	f.close()
-	if _, isOpen := f.Hold(); isOpen || data.closes != 0 {
-		t.Fatal("a push began after the close, or the file was closed under one")
-	}
-	release()
-	if data.closes != 1 || len(c.inodes) != 0 {
-		t.Errorf("%d closes, and %d inodes left", data.closes, len(c.inodes))
-	}
-}
-
 func TestAMountPointMayNotHideWhatTheServerNeeds(t *testing.T) {
 	dir := t.TempDir()
 	point := mountPoint{dir: host.Resolve(dir) + "/a/b"}

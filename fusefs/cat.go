@@ -1,6 +1,7 @@
 package fusefs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,52 +12,93 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/payload"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // Cat writes one file of the tree, such as "records/0000/payload", with no mount.
-// If a payload's checksum is wrong, it fails before the last bytes.
+// It writes nothing of a payload that is damaged.
 func Cat(w io.Writer, file, name string, options Options) error {
-	return withReader(file, name, options, func(r tree.Reader) error { return tree.Copy(w, r) })
+	return Excerpt{File: file, Name: name, Options: options}.Copy(context.Background(), w)
 }
 
-// CatNode writes one node's slice of a field's payload. The last node's slice waits for the
-// whole record to be verified, so the nodes cannot all succeed on a damaged one.
-func CatNode(w io.Writer, file, name string, node int, options Options) error {
-	return withReader(file, name, options, func(r tree.Reader) error {
-		if err := tree.CopyNode(w, r, node); err != nil {
-			return fmt.Errorf("%s: %s: %w", file, name, err)
-		}
-		return nil
+// An Excerpt is one file of a tree, to be read with no mount.
+type Excerpt struct {
+	File    string // a lattice file, a volume set, or a directory of them
+	Name    string // a path in its tree
+	Options Options
+	// Node, if not nil, narrows a payload or an array to that node's slice.
+	Node *int
+}
+
+// Copy is [Cat] that can be cancelled.
+func (e Excerpt) Copy(ctx context.Context, w io.Writer) error {
+	return e.read(ctx, w, func(p *payload.Payload) error { return p.Copy(ctx, w) })
+}
+
+// Draft is Copy in one pass: the verdict comes last. After an error, throw away what was written.
+func (e Excerpt) Draft(ctx context.Context, w io.Writer) error {
+	return e.read(ctx, w, func(p *payload.Payload) error { return p.Draft(ctx, w) })
+}
+
+// Save makes a new file, in one pass. It appears only once it is verified and on disk, and never in the place of another.
+func (e Excerpt) Save(ctx context.Context, path string) error {
+	return store.Publish(path, func(w io.WriterAt) error {
+		return e.read(ctx, io.NewOffsetWriter(w, 0), func(p *payload.Payload) error {
+			ctx, finish := report.Begin(ctx, path, p.Size())
+			defer finish()
+			return p.DraftAt(ctx, w)
+		})
 	})
 }
 
-func withReader(file, name string, options Options, use func(tree.Reader) error) error {
-	opened, err := openOnce(file, options)
+// read hands a payload to use, and copies any other file to w.
+func (e Excerpt) read(ctx context.Context, w io.Writer, use func(*payload.Payload) error) error {
+	opened, err := openOnce(e.File, e.Options)
 	if err != nil {
 		return err
 	}
 	defer opened.Close() //nolint:errcheck // nothing was written
-	found, err := walk(opened.Root(), strings.FieldsFunc(path.Clean("/"+name), func(r rune) bool { return r == '/' }))
-	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOTDIR) {
-		return errAbsent(opened, file, name)
-	} else if err != nil {
-		return err
-	}
-	if options.Note != nil {
-		for _, note := range opened.Notes() {
-			options.Note(note)
-		}
-	}
-	f, isRegular := found.(tree.Regular)
-	if !isRegular {
-		return fmt.Errorf("%s: %s is a directory; name a file in it%s", file, name, firstIn(found.(tree.Directory)))
-	}
-	r, err := f.Open()
+	r, err := e.open(opened)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	return use(r)
+	report.Note(ctx, opened.Notes()...)
+	var p *payload.Payload
+	switch data, isPayload := r.(tree.Committed); {
+	case isPayload && e.Node == nil:
+		p, err = data.Payload()
+	case isPayload:
+		if p, err = data.NodePayload(*e.Node); errors.Is(err, errs.ErrInvalid) {
+			err = fmt.Errorf("%s: %s: %w", e.File, e.Name, err)
+		}
+	case e.Node == nil:
+		return tree.Copy(ctx, w, r)
+	default:
+		err = errs.Invalidf("%s: %s: only the payload of a field has a slice for each node", e.File, e.Name)
+	}
+	if err != nil {
+		return err
+	}
+	return use(p)
+}
+
+func (e Excerpt) open(opened subject) (tree.Reader, error) {
+	names := strings.FieldsFunc(path.Clean("/"+e.Name), func(r rune) bool { return r == '/' })
+	found, err := walk(opened.Root(), names)
+	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, e.explainAbsence(opened, names, err)
+	} else if err != nil {
+		return nil, err
+	}
+	if dir, isDir := found.(tree.Directory); isDir {
+		return nil, errs.Invalidf("%s: %s is a directory; name a file in it%s", e.File, e.Name, firstIn(dir))
+	}
+	return found.(tree.Regular).Open()
 }
 
 // openOnce opens a file, a volume set or a directory of them for reading, and does not follow changes.
@@ -68,39 +110,43 @@ func openOnce(file string, options Options) (subject, error) {
 	return tree.Open(file, options.tree(""))
 }
 
-// errAbsent blames the file's damage, if it has any, since records past that are not in the tree.
-func errAbsent(opened subject, file, name string) error {
-	if t, isFile := opened.(*tree.Tree); isFile && len(t.File().Damage()) > 0 {
-		return fmt.Errorf("%w; what is intact has no %s", t.File().Damage()[0], name)
+// explainAbsence blames the file's damage, if it has any, since records past that are not in the tree.
+func (e Excerpt) explainAbsence(opened subject, names []string, cause error) error {
+	absent, why := errs.Invalidf, fmt.Sprintf("%v, and a path looks like records/0000/payload", advice.ListRecords)
+	if _, isBare := cause.(syscall.Errno); !isBare { //nolint:errorlint // a wrapped errno has a reason
+		why = cause.Error()
 	}
-	return fmt.Errorf("%s: its tree has no %s; `qiofs ls` lists the records, and a path looks like records/0000/payload", file, name)
+	if t, isFile := opened.(*tree.Tree); isFile {
+		if damage := t.File().Damage(); len(damage) > 0 {
+			return fmt.Errorf("%w; what is intact has no %s", damage[0], e.Name)
+		}
+		if n, _, isNumbered := cutNumber(names[min(1, len(names)-1)]); isNumbered && n >= t.File().NumRecords() {
+			absent = errs.Absentf
+		}
+	}
+	return absent("%s: its tree has no %s; %s", e.File, e.Name, why)
 }
 
 // walk is tree.Walk for a path that a person typed, in which 3 serves for 0003.
-func walk(from tree.Node, names []string) (tree.Node, error) {
+func walk(from tree.Node, names []string) (_ tree.Node, err error) {
 	for _, name := range names {
-		child, err := tree.Walk(from, []string{name})
-		for _, padded := range paddings(name) {
-			if errors.Is(err, syscall.ENOENT) {
-				child, err = tree.Walk(from, []string{padded})
-			}
+		dir := from
+		from, err = tree.Walk(dir, []string{name})
+		n, rest, isNumbered := cutNumber(name)
+		for width := 4; isNumbered && width <= 9 && errors.Is(err, syscall.ENOENT); width++ {
+			from, err = tree.Walk(dir, []string{fmt.Sprintf("%0*d%s", width, n, rest)})
 		}
 		if err != nil {
 			return nil, err
 		}
-		from = child
 	}
 	return from, nil
 }
 
-// paddings spells a name that begins with a number in each width that a tree may use.
-func paddings(name string) (names []string) {
-	rest := strings.TrimLeft(name, "0123456789")
+func cutNumber(name string) (n int, rest string, isNumbered bool) {
+	rest = strings.TrimLeft(name, "0123456789")
 	n, err := strconv.Atoi(strings.TrimSuffix(name, rest))
-	for width := 4; err == nil && width <= 9; width++ {
-		names = append(names, fmt.Sprintf("%0*d%s", width, n, rest))
-	}
-	return names
+	return n, rest, err == nil
 }
 
 func firstIn(dir tree.Directory) string {

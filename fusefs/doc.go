@@ -17,21 +17,24 @@
 //	tree      the nodes of one file's tree
 //	stage     written files that wait on disk
 //	rule      when a record commits
-//	push      fills the page cache ahead of a sequential reader
 //	host      /proc, the mount table and fusermount
 //
 // # The page cache
 //
 // One inode has one page cache, so an inode stands for one version of a file's
 // contents, and new contents get a new inode. Committed data is cached for as
-// long as the kernel likes. Its last page enters the cache only through a read,
-// which waits for the verdict; a bad verdict empties the cache.
+// long as the kernel likes. An open waits for the verdict, so the cache never
+// holds a damaged byte.
+//
+// The server never stores pages unasked, though that is faster. Such a store
+// waits, unkillably, for any page that a pending read has locked. If the server
+// is killed then, that thread keeps the connection open, and no reader can end.
 //
 // # Locks
 //
 // A request takes the locks of ensemble, then those of tree, then those of
 // records; each of those packages gives its own order. The adapter's locks
-// (cache.mu, retries.mu, roster.mu) guard a table each, and nothing else is
+// (retries.mu, roster.mu) guard a table each, and nothing else is
 // locked or called under them.
 //
 // The kernel has locks too. It holds a page's for the whole of a read, and a

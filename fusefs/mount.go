@@ -162,7 +162,6 @@ func (s *Server) Notes() []string { return slices.Clone(s.notes) }
 // Wait returns once the tree has been unmounted, from here or elsewhere, and its file is closed.
 func (s *Server) Wait() error {
 	s.fuse.Wait()
-	s.adapter.cache.pushes.Wait()
 	return s.close()
 }
 

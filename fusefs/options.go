@@ -23,8 +23,6 @@ type Options struct {
 	System SystemOptions
 	// Log, if not nil, gets each error that goes to status.
 	Log *log.Logger
-	// Note, if not nil, gets from Cat what [Server.Notes] gives for a mount.
-	Note func(string)
 }
 
 // SystemOptions are named after those of mount(8).

@@ -3,7 +3,6 @@ package records
 import (
 	"bytes"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
@@ -69,26 +67,22 @@ func TestAnyRangeByManyReaders(t *testing.T) {
 	}
 }
 
-func TestNoOrderOfReadsGetsAllOfADamagedPayload(t *testing.T) {
+func TestNoCallGivesAByteOfADamagedRecord(t *testing.T) {
 	g, _ := largeGroup()
 	path := create(t, large, Packaging{}, g)
 	data := must(os.ReadFile(path))
-	data[len(data)/2]++
+	data[len(data)*7/8]++
 	save(t, path, data)
-	for _, size := range []int{4099, parallel.BlockSize, parallel.BlockSize + 1} {
-		r, buffer := open(t, path, Options{}).Record(0), make([]byte, size)
-		p := must(r.Payload(evenOddView))
-		var err error
-		for _, n := range rand.New(rand.NewPCG(1, 1)).Perm((len(g.Data) + size - 1) / size) {
-			if _, err = p.ReadAt(buffer, int64(n*size)); err != nil && !errors.Is(err, io.EOF) {
-				break
-			}
-		}
-		wantError(t, err, ErrChecksum, "record 0")
-		_, err = must(r.Payload(littleView)).ReadAt(buffer[:1], 0)
-		wantError(t, err, ErrChecksum, "record 0")
-	}
-	_, err := readAll(open(t, path, Options{NoVerify: true}).all()[0], evenOddView)
+	record := func() *Record { return open(t, path, Options{}).Record(0) }
+	_, err := record().Payload(evenOddView)
+	wantError(t, err, ErrChecksum, "record 0")
+	_, err = Read[complex128](record(), evenOddView)
+	wantError(t, err, ErrChecksum, "record 0")
+	_, err = ReadNode[complex128](record(), evenOddView, 0)
+	wantError(t, err, ErrChecksum, "record 0")
+	err = ReadSites(record(), evenOddView, Parallel, func([]int, []complex128) { t.Error("a site was given") })
+	wantError(t, err, ErrChecksum, "record 0")
+	_, err = readAll(open(t, path, Options{NoVerify: true}).all()[0], evenOddView)
 	check(t, err)
 }
 

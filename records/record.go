@@ -1,10 +1,12 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"io"
 
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -35,12 +37,20 @@ func (r *Record) Bake(ctx context.Context, path string, view View, progress func
 }
 
 // Payload is a record's data in one view, translated on demand. Goroutines may share one.
-// Reads are verified. If the file changes, they give the bytes that the record had, or fail.
-type Payload struct{ data *store.Payload }
+// If the file changes, reads give the bytes that the record had, or fail.
+type Payload struct{ data *payload.Payload }
 
-// Payload returns the record's data in a view. All views share the work of verifying.
+// Payload returns the record's data in a view, once the whole record is verified. All views share that work.
 func (r *Record) Payload(view View) (*Payload, error) {
+	return r.PayloadContext(context.Background(), view)
+}
+
+// PayloadContext is Payload that can be cancelled.
+func (r *Record) PayloadContext(ctx context.Context, view View) (*Payload, error) {
 	data, err := r.record.Payload(field.View(view))
+	if err == nil {
+		err = data.Await(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +64,13 @@ func (p *Payload) Size() int64 { return p.data.Size() }
 func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) { return p.data.ReadAt(dst, offset) }
 
 // WriteTo streams the whole payload on all cores.
-func (p *Payload) WriteTo(w io.Writer) (written int64, err error) { return p.data.WriteTo(w) }
+func (p *Payload) WriteTo(w io.Writer) (written int64, err error) {
+	ctx := report.Counting(context.Background(), func(bytes int64) { written += bytes })
+	err = p.data.Copy(ctx, w)
+	return written, err
+}
 
-// Await waits for the checksum to be tested, as a read does, but can be cancelled.
-func (p *Payload) Await(ctx context.Context) error { return p.data.Await(ctx) }
+// Await returns the error that every read now gives, if there is one, or the context's.
+func (p *Payload) Await(ctx context.Context) error {
+	return cmp.Or(context.Cause(ctx), p.data.Await(ctx))
+}

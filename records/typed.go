@@ -8,7 +8,6 @@ import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // Number is the Go types of a payload's elements.
@@ -52,16 +51,12 @@ func Read[T Number](r *Record, view View) ([]T, error) {
 	if _, err := shownAs[T](r, field.View(view)); err != nil {
 		return nil, err
 	}
-	p, err := r.Payload(hostView(view))
+	p, err := r.record.Payload(field.View(hostView(view)))
 	if err != nil {
 		return nil, err
 	}
 	values := make([]T, p.Size()/int64(elementOf[T]().Size()))
-	data := bytesOf(values)
-	if err := parallel.EachBlock(context.Background(), p.Size(), func(block []byte, offset int64) error {
-		_, err := p.ReadAt(data[offset:][:len(block)], offset)
-		return err
-	}); err != nil {
+	if err := p.DraftInto(context.Background(), bytesOf(values)); err != nil {
 		return nil, err
 	}
 	return values, nil

@@ -48,6 +48,11 @@ func buildAndRun(m *testing.M) error {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	os.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	// Proofs go to a cache of the tests' own. Go's build cache, which goes by the same variable, stays where it is.
+	if buildCache, err := exec.Command("go", "env", "GOCACHE").Output(); err == nil {
+		os.Setenv("GOCACHE", strings.TrimSpace(string(buildCache)))
+	}
+	os.Setenv("XDG_CACHE_HOME", filepath.Join(dir, "cache"))
 	// A daemon has no standard error, so its races go to files.
 	os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(dir, "race"))
 	code := m.Run()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -18,7 +17,7 @@ import (
 	"github.com/qiofs/qiofs/records"
 )
 
-// readLargeExtents give a gauge field of 18 MiB, which is pushed ahead of its readers.
+// readLargeExtents give a gauge field of 18 MiB, which is large enough to get a proof.
 var readLargeExtents = lattice.Extents{8, 16, 16, 16}
 
 func readLargeGauge() []byte {
@@ -49,29 +48,17 @@ func readCachedPages(t *testing.T, mapping []byte) []byte {
 	return pages
 }
 
-func TestReadPushesAheadButNeverTheLastPage(t *testing.T) {
+func TestReadLeavesAPayloadInThePageCache(t *testing.T) {
 	t.Parallel()
-	dir, want := workDir(t), readLargeGauge()
-	readFixture(t, dir+"/f", readLargeExtents, records.Packaging{})
+	dir, want := readWithFixture(t, workDir(t)), readLexGauge(binary.NativeEndian)
 	for name, flags := range map[string][]string{"ro": nil, "rw": {"--rw"}} {
-		payload := mount(t, dir, "f", name, append(flags, "--order", "even-odd")...) + "/records/0000/payload"
+		payload := mount(t, dir, "f.scidac", name, flags...) + "/records/0000/payload"
+		readMustEqual(t, name+": a read", read(t, payload), want)
 		mapping := readMap(t, payload)
-		file, err := os.Open(payload)
-		must(t, err)
-		defer file.Close()
-		for offset := int64(0); offset < 10<<20; offset += 1 << 16 {
-			_, err = file.ReadAt(make([]byte, 1<<16), offset)
-			must(t, err)
-		}
-		eventually(t, "the pages up to the last", func() bool {
-			pages := readCachedPages(t, mapping)
-			return pages[len(pages)-2] == 1
-		})
-		if pages := readCachedPages(t, mapping); pages[len(pages)-1] != 0 {
-			t.Errorf("%s: the last page is cached before anybody has read it", name)
+		if !bytes.Contains(readCachedPages(t, mapping), []byte{1}) {
+			t.Errorf("%s: no page is cached", name)
 		}
 		readMustEqual(t, name+": a mapping", mapping, want)
-		readMustEqual(t, name+": a second read", read(t, payload), want)
 	}
 }
 
@@ -112,32 +99,9 @@ func TestReadSlicesAtOnce(t *testing.T) {
 			})
 		}
 		readers.Wait()
-		if name == "good" && (failures[0] != nil || failures[1] != nil || !bytes.Equal(got, want)) || name == "bad" && failures[hosts-1] == nil {
+		if name == "good" && (failures[0] != nil || failures[1] != nil || !bytes.Equal(got, want)) || name == "bad" && (failures[0] == nil || failures[1] == nil) {
 			t.Errorf("%s: the readers got %v", name, failures)
 		}
-	}
-}
-
-func TestReadBadVerdictEmptiesTheCache(t *testing.T) {
-	t.Parallel()
-	dir := workDir(t)
-	readFixture(t, dir+"/good", readLargeExtents, records.Packaging{})
-	readSpoil(t, dir, "good", "bad")
-	point := mount(t, dir, "bad", "mnt")
-	var files []*os.File
-	for _, name := range []string{"/records/0000/payload", "/npy/0000.npy"} {
-		file, err := os.Open(point + name)
-		must(t, err)
-		defer file.Close()
-		_, err = file.ReadAt(make([]byte, 8192), 8192)
-		must(t, err)
-		files = append(files, file)
-	}
-	if _, err := os.ReadFile(files[0].Name()); err == nil {
-		t.Fatal("a damaged payload was read whole")
-	}
-	for _, file := range files {
-		eventually(t, "the cached pages of "+file.Name()+" to go", func() bool { _, err := file.ReadAt(make([]byte, 8), 8192); return err != nil })
 	}
 }
 
@@ -159,8 +123,8 @@ func TestReadNewContentsGetANewInode(t *testing.T) {
 }
 
 // readEndless makes a sparse file whose one record takes minutes to verify.
-func readEndless(t *testing.T, path string) (size int64) {
-	size = 256 * 256 * 256 * 4096 * 4
+func readEndless(t *testing.T, path string) {
+	const size = 256 * 256 * 256 * 4096 * 4
 	readWriteFrames(t, path,
 		readFrame{"scidac-private-file-xml", "<scidacFile><version>1.1</version><spacetime>4</spacetime><dims>256 256 256 4096</dims><volfmt>0</volfmt></scidacFile>"},
 		readFrame{"scidac-file-xml", "<f/>"},
@@ -179,33 +143,29 @@ func readEndless(t *testing.T, path string) (size int64) {
 	if _, err := file.WriteAt(tail, int64(len(head))+size); err != nil {
 		t.Skipf("skipped for want of large sparse files: %v", err)
 	}
-	return size
 }
 
 func TestReadWaitingForAVerdictCanBeInterrupted(t *testing.T) {
 	t.Parallel()
 	dir := workDir(t)
-	size := readEndless(t, dir+"/endless")
+	readEndless(t, dir+"/endless")
 	for name, flags := range map[string][]string{"cached": nil, "direct": {"--direct"}} {
 		point := mount(t, dir, "endless", name, flags...)
 		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
-			if signal == syscall.SIGINT && name == "cached" && os.Getuid() != 0 {
-				continue // ptrace may be restricted, and then only a fatal signal will do
-			}
-			// The profiler's signals go on all the while. Unlike os.pread, libc's pread does not try again after one.
+			// The profiler's signals go on all the while. Unlike os.open, libc's open does not try again after one.
 			reader := exec.Command(python(t), "-c", `
 import ctypes as c, os, signal, sys
 signal.signal(signal.SIGINT, lambda *_: os._exit(7))
 signal.signal(signal.SIGALRM, lambda *_: None)
-fd, buffer, pread = os.open(sys.argv[1], 0), c.create_string_buffer(8), c.CDLL(None).pread
+path, libc_open = sys.argv[1].encode(), c.CDLL(None).open
 signal.setitimer(signal.ITIMER_REAL, .01, .01)
-pread(fd, buffer, c.c_size_t(8), c.c_long(int(sys.argv[2])))
-for _ in range(1000): pass`, point+"/records/0000/payload", strconv.FormatInt(size-8, 10))
+libc_open(path, 0)
+for _ in range(1000): pass`, point+"/records/0000/payload")
 			must(t, reader.Start())
 			ended := make(chan struct{})
 			go func() { _ = reader.Wait(); close(ended) }()
 			status := fmt.Sprint("/proc/", reader.Process.Pid, "/status")
-			eventually(t, "a signal to wait behind the read", func() bool {
+			eventually(t, "a signal to wait behind the open", func() bool {
 				text, err := os.ReadFile(status)
 				wait, _ := os.ReadFile(fmt.Sprint("/proc/", reader.Process.Pid, "/stat"))
 				return err != nil || strings.Contains(string(text), "ShdPnd:\t0000000000002000") && strings.Contains(string(wait), ") D ")

@@ -64,23 +64,13 @@ func readRandomRanges(t *testing.T, file *os.File, want []byte, random *rand.Ran
 	}
 }
 
-func readRange(t *testing.T, path string, offset, length int64) error {
-	t.Helper()
-	file, err := os.Open(path)
-	must(t, err)
-	defer file.Close()
-	_, err = file.ReadAt(make([]byte, length), offset)
-	return err
-}
-
 func TestReadWrongChecksumIsEIO(t *testing.T) {
 	dir := readWithFixture(t, workDir(t))
 	readSpoil(t, dir, "f.scidac", "bad.scidac")
 	point := mount(t, dir, "bad.scidac", "mnt", append([]string{"--log-file", "log"}, readSplitFlags...)...)
-	payload, size := point+"/records/0000/payload", int64(len(readSplitGauge()))
-	for _, err := range []error{readRange(t, payload, size-1, 1), readRange(t, payload, 0, 8), readRange(t, point+"/npy/0000.npy", 4096, 8)} {
-		if !errors.Is(err, syscall.EIO) {
-			t.Errorf("expected EIO from the read of the last byte and from later ones, found %v", err)
+	for _, name := range []string{"/records/0000/payload", "/npy/0000.npy"} {
+		if _, err := os.Open(point + name); !errors.Is(err, syscall.EIO) {
+			t.Errorf("expected EIO from the open of %s, found %v", name, err)
 		}
 	}
 	status := string(read(t, point, "status"))
@@ -99,50 +89,20 @@ func TestReadWrongChecksumStopsEverydayTools(t *testing.T) {
 	dir := workDir(t)
 	readFixture(t, dir+"/f.scidac", lattice.Extents{8, 8, 8, 16}, records.Packaging{})
 	readSpoil(t, dir, "f.scidac", "bad.scidac")
+	mount(t, dir, "bad.scidac", "mnt")
 	for _, command := range [][]string{
 		{"cp", "mnt/records/0000/payload", "copy"},
 		{"dd", "if=mnt/records/0000/payload", "of=/dev/null", "bs=4k"},
 		{"dd", "if=mnt/npy/0000.npy", "of=/dev/null", "bs=3M"},
 	} {
-		for _, cache := range []string{"--direct", "--direct=false"} {
-			point := mount(t, dir, "bad.scidac", "mnt", cache)
-			for range 2 {
-				mustSay(t, try(t, dir, command[0], command[1:]...).stderr, "Input/output error")
-			}
-			mustSay(t, string(read(t, point, "status")), "record 0", "checksum")
-			unmount(t, point)
-		}
+		mustSay(t, try(t, dir, command[0], command[1:]...).stderr, "Input/output error")
 	}
-	for _, call := range []string{
-		`load("mnt/npy/0000.npy")`, `fromfile("mnt/records/0000/payload")`, `frombuffer(pathlib.Path("mnt/records/0000/payload").read_bytes())`,
-	} {
-		for _, cache := range []string{"--direct", "--direct=false"} {
-			point := mount(t, dir, "bad.scidac", "mnt", cache)
-			if r := try(t, dir, python(t), "-c", "import numpy, pathlib; numpy."+call); r.code == 0 {
-				t.Errorf("with %s, numpy.%s gave a damaged array", cache, call)
-			}
-			mustSay(t, string(read(t, point, "status")), "record 0", "checksum")
-			unmount(t, point)
-		}
-	}
-}
-
-func TestReadShortCountIsFollowedByEIO(t *testing.T) {
-	t.Parallel()
-	dir := workDir(t)
-	readFixture(t, dir+"/f.scidac", readLargeExtents, records.Packaging{})
-	readSpoil(t, dir, "f.scidac", "bad.scidac")
-	for _, cache := range []string{"--direct", "--direct=false"} {
-		file, err := os.Open(mount(t, dir, "bad.scidac", "mnt"+cache, cache) + "/records/0000/payload")
-		must(t, err)
-		buffer := make([]byte, readLargeExtents.Volume()*readGaugeWords*8)
-		n, err := io.ReadFull(file, buffer)
-		_, again := file.Read(buffer)
-		if n == len(buffer) || !errors.Is(err, syscall.EIO) || !errors.Is(again, syscall.EIO) {
-			t.Errorf("%s: %d bytes and %v, then %v", cache, n, err, again)
-		}
-		file.Close()
-	}
+	run(t, dir, python(t), "-c", `
+import errno, numpy as np
+for read in np.load, np.fromfile, lambda path: np.load(path, mmap_mode="r")[0], lambda path: np.fromfile(open(path, "rb")):
+    try: read("mnt/npy/0000.npy")
+    except OSError as e: assert e.errno == errno.EIO
+    else: assert False`)
 }
 
 func TestReadNoVerify(t *testing.T) {

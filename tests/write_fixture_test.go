@@ -193,7 +193,7 @@ func writeCheckFile(path string, want []writeFolder) error {
 	}
 	for n := range file.NumRecords() {
 		r := file.Record(n)
-		_, dataErr := r.Verify(context.Background())
+		dataErr := r.Check(context.Background())
 		xml, xmlErr := r.XML()
 		checksum, err := r.ChecksumXML()
 		if err := errors.Join(dataErr, xmlErr, err); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/fusefs"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -16,29 +18,47 @@ func catCommand() *cli.Command {
 	return &cli.Command{
 		Name: "cat", Usage: "print a file of the tree, with no mount", ArgsUsage: "FILE PATH",
 		UsageText: usage("cat [options] FILE PATH",
-			"cat gauge.ildg npy/0.npy > gauge.npy", "cat gauge.ildg records/0000/payload --grid 1,1,2,2 --node 3 > node3.bin"),
+			"cat gauge.ildg npy/0.npy -o gauge.npy", "cat gauge.ildg records/0000/payload --grid 1,1,2,2 --node 3 | ./solver"),
+		Description: "Nothing of a payload is printed before its whole record is verified.",
 		Flags: slices.Concat(viewFlags(), []cli.Flag{
-			nodeFlag("print only node `N`'s slice of a payload; auto takes N from the MPI launcher or Slurm"), noVerifyFlag(),
+			nodeFlag("print only node `N`'s slice of a payload or array; auto takes N from the MPI launcher or Slurm"),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to the new file `OUT`, which appears only once it is whole and verified"},
+			&cli.BoolFlag{Name: "verdict-last", Hidden: true}, // for the Python package, which drops the bytes if cat fails
+			noVerifyFlag(),
 		}, readFlags()),
-		Action: func(c *cli.Context) error {
-			flags := readFlagsOf(c, 2, 2)
-			options, node := flags.tree(), flags.node()
-			if flags.err != nil {
-				return flags.err
-			}
-			options.Note = func(note string) { notef("%s", note) }
-			var out io.Writer = os.Stdout
-			if isTerminal(os.Stdout) {
-				screen := &terminal{}
-				defer screen.endLine()
-				out = screen
-			}
-			if c.IsSet("node") {
-				return fusefs.CatNode(out, c.Args().Get(0), c.Args().Get(1), node, options)
-			}
-			return fusefs.Cat(out, c.Args().Get(0), c.Args().Get(1), options)
-		},
+		Action: runCat,
 	}
+}
+
+func runCat(c *cli.Context) error {
+	flags := readFlagsOf(c, 2, 2)
+	excerpt := fusefs.Excerpt{File: c.Args().Get(0), Name: c.Args().Get(1), Options: flags.tree()}
+	if c.IsSet("node") {
+		excerpt.Node = new(flags.node())
+	}
+	path := c.String("output")
+	if c.IsSet("output") && path == "" {
+		flags.fail("--output needs the name of a new file")
+	}
+	if flags.err != nil {
+		return flags.err
+	}
+	if path != "" && path != "-" {
+		ctx, stop := interruptible()
+		defer stop()
+		return explainInterruption(excerpt.Save(ctx, path), path)
+	}
+	// There is nothing to clean up, so signals keep their usual effect.
+	ctx := report.To(context.Background(), report.Listener{Note: func(text string) { notef("%s", text) }})
+	if isTerminal(os.Stdout) {
+		screen := &terminal{}
+		defer screen.endLine()
+		return excerpt.Copy(ctx, screen)
+	}
+	if c.Bool("verdict-last") {
+		return excerpt.Draft(ctx, os.Stdout)
+	}
+	return excerpt.Copy(ctx, os.Stdout)
 }
 
 // terminal is standard output with control codes spelled out.

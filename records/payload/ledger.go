@@ -21,54 +21,80 @@ import (
 type Options struct {
 	// Label begins each error: it names the file and the record.
 	Label string
-	// NoVerify leaves the stored checksum out. Bytes that change are still noticed.
+	// NoVerify leaves the verdict out. Bytes that change are still noticed.
 	NoVerify bool
-	// Verified, if not nil, is called at a good verdict.
+	// Afresh takes no other process's proof, though it saves its own.
+	Afresh bool
+	// CacheDir, if not empty, holds the proofs in place of the user's cache directory.
+	CacheDir string
+	// Verified, if not nil, is called when the record is found to match its checksum or claim.
 	Verified func()
 }
 
 // A Ledger keeps the shares of one record's sections, and so its verdict. All
 // views of the record, and any number of goroutines, may share one.
 type Ledger struct {
-	watch     *disk.Watch
-	stored    format.Stored
-	options   Options
-	born      disk.State
-	unchecked bool // the file has no checksum for the record
-	parts     []*part
-	source    field.Source
-	summing   chan struct{} // held by the one waiter that sums what is left
+	watch       *disk.Watch
+	stored      format.Stored
+	options     Options
+	born        disk.State
+	hasChecksum bool
+	witness     witness // nil unless a claim stands in for the checksum
+	volumes     []*volume
+	source      field.Source
+	proofs      *proofs // nil if the record has none
 
+	// There is a slot for each section of each volume, and then for each part of a claim.
+	slots    []slot
+	sections int64
+
+	judging chan struct{} // held by the one waiter that works out the verdict
+	settled atomic.Bool   // it is good, or not asked for
 	failure atomic.Pointer[error]
-	unseen  atomic.Int64 // sections with no share yet
 
-	mu    sync.Mutex
-	total format.Share
+	mu       sync.Mutex     // for the shares of slots, and what follows
+	expected []format.Share // by slot, while a good verdict stands
+	outcome  Outcome
+	misled   bool // a proof proved wrong, so no other is taken
 }
 
 // NewLedger returns a Ledger that has seen nothing yet.
 func NewLedger(watch *disk.Watch, record format.Record, options Options) (*Ledger, error) {
-	l := &Ledger{watch: watch, options: options, summing: make(chan struct{}, 1)}
-	if err := watch.Access(func() (err error) { l.stored, err = record.Stored(); return err }); err != nil {
+	l := &Ledger{watch: watch, options: options, misled: options.Afresh, judging: make(chan struct{}, 1)}
+	err := watch.Access(func() (err error) {
+		if l.stored, err = record.Stored(); err == nil {
+			l.witness = witnessOf(record, l.stored)
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	l.born, l.unchecked = watch.State(), errors.Is(l.stored.Digest.Check(format.Share{}), format.ErrUnchecked)
-	storages := make([]lattice.Storage, len(l.stored.Parts))
+	l.born, l.hasChecksum = watch.State(), !errors.Is(l.stored.Digest.Check(format.Share{}), format.ErrUnchecked)
+	var storages []lattice.Storage
 	for n, span := range l.stored.Parts {
-		p := newPart(l, n, span)
-		l.parts, storages[n] = append(l.parts, p), p
-		l.unseen.Add(int64(len(p.sections)))
+		v := &volume{ledger: l, number: n, first: l.sections, span: span, storage: span.Storage(l.stored.SiteSize)}
+		l.volumes, storages, l.sections = append(l.volumes, v), append(storages, v), v.end()
 	}
-	l.source = l.stored.Source(storages)
+	l.slots, l.source = make([]slot, l.sections+l.claimParts()), l.stored.Source(storages)
+	if options.NoVerify || !l.testable() {
+		l.settled.Store(true)
+	} else {
+		l.proofs = proofsOf(l, record.Heading().Checksum)
+	}
 	return l, nil
 }
 
+func (l *Ledger) testable() bool { return l.hasChecksum || l.witness != nil }
+
 // Source returns the record's sites. Read it only within Fill, and trust the result only after Await.
-func (l *Ledger) Source() field.Source {
+func (l *Ledger) Source() field.Source { return l.unpacked(l.source) }
+
+func (l *Ledger) unpacked(source field.Source) field.Source {
 	if l.stored.Unpack != nil {
-		return l.stored.Unpack(l.source)
+		return l.stored.Unpack(source)
 	}
-	return l.source
+	return source
 }
 
 // Packed is Source without format.Stored's Unpack: the sites as the file's own metadata describes them.
@@ -78,7 +104,7 @@ func (l *Ledger) Packed() field.Source { return l.source }
 func (l *Ledger) Stored() format.Stored { return l.stored }
 
 // Small reports whether verifying the record afresh costs no more than one read.
-func (l *Ledger) Small() bool { return len(l.parts) == 1 && len(l.parts[0].sections) <= 1 }
+func (l *Ledger) Small() bool { return l.sections <= 1 }
 
 // Current reports whether a new reader should share this Ledger. After another
 // program's change it needs its own, since the bytes may have been mended.
@@ -92,136 +118,70 @@ func (l *Ledger) Err() error {
 	if err := l.failure.Load(); err != nil {
 		return *err
 	}
+	if !l.testable() && l.watch.State().Rewritten {
+		return l.fail(fmt.Errorf("%w, and the record has no checksum to tell by: open or mount it again", errs.ErrChanged))
+	}
 	return nil
 }
 
+// fail makes every later read fail, with the first error that it was given.
 func (l *Ledger) fail(err error) error {
 	l.failure.CompareAndSwap(nil, new(fmt.Errorf("%s: %w", l.options.Label, err)))
-	return l.Err()
+	return *l.failure.Load()
 }
 
-// Fill runs read, which fills dst from the Source, so that dst holds the record's
-// own bytes. It runs read again if the file changed meanwhile.
+// Fill runs read, which fills dst from the Source, so that dst holds the bytes
+// that the verdict is about. It runs read again if the file changed meanwhile.
 func (l *Ledger) Fill(dst []byte, read func()) error {
 	var previous []byte
-	for {
-		before := l.watch.State()
-		if err := l.admit(context.Background(), before); err != nil {
-			return err
-		}
+	for l.Err() == nil {
+		before := l.watch.Epoch()
 		if err := l.watch.Access(func() error { read(); return nil }); err != nil {
 			return err
 		}
 		// A file that is being appended to never stands still. There two passes must agree.
-		after := l.watch.State()
-		if after.Epoch == before.Epoch || previous != nil && bytes.Equal(previous, dst) {
-			return l.admit(context.Background(), after)
+		if l.watch.Epoch() == before || previous != nil && bytes.Equal(previous, dst) {
+			break
 		}
 		previous = append([]byte{}, dst...)
 	}
+	return l.Err()
 }
 
-// admit lets a read go on. After another program's change, sections that were
-// never summed may hold anything, and only the verdict can vouch for them.
-func (l *Ledger) admit(ctx context.Context, state disk.State) error {
-	switch {
-	case l.unchecked && state.Rewritten:
-		return l.fail(fmt.Errorf("%w, and the record has no checksum to tell by: open or mount it again", errs.ErrChanged))
-	case state.Changes != l.born.Changes:
-		return l.Await(ctx, nil)
-	default:
-		return l.Err()
-	}
-}
-
-// Await returns the verdict, and first sums what no read has. It returns nil at
-// once if there is no checksum to test. Progress may be nil.
-func (l *Ledger) Await(ctx context.Context, progress func(bytes int64)) error {
-	if l.unchecked || l.options.NoVerify {
-		return l.Err()
-	}
-	_, err := l.Total(ctx, progress)
-	return err
-}
-
-// Total is Await that sums every section even so, and returns the sum of their shares.
-func (l *Ledger) Total(ctx context.Context, progress func(bytes int64)) (format.Share, error) {
-	var err error
-	if l.unseen.Load() > 0 && l.Err() == nil {
-		err = l.sumRest(ctx, progress)
-	}
-	if err == nil && l.unchecked {
-		err = l.admit(ctx, l.watch.State())
-	}
-	if l.Err() != nil {
-		err = l.Err()
-	}
+// enter notes the share that a slot gave in an epoch. It fails by fault.Raise.
+func (l *Ledger) enter(n int64, share format.Share, epoch int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.total, err
+	s := &l.slots[n]
+	if s.isSummed() && s.share != share {
+		fault.Raise(l.fail(fmt.Errorf("%w: its data is no longer what was read before", errs.ErrChanged)))
+	}
+	// Either the data has rotted or the proof is wrong. The next Await finds out which.
+	if l.expected != nil && l.expected[n] != share {
+		l.expected, l.misled = nil, true
+		l.settled.Store(false)
+	}
+	s.share = share
+	s.epoch.Store(max(epoch, s.epoch.Load()))
 }
 
-func (l *Ledger) sumRest(ctx context.Context, progress func(int64)) error {
-	select {
-	case l.summing <- struct{}{}:
-		defer func() { <-l.summing }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
+// SumOf returns the SciDAC checksum of a source that is made from the Ledger's, once the record is verified.
+func (l *Ledger) SumOf(ctx context.Context, source field.Source) (sum lattice.Checksum, err error) {
+	stored, err := field.Stored(source)
+	if err != nil {
+		return sum, err
 	}
-	if err := l.watch.Hold(); err != nil {
+	var mu sync.Mutex
+	err = parallel.EachBlock(ctx, source.Size(), func(buffer []byte, offset int64) error {
+		var share lattice.Checksum
+		err := l.Fill(buffer, func() { share = stored.ReadSum(buffer, offset) })
+		mu.Lock()
+		defer mu.Unlock()
+		sum = sum.Combine(share)
 		return err
+	})
+	if err != nil {
+		return sum, err
 	}
-	defer l.watch.Release()
-	var reporting sync.Mutex
-	var err error
-	for _, p := range l.parts {
-		err = parallel.Each(ctx, int64(len(p.sections)), func(n int64) error {
-			if p.sections[n].epoch.Load() != 0 {
-				return nil
-			}
-			err := disk.Guard(func() error { p.sum(n); return nil })
-			if progress != nil {
-				reporting.Lock()
-				defer reporting.Unlock()
-				progress(p.sectionLength(n))
-			}
-			return err
-		})
-		if err != nil {
-			break
-		}
-	}
-	// If the file changed, that is the better explanation.
-	return l.watch.Access(func() error { return err })
-}
-
-// enter notes a section's share, and gives the verdict if it was the last. It needs a guard.
-func (l *Ledger) enter(s *section, share format.Share, epoch int64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if s.epoch.Load() != 0 {
-		if s.share != share {
-			fault.Raise(l.fail(fmt.Errorf("%w: its data is no longer what was read before", errs.ErrChanged)))
-		}
-		s.epoch.Store(max(epoch, s.epoch.Load()))
-		return
-	}
-	s.share, l.total = share, l.stored.Digest.Add(l.total, share)
-	// The verdict comes first, so that whoever sees no unseen section sees the verdict too.
-	if l.unseen.Load() == 1 {
-		l.judge()
-	}
-	l.unseen.Add(-1)
-	s.epoch.Store(epoch)
-}
-
-func (l *Ledger) judge() {
-	if l.unchecked || l.options.NoVerify {
-		return
-	}
-	if err := l.stored.Digest.Check(l.total); err != nil {
-		_ = l.fail(err) // every reader asks Err
-	} else if l.options.Verified != nil {
-		l.options.Verified()
-	}
+	return sum, l.Await(ctx)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -37,10 +36,15 @@ type fixture struct {
 	want    *format.Share
 	summed  atomic.Int64
 	touches int64
+	cache   string
 }
 
 func newFixture(t *testing.T, checked bool, spoiled ...int64) *fixture {
-	f := &fixture{T: t, data: make([]byte, size), path: filepath.Join(t.TempDir(), "file")}
+	return newFixtureOf(t, size, checked, spoiled...)
+}
+
+func newFixtureOf(t *testing.T, size int, checked bool, spoiled ...int64) *fixture {
+	f := &fixture{T: t, cache: t.TempDir(), data: make([]byte, size), path: filepath.Join(t.TempDir(), "file")}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(f.data)
 	if checked {
 		f.want = new(format.Share)
@@ -84,11 +88,14 @@ func (f *fixture) touch() {
 	f.check(os.Chtimes(f.path, time.Time{}, time.Unix(f.touches, 0)))
 }
 
+func (f *fixture) Heading() format.Heading { return format.Heading{} }
+
 func (f *fixture) Stored() (format.Stored, error) {
+	size := int64(len(f.data))
 	return format.Stored{
 		Parts: []disk.Span{disk.SpanOf(f.file, "", 0, size)}, SiteSize: 8, Digest: f,
 		Source: func(parts []lattice.Storage) field.Source {
-			return field.Source{Description: field.Description{Extents: lattice.Extents{size / 8}, Element: dtype.Float64}, Storage: parts[0], BigEndian: true}
+			return field.Source{Description: field.Description{Extents: lattice.Extents{int(size / 8)}, Element: dtype.Float64}, Storage: parts[0], BigEndian: true}
 		},
 	}, nil
 }
@@ -113,9 +120,9 @@ func (f *fixture) Check(total format.Share) error {
 
 func (f *fixture) payload() *Payload {
 	f.check(f.watch.Check())
-	l, err := NewLedger(f.watch, f, Options{Label: "record 0"})
+	l, err := NewLedger(f.watch, f, Options{Label: "record 0", CacheDir: f.cache})
 	f.check(err)
-	p, err := New(l, field.StoredView)
+	p, err := New(l.Source(), field.StoredView, l)
 	f.check(err)
 	return p
 }
@@ -131,32 +138,30 @@ func (f *fixture) read(p *Payload, offset, length int64) error {
 	return err
 }
 
-func TestEachSectionIsSummedOnceAndOnlyWhenNeeded(t *testing.T) {
+func TestEachSectionIsSummedOnce(t *testing.T) {
 	f := newFixture(t, true)
 	p := f.payload()
-	f.check(f.read(p, 2*sectionSize+5, 100))
-	if n := f.summed.Load(); n != 1 {
-		t.Errorf("a small read summed %d sections", n)
-	}
 	for range 2 {
 		f.check(f.read(p, 0, size))
 	}
-	if n := f.summed.Load(); n != sections {
-		t.Errorf("two whole reads summed %d sections", n)
+	f.check(f.payload().DraftInto(t.Context(), make([]byte, size)))
+	if n := f.summed.Load(); n != 2*sections {
+		t.Errorf("two reads and a draft summed %d sections", n)
 	}
 }
 
-func TestTheLastByteWaitsForTheVerdict(t *testing.T) {
-	f := newFixture(t, true, sectionSize)
-	p := f.payload()
-	f.check(f.read(p, size-9, 8))
-	for _, offset := range []int64{size - 1, 0} {
-		if err := f.read(p, offset, 1); !errors.Is(err, errs.ErrChecksum) {
-			t.Errorf("at %d: %v", offset, err)
+func TestNoByteLeavesBeforeTheVerdict(t *testing.T) {
+	f := newFixture(t, true, size-1)
+	var out bytes.Buffer
+	for _, err := range []error{
+		f.read(f.payload(), 0, 1),
+		f.read(f.payload(), size, 0),
+		f.payload().Behind([]byte("header")).Slice(0, 8).Copy(t.Context(), &out),
+		f.payload().Slice(0, 8).DraftInto(t.Context(), make([]byte, 8)),
+	} {
+		if !errors.Is(err, errs.ErrChecksum) || out.Len() > 0 {
+			t.Errorf("got %v, and %d bytes", err, out.Len())
 		}
-	}
-	if _, err := p.ReadAt(make([]byte, 1), size); errors.Is(err, io.EOF) {
-		t.Error("the end of a damaged payload looks clean")
 	}
 }
 
@@ -193,13 +198,12 @@ func TestANewVersionGivesTheOldBytesOrAnError(t *testing.T) {
 func TestMendingDoesNotVouchForWhatWasReadBefore(t *testing.T) {
 	f := newFixture(t, true, 3)
 	early := f.payload()
-	_, err := early.ReadAt(make([]byte, 8), 0)
-	f.check(err)
+	f.check(early.draft(make([]byte, 8), 0))
 	f.flip(3)
-	if err := f.read(early, 8, size-8); err == nil {
-		t.Error("a reader got a damaged start and a sound end")
+	if err := early.Await(t.Context()); err == nil {
+		t.Error("a draft has a damaged start and a good verdict")
 	}
-	if early.ledger.Current() {
+	if early.ledgers[0].Current() {
 		t.Error("new readers would share the old verdict")
 	}
 	f.check(f.read(f.payload(), 0, size))

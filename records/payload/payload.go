@@ -2,61 +2,63 @@ package payload
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"sync"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
-// Payload is a record's data in one view, translated on demand. Goroutines may share one.
+// Payload is a field's data in one view, translated on demand. Goroutines may share one.
+// It gives no byte before the verdict. If the file changes, it gives the bytes that the record had, or fails.
 type Payload struct {
-	ledger   *Ledger
+	ledgers  []*Ledger
 	arranged *field.Arranged
-	size     int64
+	// Its bytes are the header, and then those of arranged from start on.
+	header      []byte
+	start, size int64
 }
 
-// New returns a record's data in a view.
-func New(ledger *Ledger, view field.View) (*Payload, error) {
-	arranged, err := field.Show(ledger.Source(), view)
+// New shows a source in a view. The source is a Ledger's, or is made from those of several. It reads nothing.
+func New(source field.Source, view field.View, ledgers ...*Ledger) (*Payload, error) {
+	arranged, err := field.Show(source, view)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", ledger.options.Label, err)
+		return nil, err
 	}
-	return &Payload{ledger, arranged, arranged.Size()}, nil
+	return &Payload{ledgers: ledgers, arranged: arranged, size: arranged.Size()}, nil
+}
+
+// Slice returns a range of the data, which must all exist, with no header.
+func (p *Payload) Slice(offset, length int64) *Payload {
+	return &Payload{ledgers: p.ledgers, arranged: p.arranged, start: p.start + offset, size: length}
+}
+
+// Behind returns the same data behind a header, as in an .npy file.
+func (p *Payload) Behind(header []byte) *Payload {
+	q := *p
+	q.header, q.size = header, p.size+int64(len(header)-len(p.header))
+	return &q
 }
 
 // Size returns the payload's length in bytes.
 func (p *Payload) Size() int64 { return p.size }
 
-// Await returns the verdict on the record, and first reads what no reader has.
-// It returns nil at once if there is no checksum to test.
-func (p *Payload) Await(ctx context.Context) error { return p.ledger.Await(ctx, nil) }
-
-// Prepare does the waiting that a read of a range would, so that it can be cancelled.
-func (p *Payload) Prepare(ctx context.Context, offset, length int64) error {
-	if offset < p.size && offset+length >= p.size {
-		return p.Await(ctx)
+// Await returns the verdict, which every read waits for. Call it first, so that the wait can be cancelled.
+func (p *Payload) Await(ctx context.Context) error {
+	for _, l := range p.ledgers {
+		if err := l.Await(ctx); err != nil {
+			return err
+		}
 	}
-	return p.ledger.admit(ctx, p.ledger.watch.State())
+	return nil
 }
-
-// Err returns the error that every read now gives, or nil if there is none yet.
-func (p *Payload) Err() error { return p.ledger.Err() }
 
 // ReadAt implements io.ReaderAt. Any offset and length will do.
 func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) {
 	if offset < 0 {
-		return 0, errs.Invalidf("%s: negative offset %d", p.ledger.options.Label, offset)
+		return 0, errs.Invalidf("negative offset %d", offset)
 	}
 	n := max(0, min(int64(len(dst)), p.size-offset))
-	err := p.fill(dst[:n], offset)
-	if err == nil {
-		err = p.release(offset, n)
-	}
-	if err != nil {
+	if err := p.read(context.Background(), dst[:n], offset); err != nil {
 		return 0, err
 	}
 	if n < int64(len(dst)) {
@@ -65,49 +67,40 @@ func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) {
 	return int(n), nil
 }
 
-func (p *Payload) fill(dst []byte, offset int64) error {
-	return p.ledger.Fill(dst, func() { p.arranged.Read(dst, offset) })
-}
-
-// release decides whether a range may go to a reader. The last byte waits for the verdict.
-func (p *Payload) release(offset, length int64) error {
-	if length > 0 && offset+length == p.size {
-		return p.Await(context.Background())
-	}
-	return p.Err()
-}
-
-// WriteTo streams the whole payload on all cores. If the checksum is wrong, it
-// fails before it writes the last block.
-func (p *Payload) WriteTo(w io.Writer) (written int64, err error) {
-	err = parallel.Pipeline(p.size, p.fill, func(block []byte) error {
-		if err := p.release(written, int64(len(block))); err != nil {
-			return err
-		}
-		n, err := w.Write(block)
-		written += int64(n)
+// read is draft with the verdict before it. It asks for the verdict again
+// afterwards, since a section that contradicts the proof reopens the question.
+func (p *Payload) read(ctx context.Context, dst []byte, offset int64) (err error) {
+	if err = p.Await(ctx); err != nil {
 		return err
-	})
-	return written, err
+	}
+	if err = p.draft(dst, offset); err == nil {
+		err = p.Await(ctx)
+	}
+	if err != nil {
+		clear(dst)
+	}
+	return err
 }
 
-// SumOf returns the SciDAC checksum of a source that is made from the Ledger's, once the record is verified.
-func (l *Ledger) SumOf(ctx context.Context, source field.Source) (sum lattice.Checksum, err error) {
-	stored, err := field.Stored(source)
-	if err != nil {
-		return sum, err
+// draft fills dst with the bytes from offset on, which count only after Await.
+func (p *Payload) draft(dst []byte, offset int64) error {
+	headerSize := int64(len(p.header))
+	if offset < headerSize {
+		dst, offset = dst[copy(dst, p.header[offset:]):], headerSize
 	}
-	var mu sync.Mutex
-	err = parallel.EachBlock(ctx, source.Size(), func(buffer []byte, offset int64) error {
-		var share lattice.Checksum
-		err := l.Fill(buffer, func() { share = stored.ReadSum(buffer, offset) })
-		mu.Lock()
-		defer mu.Unlock()
-		sum = sum.Combine(share)
+	return p.fill(dst, func() { p.arranged.Read(dst, p.start+offset-headerSize) })
+}
+
+// fill is Ledger.Fill for all the ledgers.
+func (p *Payload) fill(dst []byte, read func()) error { return fillThrough(p.ledgers, dst, read) }
+
+func fillThrough(ledgers []*Ledger, dst []byte, read func()) error {
+	if len(ledgers) == 1 {
+		return ledgers[0].Fill(dst, read)
+	}
+	var inner error
+	if err := ledgers[0].Fill(dst, func() { inner = fillThrough(ledgers[1:], dst, read) }); err != nil {
 		return err
-	})
-	if err != nil {
-		return sum, err
 	}
-	return sum, l.Await(ctx, nil)
+	return inner
 }

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -60,9 +61,6 @@ func (s *Stream) Lend(spare []byte, offset int64) (parts [][]byte, done func(), 
 		}
 		start := b.number * parallel.BlockSize
 		parts = append(parts, b.data[max(offset-start, 0):min(offset+length-start, parallel.BlockSize)])
-	}
-	if err == nil {
-		err = p.release(offset, length)
 	}
 	if err != nil {
 		done()
@@ -144,7 +142,7 @@ func (s *Stream) fillNext() bool {
 
 func (s *Stream) filled(b *block) error {
 	b.fill.Do(func() {
-		b.err = s.payload.fill(b.data[:parallel.BlockLength(b.number, s.payload.size)], b.number*parallel.BlockSize)
+		b.err = s.payload.read(context.Background(), b.data[:parallel.BlockLength(b.number, s.payload.size)], b.number*parallel.BlockSize)
 		b.ready.Store(true)
 	})
 	return b.err

@@ -96,7 +96,7 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 	if err != nil {
 		return Difference{}, err
 	}
-	if err := cmp.Or(a.Await(ctx, nil), b.Await(ctx, nil)); err != nil {
+	if err := cmp.Or(a.Await(ctx), b.Await(ctx)); err != nil {
 		return Difference{}, err
 	}
 	if opaque && found.Largest > 0 {

@@ -166,6 +166,6 @@ func posixChecksum(ctx context.Context, r *store.Record) (uint32, error) {
 		return 0, err
 	}
 	var sum qcdml.Cksum
-	_, err = p.WriteTo(report.Writer(report.Counting(ctx, nil), &sum))
+	err = p.Draft(report.Counting(ctx, nil), &sum)
 	return sum.Sum32(), err
 }

@@ -74,7 +74,7 @@ func Measure(ctx context.Context, r *store.Record) (Stats, error) {
 		s.FirstSlice = lower[len(lower)-1]
 	}
 	if s.Gauge == nil {
-		return s, ledger.Await(ctx, nil)
+		return s, ledger.Await(ctx)
 	}
 	// The first claim of each kind is shown, and all are tested.
 	for _, c := range claims.List {
@@ -87,7 +87,7 @@ func Measure(ctx context.Context, r *store.Record) (Stats, error) {
 	case measure.Excused:
 		s.Untested, s.Warnings = judgement.Reasons[0], judgement.Reasons[:1]
 	}
-	if err := ledger.Await(ctx, nil); err != nil {
+	if err := ledger.Await(ctx); err != nil {
 		return Stats{}, err
 	}
 	return s, s.addWarnings(in)

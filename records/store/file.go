@@ -128,9 +128,6 @@ func (f *File) Changes() int64 {
 	return f.Watch().State().Changes
 }
 
-// Verified returns how many records have been found to match their checksums, since the file last changed.
-func (f *File) Verified() int { return f.ledgers.verifiedAt(f.Changes()) }
-
 // RawCount returns the number of physical records in all volumes.
 func (f *File) RawCount() int { return f.index.RawCount() }
 

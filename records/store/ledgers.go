@@ -6,55 +6,44 @@ import (
 	"github.com/qiofs/qiofs/records/payload"
 )
 
-// ledgers is what a File remembers of its records' verification, so that readers share the work.
+// ledgers is what a File remembers of its records' verdicts, so that readers share the work.
 type ledgers struct {
-	mu   sync.Mutex
-	kept map[int]*payload.Ledger // by record; small ones are cheaper to make again
+	making sync.Mutex              // so that readers who come together get one Ledger
+	kept   map[int]*payload.Ledger // by record; small ones are cheaper to make again
 
+	mu       sync.Mutex
 	changes  int64 // of the file, when verified was begun
 	verified map[int]struct{}
 }
 
 // Ledger returns the Ledger that the record's readers share.
-func (r *Record) Ledger() (*payload.Ledger, error) {
-	if err := r.file.Watch().Check(); err != nil {
+func (r *Record) Ledger() (*payload.Ledger, error) { return r.ledger(false) }
+
+// ledger with afresh starts the record's verification anew, whatever the options say.
+// Later readers share the result, unless they are not to verify.
+func (r *Record) ledger(afresh bool) (*payload.Ledger, error) {
+	f, all := r.file, &r.file.ledgers
+	if err := f.Watch().Check(); err != nil {
 		return nil, err
 	}
-	if l := r.file.ledgers.current(r.Number); l != nil {
+	all.making.Lock()
+	defer all.making.Unlock()
+	if l := all.kept[r.Number]; l != nil && l.Current() && !afresh {
 		return l, nil
 	}
-	return r.newLedger(r.file.options.NoVerify)
-}
-
-// newLedger starts the record's verification afresh. Later readers share the
-// result, unless they are to verify otherwise.
-func (r *Record) newLedger(noVerify bool) (*payload.Ledger, error) {
-	all, changes := &r.file.ledgers, r.file.Changes()
-	l, err := payload.NewLedger(r.file.Watch(), r.indexed, payload.Options{
-		Label: r.Label(), NoVerify: noVerify, Verified: func() { all.noteVerified(r.Number, changes) },
+	changes := f.Watch().State().Changes
+	l, err := payload.NewLedger(f.Watch(), r.indexed, payload.Options{
+		Label: r.Label(), NoVerify: f.options.NoVerify && !afresh, Afresh: afresh, CacheDir: f.options.CacheDir,
+		Verified: func() { all.noteVerified(r.Number, changes) },
 	})
-	if err == nil && !l.Small() && noVerify == r.file.options.NoVerify {
-		all.keep(r.Number, l)
+	if err != nil || l.Small() || afresh && f.options.NoVerify {
+		return l, err
 	}
-	return l, err
-}
-
-func (all *ledgers) current(record int) *payload.Ledger {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if l := all.kept[record]; l != nil && l.Current() {
-		return l
-	}
-	return nil
-}
-
-func (all *ledgers) keep(record int, l *payload.Ledger) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
 	if all.kept == nil {
 		all.kept = map[int]*payload.Ledger{}
 	}
-	all.kept[record] = l
+	all.kept[r.Number] = l
+	return l, nil
 }
 
 func (all *ledgers) noteVerified(record int, changes int64) {
@@ -68,7 +57,9 @@ func (all *ledgers) noteVerified(record int, changes int64) {
 	}
 }
 
-func (all *ledgers) verifiedAt(changes int64) int {
+// Verified returns how many records have been found to match their checksums or claims, since the file last changed.
+func (f *File) Verified() int {
+	all, changes := &f.ledgers, f.Changes()
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if changes != all.changes {

@@ -4,65 +4,92 @@ import (
 	"context"
 	"io"
 
+	"github.com/qiofs/qiofs/codec/npy"
+	"github.com/qiofs/qiofs/codec/sealed"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/payload"
 )
 
-// Payload is a record's data in one view, translated on demand. Goroutines may share one.
-//
-// Reads are verified. The last byte is given only once the whole record is known
-// to match its checksum, and after a mismatch every read fails. If the file
-// changes, reads give the bytes that the record had, or fail.
-type Payload struct{ data *payload.Payload }
-
-// Payload returns the record's data in a view. All views share the work of verifying.
-func (r *Record) Payload(view field.View) (*Payload, error) {
+// Payload returns the record's data in a view. It reads none of it, and all views share one verdict.
+func (r *Record) Payload(view field.View) (*payload.Payload, error) {
 	l, err := r.Ledger()
 	if err != nil {
 		return nil, err
 	}
-	data, err := payload.New(l, view)
+	p, err := payload.New(l.Source(), view, l)
+	if err != nil {
+		return nil, r.Wrap(err)
+	}
+	return p, nil
+}
+
+// NodePayload is Payload for one node's slice.
+func (r *Record) NodePayload(view field.View, node int) (*payload.Payload, error) {
+	slice, err := r.Node(view, node)
+	if err != nil {
+		return nil, r.Wrap(err)
+	}
+	p, err := r.Payload(slice.View) // a half record's slices lie in another view than the one that shows it whole
 	if err != nil {
 		return nil, err
 	}
-	return &Payload{data}, nil
+	return p.Slice(slice.Offset, slice.Length), nil
 }
 
-// Size returns the payload's length in bytes.
-func (p *Payload) Size() int64 { return p.data.Size() }
-
-// ReadAt implements io.ReaderAt. Any offset and length will do.
-func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) { return p.data.ReadAt(dst, offset) }
-
-// WriteTo streams the whole payload on all cores. If the checksum is wrong, it
-// fails before it writes the last block.
-func (p *Payload) WriteTo(w io.Writer) (written int64, err error) { return p.data.WriteTo(w) }
-
-// Await waits for the verdict, as a read of the last byte does, but can be cancelled.
-// What it has summed by then is kept. It returns nil at once if there is no checksum to test.
-func (p *Payload) Await(ctx context.Context) error { return p.data.Await(ctx) }
-
-// Prepare does the waiting that a read of a range would, so that it can be cancelled. A read
-// waits for the verdict if it has the last byte, or if another program has changed the file.
-func (p *Payload) Prepare(ctx context.Context, offset, length int64) error {
-	return p.data.Prepare(ctx, offset, length)
+// ArrayHeader returns what an .npy file has before the payload of a field in a view.
+func ArrayHeader(d field.Description, view field.View) ([]byte, error) {
+	shape, err := d.ArrayShape(view)
+	if err != nil {
+		return nil, err
+	}
+	return arrayHeader(d, view, shape)
 }
 
-// Err returns the error that every read now gives, or nil if there is none so far.
-func (p *Payload) Err() error { return p.data.Err() }
-
-// Stream reads a Payload for one reader. Once the reads turn out to be
-// sequential, it translates ahead of them on another core, and lends the result without a copy.
-type Stream struct{ stream *payload.Stream }
-
-// NewStream returns a Stream, which must be closed.
-func (p *Payload) NewStream() *Stream { return &Stream{p.data.NewStream()} }
-
-// Lend returns up to len(spare) bytes from offset on, in one or more parts,
-// with the same checks as ReadAt. They are valid until done is called, and may lie in spare.
-func (s *Stream) Lend(spare []byte, offset int64) (parts [][]byte, done func(), err error) {
-	return s.stream.Lend(spare, offset)
+// NodeArrayHeader is ArrayHeader for a node's slice, which has no axis of nodes.
+func NodeArrayHeader(d field.Description, view field.View, node int) ([]byte, error) {
+	slice, err := d.Node(view, node)
+	if err != nil {
+		return nil, err
+	}
+	shape, err := d.ArrayShape(slice.View)
+	if err != nil {
+		return nil, err
+	}
+	if view.Grid.Volume() > 1 {
+		shape = shape[1:]
+	}
+	return arrayHeader(d, slice.View, shape)
 }
 
-// Close gives up the blocks that were translated ahead.
-func (s *Stream) Close() { s.stream.Close() }
+func arrayHeader(d field.Description, view field.View, shape []int) ([]byte, error) {
+	shown, err := d.In(view)
+	return npy.Header{Element: shown.Element, BigEndian: view.ByteOrder.IsBig(), Shape: shape}.Marshal(), err
+}
+
+// Bake writes the record's payload in a view to a new file, as a sealed array with as
+// many elements as there are sites. The file is made as by [Publish], in one pass.
+func (r *Record) Bake(ctx context.Context, path string, view field.View) error {
+	if r.Kind == field.Opaque {
+		return r.Wrap(errs.Invalidf("it is opaque, so it has no sites: %s", r.Reason))
+	}
+	shown, err := r.In(view)
+	if err != nil {
+		return r.Wrap(err)
+	}
+	header, err := sealed.Header(field.Sites(shown), shown.SiteSize())
+	if err != nil {
+		return r.Wrap(err)
+	}
+	p, err := r.Payload(view)
+	if err != nil {
+		return err
+	}
+	return Publish(path, func(w io.WriterAt) error { return p.Behind(header).DraftAt(ctx, w) })
+}
+
+// Publish makes a new file. It appears only once write has succeeded and all is on disk, and never in the place of another.
+func Publish(path string, write func(io.WriterAt) error) error {
+	return disk.Publish(path, func(file disk.File) error { return write(file) })
+}

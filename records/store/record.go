@@ -7,7 +7,7 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // Record is one logical record of a File. Its fields are read-only.
@@ -53,27 +53,21 @@ func (r *Record) Checksum() (sum lattice.Checksum, stored bool) { return r.check
 // own, and enough is known of the sites to test it.
 func (r *Record) Checkable() bool { return r.checkable }
 
-// Check reads all the stored bytes afresh. If the record is Checkable and its
-// checksum is wrong, the error wraps ErrChecksum and ErrDamaged.
+// Check reads all the stored bytes afresh, and tests the checksum or the claim that stands
+// in for it. A wrong checksum wraps ErrChecksum and ErrDamaged.
 func (r *Record) Check(ctx context.Context) error {
-	l, err := r.newLedger(false)
-	if err == nil {
-		_, err = l.Total(ctx, func(bytes int64) { report.Advance(ctx, bytes) })
-	}
+	_, err := r.Verdict(ctx)
 	return err
 }
 
-// Verify is Check that also returns the SciDAC checksum that the data has.
-func (r *Record) Verify(ctx context.Context) (lattice.Checksum, error) {
-	l, err := r.newLedger(false)
+// Verdict is Check that also says what the record was tested by, if anything.
+func (r *Record) Verdict(ctx context.Context) (payload.Outcome, error) {
+	l, err := r.ledger(true)
 	if err != nil {
-		return lattice.Checksum{}, err
+		return payload.Outcome{}, err
 	}
-	total, err := l.Total(ctx, func(bytes int64) { report.Advance(ctx, bytes) })
-	if err != nil || l.Stored().SciDAC {
-		return total.Checksum(), err
-	}
-	return l.SumOf(ctx, l.Source())
+	_, err = l.Total(ctx)
+	return l.Outcome(), err
 }
 
 // ChecksumIn returns the SciDAC checksum of the payload that a view shows. That

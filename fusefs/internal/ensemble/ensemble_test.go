@@ -66,7 +66,7 @@ func valueOf(t *testing.T, open func() (tree.Reader, error)) int32 {
 	must(t, err)
 	defer r.Close()
 	var data bytes.Buffer
-	must(t, tree.Copy(&data, r))
+	must(t, tree.Copy(t.Context(), &data, r))
 	return int32(binary.NativeEndian.Uint32(data.Bytes()))
 }
 

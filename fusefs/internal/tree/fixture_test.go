@@ -107,7 +107,7 @@ func (f fixture) drain(r Reader) string {
 	f.Helper()
 	defer r.Close()
 	var text bytes.Buffer
-	f.must(Copy(&text, r))
+	f.must(Copy(f.Context(), &text, r))
 	return text.String()
 }
 

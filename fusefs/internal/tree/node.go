@@ -3,12 +3,12 @@ package tree
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"syscall"
 	"time"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/records/payload"
 )
 
 // A Node is a directory or a regular file.
@@ -48,13 +48,11 @@ type Reader interface {
 // A Committed is the Reader of a stored payload or array. Its bytes are those of the moment it was opened.
 type Committed interface {
 	Reader
-	// ReadAt may be called by several goroutines. It waits for the verdict before it gives the last byte.
-	io.ReaderAt
-	Size() int64
-	// Await returns the record's verdict, or the context's error.
+	// Await returns the verdict, which every read waits for, or the context's error.
 	Await(ctx context.Context) error
-	// Err returns a bad verdict, if there is one so far.
-	Err() error
+	// Payload and NodePayload give all of it, or one node's slice, until Close.
+	Payload() (*payload.Payload, error)
+	NodePayload(node int) (*payload.Payload, error)
 }
 
 // A Mutable is a Node that takes changes. In a read-only tree they fail with EROFS.

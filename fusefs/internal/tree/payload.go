@@ -6,8 +6,9 @@ import (
 	"io"
 	"sync"
 
-	"github.com/qiofs/qiofs/codec/npy"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -19,124 +20,135 @@ type payloadSource struct {
 	header  []byte // or with the one that it was saved with
 }
 
-func (s payloadSource) describe() (r *store.Record, header []byte, size int64, err error) {
-	r, err = s.dir.stored()
+func (s payloadSource) shown() (shownField, error) {
+	r, err := s.dir.stored()
 	if err != nil {
-		return nil, nil, 0, err
+		return shownField{}, err
 	}
-	shown, err := r.In(s.view)
-	header = s.header
-	if err == nil && s.asArray {
-		var shape []int
-		shape, err = r.ArrayShape(s.view)
-		header = npy.Header{Element: shown.Element, BigEndian: s.view.ByteOrder.IsBig(), Shape: shape}.Marshal()
+	f := shownField{file: r.File(), description: r.Description, view: s.view, header: s.header, payload: r.Payload}
+	if err := f.measure(s.asArray); err != nil {
+		return f, s.dir.named(err)
 	}
-	if err != nil {
-		return nil, nil, 0, s.dir.named(err)
-	}
-	return r, header, int64(len(header)) + shown.Size(), nil
+	return f, nil
 }
 
 func (s payloadSource) size() (int64, error) {
-	_, _, size, err := s.describe()
-	return size, err
+	f, err := s.shown()
+	return f.size, err
 }
 
 func (s payloadSource) open(errors *journal) (openSource, error) {
-	r, header, size, err := s.describe()
+	f, err := s.shown()
 	if err != nil {
 		return nil, err
 	}
-	release, err := r.File().Hold()
+	return f.open(errors)
+}
+
+// A shownField is a field of a file, as one file of the tree shows it.
+type shownField struct {
+	file        *store.File
+	description field.Description
+	view        field.View
+	header      []byte
+	size        int64
+	payload     func(field.View) (*payload.Payload, error)
+}
+
+// measure sets the size, and first the header if the field is to be an .npy file.
+func (f *shownField) measure(asArray bool) error {
+	shown, err := f.description.In(f.view)
+	if err == nil && asArray {
+		f.header, err = store.ArrayHeader(f.description, f.view)
+	}
+	if err == nil {
+		f.size = int64(len(f.header)) + shown.Size()
+	}
+	return err
+}
+
+func (f shownField) open(errors *journal) (openSource, error) {
+	release, err := f.file.Hold()
 	if err != nil {
 		return nil, err
 	}
-	return &payloadReader{record: r, view: s.view, header: header, size: size, release: release, errors: errors}, nil
+	return &payloadReader{field: f, release: release, errors: errors}, nil
 }
 
 // A payloadReader is a Committed.
 type payloadReader struct {
-	record  *store.Record
-	view    field.View
-	header  []byte
-	size    int64
+	field   shownField
 	errors  *journal
 	release func()
 	uncache func() // nil unless the kernel may cache it
 
-	// The payload is opened at the first read, as a file with site lists needs a table for it.
+	// The payload is made at its first use, with no lock of the tree held: a file with site lists needs a table for it.
 	once    sync.Once
-	payload *store.Payload
-	stream  *store.Stream
+	payload *payload.Payload
+	stream  *payload.Stream
 	err     error
 }
 
-func (r *payloadReader) start() error {
+func (r *payloadReader) Payload() (*payload.Payload, error) {
 	r.once.Do(func() {
-		r.payload, r.err = r.record.Payload(r.view)
-		if r.err == nil {
+		var p *payload.Payload
+		if p, r.err = r.field.payload(r.field.view); r.err == nil {
+			r.payload = p.Behind(r.field.header)
 			r.stream = r.payload.NewStream()
 		}
 	})
-	return r.errors.report(r.err)
+	return r.payload, r.errors.report(r.err)
+}
+
+func (r *payloadReader) NodePayload(node int) (*payload.Payload, error) {
+	f := r.field
+	if f.description.Kind == field.Opaque {
+		return nil, errs.Invalidf("only a field has a slice for each node, and this record is opaque")
+	}
+	slice, err := f.description.Node(f.view, node)
+	if err != nil {
+		return nil, err
+	}
+	if f.header != nil {
+		if f.header, err = store.NodeArrayHeader(f.description, f.view, node); err != nil {
+			return nil, err
+		}
+	}
+	p, err := f.payload(slice.View) // a half record's slices lie in another view than the one that shows it whole
+	if err != nil {
+		return nil, err
+	}
+	return p.Slice(slice.Offset, slice.Length).Behind(f.header), nil
+}
+
+func (r *payloadReader) Await(ctx context.Context) error {
+	p, err := r.Payload()
+	if err != nil {
+		return err
+	}
+	return r.errors.report(p.Await(ctx))
 }
 
 func (r *payloadReader) Cacheable() bool { return r.uncache != nil }
 
-func (r *payloadReader) Size() int64 { return r.size }
-
-func (r *payloadReader) Await(ctx context.Context) error {
-	if err := r.start(); err != nil {
-		return err
-	}
-	return r.errors.report(r.payload.Await(ctx))
-}
-
-func (r *payloadReader) Err() error {
-	if err := r.start(); err != nil {
-		return err
-	}
-	return r.errors.report(r.payload.Err())
-}
-
-// split copies the header's part of a read, and returns its length and where the rest begins in the payload.
-func (r *payloadReader) split(p []byte, offset int64) (n int, rest int64) {
-	if length := int64(len(r.header)); offset >= length {
-		return 0, offset - length
-	}
-	return copy(p, r.header[offset:]), 0
-}
-
 func (r *payloadReader) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
-	n, rest := r.split(spare, offset)
-	err := r.start()
-	if err == nil {
-		// The stream would wait for the verdict too, but deaf to the context.
-		err = r.errors.report(r.payload.Prepare(ctx, rest, int64(len(spare)-n)))
-	}
-	if err != nil {
+	if err := r.Await(ctx); err != nil {
 		return nil, func() {}, err
 	}
-	parts, done, err := r.stream.Lend(spare[n:], rest)
-	if n > 0 {
-		parts = append([][]byte{spare[:n]}, parts...)
-	}
+	parts, done, err := r.stream.Lend(spare, offset)
 	return parts, done, r.errors.report(err)
 }
 
-func (r *payloadReader) ReadAt(p []byte, offset int64) (int, error) {
-	if err := r.start(); err != nil {
+func (r *payloadReader) ReadAt(data []byte, offset int64) (int, error) {
+	p, err := r.Payload()
+	if err != nil {
 		return 0, err
 	}
-	n, rest := r.split(p, offset)
-	if n == len(p) {
-		return n, nil
-	}
-	more, err := r.payload.ReadAt(p[n:], rest)
+	n, err := p.ReadAt(data, offset)
 	if errors.Is(err, io.EOF) {
-		return n + more, io.EOF
+		return n, io.EOF
 	}
-	return n + more, r.errors.report(err)
+	return n, r.errors.report(err)
 }
 
 func (r *payloadReader) Close() {

@@ -96,6 +96,22 @@ func (w *Watch) Paths() (paths []string) {
 	return paths
 }
 
+// Stamp spells the sizes and times that the files had at the last look, or is empty
+// if one has no times. It leaves out devices and inodes, which each host numbers in its own way.
+func (w *Watch) Stamp() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var stamp []byte
+	for _, file := range w.files {
+		if v := file.last; v.modified == (Version{}).modified && v.changed == v.modified {
+			return ""
+		} else if !file.aid {
+			stamp = fmt.Appendln(stamp, v.offset, v.Size, v.modified.Nano(), v.changed.Nano())
+		}
+	}
+	return string(stamp)
+}
+
 // Hold keeps the files open until Release. It fails if they are closed already.
 func (w *Watch) Hold() error {
 	for n := w.holders.Load(); n > 0; n = w.holders.Load() {

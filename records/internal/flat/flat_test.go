@@ -2,6 +2,7 @@ package flat
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -55,12 +56,12 @@ func open(t testing.TB, f format.Format, path string) (*payload.Ledger, error) {
 }
 
 func readAll(l *payload.Ledger) ([]byte, error) {
-	p, err := payload.New(l, field.StoredView)
+	p, err := payload.New(l.Source(), field.StoredView, l)
 	if err != nil {
 		return nil, err
 	}
 	var data bytes.Buffer
-	_, err = p.WriteTo(&data)
+	err = p.Copy(context.Background(), &data)
 	return data.Bytes(), err
 }
 

@@ -1,0 +1,152 @@
+package payload
+
+import (
+	"context"
+	"errors"
+
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/parallel"
+	"github.com/qiofs/qiofs/records/report"
+)
+
+// An Outcome says what a good verdict rests on.
+type Outcome struct {
+	// By is "checksum", "plaquette" or "norm". It is empty if the record counts as unchecked.
+	By string
+	// Excuse says why a claim could not be tested, if there is such a claim.
+	Excuse string
+}
+
+// Await returns the verdict, and first reads what no reader has and no proof covers.
+// It returns nil at once if there is nothing to test the record by. A call that
+// is cancelled keeps the shares that it has taken.
+func (l *Ledger) Await(ctx context.Context) error {
+	for l.isPending() {
+		select {
+		case l.judging <- struct{}{}:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		err := l.judge(ctx)
+		<-l.judging
+		if err != nil {
+			return err
+		}
+	}
+	return l.Err()
+}
+
+func (l *Ledger) isPending() bool { return !l.settled.Load() && l.Err() == nil }
+
+// AwaitChecksum is Await for a caller that has measured the field, and tests its claims itself.
+func (l *Ledger) AwaitChecksum(ctx context.Context) error {
+	if !l.hasChecksum {
+		return l.Err()
+	}
+	return l.Await(ctx)
+}
+
+// Outcome returns what the verdict rests on, once Await has returned nil.
+func (l *Ledger) Outcome() Outcome {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.outcome
+}
+
+// Total is Await that reads every section even so, and returns the sum of their shares.
+func (l *Ledger) Total(ctx context.Context) (format.Share, error) {
+	if err := l.Await(ctx); err != nil {
+		return format.Share{}, err
+	}
+	err := l.watch.Access(func() error {
+		return parallel.Each(ctx, l.sections, func(n int64) error { return l.sumSection(ctx, n) })
+	})
+	if err != nil {
+		return format.Share{}, err
+	}
+	return l.add(l.shares()[:l.sections]), l.Await(ctx)
+}
+
+// judge makes one attempt at the verdict. That is still pending if a proof has misled it.
+func (l *Ledger) judge(ctx context.Context) error {
+	if !l.isPending() {
+		return nil
+	}
+	t := newTrial(l)
+	// If the file changed meanwhile, Access has the better explanation of an error.
+	if err := l.watch.Access(func() error { return t.gather(ctx) }); err != nil {
+		return err
+	}
+	shares := t.shares()
+	outcome, err := l.test(shares)
+	switch {
+	case err != nil && !t.borrowed: // only the data itself can show damage
+		l.proofs.discard()
+		return l.fail(err)
+	case err != nil || !l.settle(outcome, shares):
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.misled = true
+	case !t.hadProof:
+		l.proofs.saveWhole(shares)
+	}
+	return nil
+}
+
+// test compares the shares of all slots with what the file says.
+func (l *Ledger) test(shares []format.Share) (Outcome, error) {
+	if l.witness == nil {
+		return Outcome{By: "checksum"}, l.stored.Digest.Check(l.add(shares))
+	}
+	err := l.witness.Judge(shares[l.sections:])
+	if errors.Is(err, format.ErrUnchecked) {
+		return Outcome{Excuse: err.Error()}, nil
+	}
+	return Outcome{By: l.witness.Name()}, err
+}
+
+func (l *Ledger) add(shares []format.Share) (total format.Share) {
+	for _, share := range shares {
+		total = l.stored.Digest.Add(total, share)
+	}
+	return total
+}
+
+// shares returns the Ledger's own, by slot.
+func (l *Ledger) shares() []format.Share {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	shares := make([]format.Share, len(l.slots))
+	for n := range shares {
+		shares[n] = l.slots[n].share
+	}
+	return shares
+}
+
+// settle gives a good verdict, unless what was read contradicts the shares that it would rest on.
+func (l *Ledger) settle(outcome Outcome, shares []format.Share) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for n, share := range shares {
+		if s := &l.slots[n]; s.isSummed() && s.share != share {
+			return false
+		}
+	}
+	if outcome.By != "" && l.options.Verified != nil {
+		l.options.Verified()
+	}
+	l.outcome, l.expected = outcome, shares
+	l.settled.Store(true)
+	return true
+}
+
+// sumSection reads a section, unless it has a share.
+func (l *Ledger) sumSection(ctx context.Context, n int64) error {
+	if l.slots[n].isSummed() {
+		return nil
+	}
+	v := l.volumeOf(n)
+	defer report.Advance(ctx, v.lengthOf(n))
+	return disk.Guard(func() error { v.sum(n); return nil })
+}
