@@ -13,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/measure"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
@@ -39,7 +40,7 @@ type Ledger struct {
 	options     Options
 	born        disk.State
 	hasChecksum bool
-	witness     witness // nil unless a claim stands in for the checksum
+	witness     *measure.Witness // nil unless a claim stands in for the checksum
 	volumes     []*volume
 	source      field.Source
 	proofs      *proofs // nil if the record has none
@@ -63,7 +64,7 @@ func NewLedger(watch *disk.Watch, record format.Record, options Options) (*Ledge
 	l := &Ledger{watch: watch, options: options, misled: options.Afresh, judging: make(chan struct{}, 1)}
 	err := watch.Access(func() (err error) {
 		if l.stored, err = record.Stored(); err == nil {
-			l.witness = witnessOf(record, l.stored)
+			l.witness = measure.WitnessOf(record, l.stored)
 		}
 		return err
 	})

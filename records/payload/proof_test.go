@@ -61,7 +61,9 @@ func TestAProofIsUsedOnlyIfItHolds(t *testing.T) {
 		f.wantCosts(what, provedSections, 1)
 	}
 	f.touch()
-	f.wantCosts("a new version", provedSections)
+	if n := f.cost(); n < provedSections {
+		t.Errorf("the proof of an old version left only %d sections to sum", n)
+	}
 }
 
 func TestRotUnderAProofIsDamage(t *testing.T) {

@@ -2,25 +2,11 @@ package payload
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/report"
 )
-
-// A witness is a claim that stands in for a checksum, such as openQCD's plaquette.
-type witness interface {
-	fmt.Stringer
-	Name() string
-	Stripes() int
-	Sum(source field.Source, stripe int) format.Share
-	Judge(shares []format.Share) error
-}
-
-func witnessOf(format.Record, format.Stored) witness { return nil }
 
 // claimParts returns how many parts of a claimed sum there are to measure.
 func (l *Ledger) claimParts() int64 {
