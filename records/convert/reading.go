@@ -131,7 +131,7 @@ func (r *Reading) measureOnce(c *Content) (measure.Gauge, error) {
 
 func (r *Reading) verdict() error {
 	for _, ledger := range r.ledgers {
-		if err := ledger.Await(report.Counting(r.ctx, nil), nil); err != nil {
+		if err := ledger.Await(report.Counting(r.ctx, nil)); err != nil {
 			return err
 		}
 	}
