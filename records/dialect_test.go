@@ -39,11 +39,7 @@ func wantRecords(t *testing.T, f *File, wants ...expectation) {
 		if r.Kind != want.kind || r.Element != want.element || !slices.Equal(r.Shape, want.shape) || field.HasSites(r.record.Description) && !slices.Equal(r.Extents, small) {
 			t.Fatalf("record %d is %+v (%s), want %s %s %v", n, r.Description, r.Reason, want.kind, want.element, want.shape)
 		}
-		view := littleView
-		if r.Kind == Opaque {
-			view = View{}
-		}
-		wantPayload(t, r, view, swapped(want.data, want.element.Word().Size()))
+		wantPayload(t, r, littleView, swapped(want.data, want.element.Word().Size()))
 	}
 }
 
@@ -146,7 +142,7 @@ func TestOpaqueRecordsHideNoOthers(t *testing.T) {
 		piece{"eospinor-binary-data", data}, piece{qio.TypeBinary, data}), Options{})
 	opaque, fermion := expectation{Opaque, dtype.Uint8, []int{len(data)}, data}, expectation{Field, dtype.Complex128, []int{4, 3}, data}
 	wantRecords(t, f, opaque, opaque, fermion)
-	if all := f.all(); !strings.Contains(all[0].Reason, "--dims") || !strings.Contains(all[1].Reason, "even-odd") {
+	if all := f.all(); !strings.Contains(all[0].Reason, "extents") || !strings.Contains(all[1].Reason, "even-odd") {
 		t.Errorf("the reasons are %q and %q", all[0].Reason, all[1].Reason)
 	}
 	path := tempPath(t)

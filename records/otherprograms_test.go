@@ -47,7 +47,7 @@ func TestAPrecisionThatContradictsTheLengthIsDamageUntilItIsGiven(t *testing.T) 
 		t.Run(name, func(t *testing.T) {
 			path := limeFile(t, append(c.metadata, withSum(c.want.data)...)...)
 			f := open(t, path, Options{})
-			wantError(t, errors.Join(f.Damage()...), ErrDamaged, "--precision")
+			wantError(t, errors.Join(f.Damage()...), ErrDamaged, "size of a word")
 			if f.Record(0).Kind != Opaque {
 				t.Errorf("it is served as %+v", f.Record(0).Description)
 			}
@@ -100,7 +100,7 @@ func TestGPTsBlankMetadataIsNoDamage(t *testing.T) {
 func TestNotesNameWhatHadNoEffect(t *testing.T) {
 	notes := strings.Join(open(t, create(t, small, Packaging{}, mixedGroups()...), Options{Extents: small, WordSize: 4}).Notes(), "\n")
 	notes += strings.Join(open(t, limeFile(t, textPiece("pion", "1 2 3")), Options{}).Notes(), "\n")
-	for _, word := range []string{"--dims", "--precision", "raw/"} {
+	for _, word := range []string{"--dims", "--precision", "does not interpret"} {
 		if !strings.Contains(notes, word) {
 			t.Errorf("no %s in %q", word, notes)
 		}
@@ -132,7 +132,7 @@ func TestARecordWhoseChecksumIsDestroyedReadsOnlyUnverified(t *testing.T) {
 		clear(data[from:])
 		broken := save(t, tempPath(t), data)
 		_, err := readAll(open(t, broken, Options{}).Record(0), g.View)
-		wantError(t, err, ErrDamaged, "--no-verify")
+		wantError(t, err, ErrDamaged, "verification off")
 		wantPayload(t, open(t, broken, Options{NoVerify: true}).Record(0), g.View, g.Data)
 	}
 }

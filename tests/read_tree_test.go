@@ -123,10 +123,17 @@ func TestReadOpaqueUntilGivenAShape(t *testing.T) {
 	dir := workDir(t)
 	stored := readLexGauge(binary.BigEndian)
 	readWriteFrames(t, dir+"/bare.lime", readFrame{"ildg-binary-data", string(stored)})
-	opaque := mount(t, dir, "bare.lime", "opaque", "--order", "even-odd")
+	opaque := mount(t, dir, "bare.lime", "opaque")
 	readMustEqual(t, "kind", readInfoOf(t, opaque).Records[0].Kind, "opaque")
 	readMustEqual(t, "payload", read(t, opaque, "records/0000/payload"), stored)
 	mustSay(t, string(read(t, opaque, "status")), "records/0000 is opaque", "--dims")
+	for n, view := range [][]string{{"--layout", "quda"}, {"--order", "even-odd"}, {"--grid", "1,1,1,2"}, {"--float", "32"}} {
+		point := mount(t, dir, "bare.lime", fmt.Sprint("view", n), view...)
+		if _, err := os.ReadFile(point + "/records/0000/payload"); err == nil {
+			t.Errorf("the stored bytes were served for %v", view)
+		}
+		mustSay(t, string(read(t, point, "status")), "opaque", "--dims")
+	}
 
 	shaped := mount(t, dir, "bare.lime", "shaped", slices.Concat(readSplitFlags, []string{"--dims", "4,6,2,8", "--precision", "64"})...)
 	readMustEqual(t, "kind", readInfoOf(t, shaped).Records[0].Kind, "field")

@@ -14,5 +14,6 @@ var readingAdvice = advice.Wording{
 	advice.GiveGrid:                "give the grid with --grid",
 	advice.SkipVerification:        "add --no-verify",
 	advice.Salvage:                 "use `qiofs convert --salvage`",
+	advice.ListRaw:                 "`qiofs ls --raw` lists them, and they are under raw/",
 	advice.Convert:                 "use `qiofs convert`",
 }

@@ -3,6 +3,7 @@ package frame
 import (
 	"fmt"
 	"io"
+	"strings"
 )
 
 // Reader steps through the frames of a file, forwards or backwards.
@@ -60,12 +61,13 @@ func (r *Reader) parseNext() error {
 	return nil
 }
 
-// AtEnd reports whether a file has nothing from offset on, or only the newline that some writers add.
+// AtEnd reports whether a file has nothing from offset on, or only the end of a line that some writers add.
 func AtEnd(file io.ReaderAt, offset, size int64) bool {
-	if offset != size-1 {
+	const lineEnd = "\r\n"
+	if offset >= size || size-offset > int64(len(lineEnd)) {
 		return offset >= size
 	}
-	var last [1]byte
-	n, _ := file.ReadAt(last[:], offset)
-	return n == 1 && last[0] == '\n'
+	rest := make([]byte, size-offset)
+	n, _ := file.ReadAt(rest, offset)
+	return n == len(rest) && strings.HasSuffix(lineEnd, string(rest))
 }

@@ -33,9 +33,12 @@ func ParseFormat(text []byte) (Format, error) {
 	for _, axis := range ildgAxes {
 		f.Dims = append(f.Dims, p.whole(axis, p.word(axis)))
 	}
-	switch bits := p.number("precision"); bits {
-	case 0, 32, 64:
-		f.WordSize = bits / 8
+	switch p.word("precision") {
+	case "", "0":
+	case "32", "IEEE32BIG":
+		f.WordSize = 4
+	case "64", "IEEE64BIG":
+		f.WordSize = 8
 	default:
 		p.fail("precision", "32 or 64", p.word("precision"))
 	}

@@ -60,12 +60,12 @@ func (s colorShape) withColors(colors int) []int {
 func WordOf(precision, datatype string, typesize int) (word dtype.Type, known bool) {
 	isInt := strings.HasSuffix(datatype, "Int")
 	switch precision {
-	case "D", "IEEE64BIG": // SIMULATeQCD of 2022 spells it as NERSC does
+	case "D":
 		if isInt {
 			return dtype.Int64, true
 		}
 		return dtype.Float64, true
-	case "F", "S", "", "IEEE32BIG":
+	case "F", "S", "":
 		if isInt {
 			return dtype.Int32, true
 		}

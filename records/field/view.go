@@ -82,7 +82,7 @@ func (v View) code() codeLayout {
 }
 
 // leavesBytes reports whether the view asks nothing that needs a record to be understood.
-// The host's byte order is what a user gets without asking.
+// A byte order is no such thing, since the record is shown as single bytes.
 func (v View) leavesBytes() bool {
-	return v.Layout == "" && v.Order == lattice.Lex && v.Grid.Volume() == 1 && v.ByteOrder != LittleEndian && v.Float == 0 && v.Basis == ""
+	return v.Layout == "" && v.Order == lattice.Lex && v.Grid.Volume() == 1 && v.Float == 0 && v.Basis == ""
 }

@@ -23,6 +23,7 @@ var (
 type meaning struct {
 	field.Description        // as stored
 	reason            string // why an Opaque record is not understood
+	damaged           bool   // that reason is damage
 	packed            bool   // see packed.go
 }
 
@@ -110,7 +111,7 @@ func (x *dialectReader) decide(r *Record, e evidence, err error) outcome {
 	}
 	if err != nil {
 		d = field.Description{Kind: field.Opaque, Shape: []int{int(r.Frame(r.group.Binary).Length)}, Datatype: e.private.Datatype}
-		return outcome{&meaning{Description: d, reason: err.Error()}, err}
+		return outcome{&meaning{Description: d, reason: err.Error(), damaged: isDamage(err)}, err}
 	}
 	m := &meaning{Description: field.WithStoredBasis(withBasis(d, e.private, e.writer), x.options.StoredBasis)}
 	if x.packed && looksPacked(d) {
@@ -137,7 +138,7 @@ func (x *dialectReader) interpret(r *Record, e evidence) (field.Description, err
 		return d, err
 	}
 	if x.hasHints() {
-		if hinted, err := x.withHints(e, errContradiction); err == nil {
+		if hinted, err := x.withHints(e, contradiction("")); err == nil {
 			return hinted, nil
 		}
 	}
@@ -174,7 +175,7 @@ func (x *dialectReader) withHints(e evidence, because error) (field.Description,
 		e.format.WordSize = x.options.WordSize
 	}
 	// Where only a number was wrong, the rest of the format frame still names the shape.
-	if !errors.Is(because, errContradiction) {
+	if !errors.As(because, new(contradiction)) {
 		e.formatType = "given"
 	}
 	e.hinted = true

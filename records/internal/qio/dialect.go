@@ -2,7 +2,6 @@ package qio
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,15 +14,24 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
-var (
-	errNoExtents     = errors.New("the file does not give its extents; add --dims and --precision")
-	errNoPrecision   = errors.New("the file does not give its precision; add --precision")
-	errContradiction = errors.New("say which is right with --precision")
+var gaugeGroup = regexp.MustCompile(`^(su|sp|so|u)(\d{1,3})gauge([#_].*)?$`)
 
-	gaugeGroup = regexp.MustCompile(`^(su|sp|so|u)(\d{1,3})gauge([#_].*)?$`)
-)
+// A contradiction is two parts of the metadata that give different precisions.
+type contradiction string
+
+func (c contradiction) Error() string {
+	return fmt.Sprintf("%s; to say which is right, %v", string(c), advice.GivePrecision)
+}
+
+func contradictionf(format string, args ...any) error {
+	return errs.Damagedf("%w", contradiction(fmt.Sprintf(format, args...)))
+}
+
+// qioPrecisions has the private record's letter for what SIMULATeQCD wrote there in 2022.
+var qioPrecisions = map[string]string{"IEEE64BIG": "D", "IEEE32BIG": "F"}
 
 // Evidence is all that a file says about one binary frame. Programs differ in
 // which parts they write, so the rules here are about the parts, not the programs.
@@ -67,7 +75,10 @@ func (e evidence) doubt(d field.Description) error {
 
 func (e evidence) interpret() (field.Description, error) {
 	p := e.private
-	d := field.Description{Datatype: p.Datatype, Precision: p.Precision, Colors: p.Colors, Spins: p.Spins, Job: p.Job}
+	d := field.Description{Datatype: p.Datatype, Precision: cmp.Or(qioPrecisions[p.Precision], p.Precision), Colors: p.Colors, Spins: p.Spins, Job: p.Job}
+	if strings.HasSuffix(p.Precision, "LITTLE") {
+		return d, field.ErrLittleEndian
+	}
 	if err := e.findSites(&d); err != nil {
 		return d, err
 	}
@@ -113,7 +124,7 @@ func (e evidence) findSites(d *field.Description) error {
 		return nil
 	}
 	if d.Extents == nil {
-		return errNoExtents
+		return fmt.Errorf("the file does not give its extents; %v", advice.GiveExtentsAndPrecision)
 	}
 	if err := d.Extents.Validate(); err != nil {
 		return errs.Damagedf("%w", err)
@@ -179,7 +190,7 @@ func (e evidence) findShape(d *field.Description) error {
 	private := field.Private(*d)
 	d.Element, d.Shape, named = field.SiteShape(private, word)
 	if e.format.WordSize == 0 && field.ContradictsName(private, word, named) {
-		return errs.Damagedf("the datatype %.80q contradicts the precision %.20q: %w", d.Datatype, d.Precision, errContradiction)
+		return contradictionf("the datatype %.80q contradicts the precision %.20q", d.Datatype, d.Precision)
 	}
 	element, isFloat := word.Complex()
 	shape, group := e.formatShape()
@@ -188,7 +199,7 @@ func (e evidence) findShape(d *field.Description) error {
 	case field.Factors(numbers, word.Size(), d.SiteSize()):
 		d.Element, d.Shape, d.Gauge = element, shape, group
 	case field.Factors(numbers, otherWordSize(word.Size()), d.SiteSize()):
-		return errs.Damagedf("%s says %d bits, but the length is that of %d: %w", e.formatType, 8*word.Size(), 8*otherWordSize(word.Size()), errContradiction)
+		return contradictionf("%s says %d bits, but the length is that of %d", e.formatType, 8*word.Size(), 8*otherWordSize(word.Size()))
 	}
 	if n, fits := field.LinkColors(d.SiteSize(), element); fits && isFloat && !named && len(d.Shape) == 1 && e.mayBeLinks(*d, n) {
 		d.Element, d.Shape = element, []int{4, n, n}
@@ -213,9 +224,9 @@ func (e evidence) findWord(d field.Description) (dtype.Type, error) {
 	}
 	switch {
 	case !known && e.hasPrivate:
-		return word, fmt.Errorf("its precision %.20q is unknown; add --precision", d.Precision)
+		return word, fmt.Errorf("its precision %.20q is unknown; %v", d.Precision, advice.GivePrecision)
 	case !known:
-		return word, errNoPrecision
+		return word, fmt.Errorf("the file does not give its precision; %v", advice.GivePrecision)
 	case d.Typesize%word.Size() != 0:
 		return word, errs.Damagedf("expected whole words of %d bytes, found items of %d bytes", word.Size(), d.Typesize)
 	default:

@@ -7,6 +7,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // A digest is the SciDAC checksum of a record. A site's share depends on its
@@ -36,10 +37,12 @@ func (digest) Add(a, b format.Share) format.Share { return a.Xor(b) }
 
 func (d digest) Check(total format.Share) error {
 	switch r := d.record; {
+	case r.meaning.damaged:
+		return errs.Damagedf("its metadata is damaged, so nothing can test its data. To read the stored bytes all the same, %v", advice.SkipVerification)
+	case r.sumState == sumLost:
+		return errs.Damagedf("its checksum is cut off or destroyed, so its data may be damaged too. To read it all the same, %v", advice.SkipVerification)
 	case r.sumState == sumAbsent || r.meaning.Kind == field.Opaque:
 		return format.ErrUnchecked
-	case r.sumState == sumDestroyed:
-		return errs.Damagedf("its checksum is destroyed, so its data may be too; --no-verify reads it all the same")
 	case total.Checksum() != r.checksum:
 		return errs.Damagedf("%w: the file says %s, but the data (from byte %d) gives %s",
 			errs.ErrChecksum, r.checksum, r.Frame(r.group.Binary).Offset, total.Checksum())

@@ -1,24 +1,22 @@
 package qio
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // maxDamage bounds the messages about one file. A million more would tell nothing new.
 const maxDamage = 1000
 
-// An indexer gathers the master's frames into records. It ignores the flags that
-// begin and end messages, because real files get them wrong. All of it needs a guard.
+// An indexer gathers the master's frames into records. It does not group them by
+// the flags that begin and end messages, because real files get those wrong.
 type indexer struct {
 	file    *File
 	options format.Options
@@ -83,9 +81,8 @@ func (x *indexer) publish() {
 	s, master := x.summary, x.file.Master()
 	s.Pending, s.UsedExtents, s.UsedWordSize = master.Pending(), x.reader.usedExtents, x.reader.usedWordSize
 	s.Damage, s.Notes = slices.Clip(s.Damage), slices.Clone(x.reader.notes)
-	if x.file.NumRecords() == 0 && master.Find(RoleOther) != Absent {
-		s.Notes = append(s.Notes, x.file.Name()+": it holds only physical records that qiofs does not interpret: "+
-			"`qiofs ls --raw` lists them, and they are under raw/")
+	if x.file.NumRecords() == 0 && len(s.Damage) == 0 && master.Find(RoleOther) != Absent {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: it holds only physical records that qiofs does not interpret: %v", x.file.Name(), advice.ListRaw))
 	}
 	x.file.summary.Store(&s)
 }
@@ -190,7 +187,7 @@ func (x *indexer) finish(c candidate, end int, damage error) {
 			return
 		}
 	}
-	x.readChecksum(r, c)
+	x.readChecksum(r, c, end, damage)
 	if err := x.reader.describe(r, c, private, privateErr); isDamage(err) {
 		x.damaged("record %d is shown as opaque: %w", r.number, err)
 	}
@@ -212,35 +209,14 @@ func (x *indexer) findInVolumes(r *Record) error {
 	return nil
 }
 
-func (x *indexer) readChecksum(r *Record, c candidate) {
-	text := bytes.TrimSpace(r.Frame(c.Checksum).Text())
-	switch {
-	case c.Checksum == Absent:
-		// Whatever overwrote the checksum's header may have reached the data too. A cut cannot have.
-		if c.Private != Absent && errors.Is(c.cutOffBy, frame.ErrMalformed) {
-			r.sumState = sumDestroyed
-		}
-	case string(text) == "0": // the first version of QIO had none
-	default:
-		sum, err := scidac.ParseChecksum(text)
-		r.checksum, r.sumState = lattice.Checksum(sum), sumStored
-		if err != nil {
-			r.checksum, r.sumState = lattice.Checksum{}, sumDestroyed
-			x.damaged("record %d: its checksum is unreadable: %w", r.number, err)
-		}
-	}
-}
-
 // checkEnding looks for signs that the file was cut or garbled at the end of a frame.
 func (x *indexer) checkEnding() {
-	f, master, n := x.file, x.file.Master(), x.file.NumRecords()
+	master, n := x.file.Master(), x.file.NumRecords()
 	switch damage := master.lastEnding().damage; {
 	case damage != nil:
 		x.addDamage(damage)
 	case master.Role(master.NumFrames()-1) == RolePrivateFile && n == 0:
 		x.damaged("it ends in the middle of its header")
-	case n > 1 && f.At(n-2).group.Checksum != Absent && f.At(n-1).group.Checksum == Absent:
-		x.damaged("it ends without the checksum of record %d", n-1)
 	}
 }
 

@@ -31,14 +31,6 @@ type entry struct {
 	listed   int32 // the number of its frame in the other volumes, or Absent
 }
 
-type sumState uint8
-
-const (
-	sumAbsent sumState = iota
-	sumStored
-	sumDestroyed // the file had one
-)
-
 // A Record is one logical record of a File. It implements format.Record.
 type Record struct {
 	file   *File

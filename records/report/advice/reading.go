@@ -8,5 +8,6 @@ const (
 	GiveGrid                Advice = "give the grid"
 	SkipVerification        Advice = "turn verification off"
 	Salvage                 Advice = "convert it with salvage"
+	ListRaw                 Advice = "they can be read as they are stored"
 	Convert                 Advice = "convert it"
 )
