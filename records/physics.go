@@ -61,6 +61,12 @@ type QCDmlOptions struct {
 // The notes say what the user still has to see to.
 func QCDml(ctx context.Context, f *File, options QCDmlOptions) (document []byte, notes []string, err error) {
 	ctx, noted := report.Collect(options.Progress.in(ctx))
-	document, err = physics.QCDml(ctx, f.file, physics.QCDmlOptions{Template: options.Template, LFN: options.LFN, Update: options.Update})
+	var template physics.Template
+	if options.Template != nil {
+		if template, err = physics.ReadTemplate(options.Template); err != nil {
+			return nil, nil, err
+		}
+	}
+	document, err = physics.QCDml(ctx, f.file, physics.QCDmlOptions{Template: template, LFN: options.LFN, Update: options.Update})
 	return document, noted(), err
 }

@@ -1,4 +1,4 @@
-// Package qcdml writes the QCDml document that describes a gauge configuration
+// Package qcdml writes and reads the QCDml document that describes a gauge configuration
 // to the International Lattice Data Grid.
 //
 // Most of such a document is the same for a whole ensemble: who made it, on what
@@ -7,6 +7,7 @@
 package qcdml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -68,7 +69,7 @@ const Blank = `<?xml version="1.0" encoding="UTF-8"?>
 // Facts are what a document says of one file.
 type Facts struct {
 	LFN       string // "" keeps the template's
-	Update    string // the step of the Markov chain; "" keeps the template's
+	Update    string // the step of the Markov chain, in the place of the Records' own
 	Precision string // "single", "double" or "mixed"
 	Records   []Record
 }
@@ -78,6 +79,7 @@ type Record struct {
 	Field     string // such as "su3gauge"
 	Checksum  uint32 // the Cksum of the ildg-binary-data record
 	Plaquette float64
+	Update    string // "" keeps the template's
 }
 
 // childOrder is the order in which the schemas of both versions want the children of an element.
@@ -125,6 +127,13 @@ func Fill(template []byte, facts Facts) ([]byte, error) {
 		text = append(text, '\n')
 	}
 	return text, nil
+}
+
+// Check says why a template cannot be filled in for any file.
+func Check(template []byte) error {
+	stated, _ := Read(template) // Fill words the faults
+	_, err := Fill(template, Facts{Records: make([]Record, max(1, len(stated.Records)))})
+	return err
 }
 
 // steps returns the markovStep elements of version 2. Version 1 has a single one, outside any sequence.
@@ -210,7 +219,12 @@ func placesInVersion2(d *document, facts Facts) ([]value, error) {
 	if len(steps) > 1 && facts.Update != "" {
 		return nil, fmt.Errorf("one update cannot serve its %d <markovStep> elements", len(steps))
 	}
-	values := []value{{d.root, "dataLFN", facts.LFN}, {d.root, "precision", facts.Precision}, {steps[0], "update", facts.Update}}
+	values := []value{{d.root, "dataLFN", facts.LFN}, {d.root, "precision", facts.Precision}}
+	first := 0
+	for _, step := range steps {
+		values = append(values, value{step, "update", cmp.Or(facts.Update, facts.Records[first].Update)})
+		first += len(step.all("record"))
+	}
 	for i, r := range facts.Records {
 		values = append(values, value{records[i], "field", r.Field}, value{records[i], "crcCheckSum", r.checksum()}, value{records[i], "avePlaquette", r.plaquette()})
 	}
@@ -229,7 +243,7 @@ func placesInVersion1(d *document, facts Facts) ([]value, error) {
 	r, step := facts.Records[0], steps[0]
 	return []value{
 		{management[0], "crcCheckSum", r.checksum()}, {d.root, "precision", facts.Precision},
-		{step, "update", facts.Update}, {step, "avePlaquette", r.plaquette()}, {step, "dataLFN", facts.LFN},
+		{step, "update", cmp.Or(facts.Update, r.Update)}, {step, "avePlaquette", r.plaquette()}, {step, "dataLFN", facts.LFN},
 	}, nil
 }
 

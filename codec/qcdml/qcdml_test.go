@@ -35,7 +35,7 @@ func TestCksum(t *testing.T) {
 	}
 }
 
-var facts = Facts{LFN: "lfn://a&b/é", Precision: "single", Records: []Record{{"su3gauge", 42, 0.5}}}
+var facts = Facts{LFN: "lfn://a&b/é", Precision: "single", Records: []Record{{Field: "su3gauge", Checksum: 42, Plaquette: 0.5}}}
 
 const (
 	lfn    = "<dataLFN>lfn://a&amp;b/&#xE9;</dataLFN>"
@@ -78,7 +78,7 @@ func TestFillKeepsTheRest(t *testing.T) {
 
 func TestFillRepeatsTheRecord(t *testing.T) {
 	two := facts
-	two.Records, two.Update = []Record{facts.Records[0], {"su3gauge", 43, 0.5}}, "8"
+	two.Records, two.Update = []Record{facts.Records[0], {Field: "su3gauge", Checksum: 43, Plaquette: 0.5}}, "8"
 	got, err := Fill([]byte(bare), two)
 	if want := strings.NewReplacer(record, record+strings.Replace(record, "42", "43", 1), ">7<", ">8<").Replace(filled); err != nil || string(got) != want {
 		t.Errorf("%v\n%s", err, got)

@@ -6,162 +6,179 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/qcdml"
-	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
 
-// QCDmlOptions say how to describe a file to the ILDG.
-type QCDmlOptions struct {
-	// Template is a document of QCDml 2.0 or 1.3, such as that of the ensemble's
-	// previous configuration. Nil means one of 2.0 with placeholders.
-	Template io.Reader
-	// LFN is for a file that has none. Update is the configuration's number. Either may be "".
-	LFN, Update string
-}
+// A Template is a document of QCDml 2.0 or 1.3, such as that of the ensemble's previous
+// configuration. Nil means one of version 2.0 with placeholders.
+type Template []byte
 
-// QCDml verifies and measures an ILDG file, and returns the document for its upload:
-// the template with the LFN, precision, field, crcCheckSum and avePlaquette filled in.
-// Its notes say what the user still has to see to.
-func QCDml(ctx context.Context, f *store.File, options QCDmlOptions) (document []byte, err error) {
-	fields, err := ildgFields(f)
-	if err != nil {
-		return nil, err
-	}
-	upload := upload{Facts: qcdml.Facts{Update: strings.TrimSpace(options.Update), Records: make([]qcdml.Record, len(fields))}}
-	if err := upload.name(fields, strings.TrimSpace(options.LFN)); err != nil {
-		return nil, err
-	}
-	template := []byte(qcdml.Blank)
-	if options.Template != nil {
-		template, err = io.ReadAll(io.LimitReader(options.Template, qcdml.MaxTemplate+1))
-	}
-	if err == nil { // a bad template shows now, not after the file is read
-		_, err = qcdml.Fill(template, upload.Facts)
+// ReadTemplate reads a template, and refuses one that cannot be filled in.
+func ReadTemplate(r io.Reader) (Template, error) {
+	text, err := io.ReadAll(io.LimitReader(r, qcdml.MaxTemplate+1))
+	if err == nil {
+		err = qcdml.Check(text)
 	}
 	if err != nil {
 		return nil, errs.Invalidf("the template: %w", err)
 	}
+	return text, nil
+}
+
+// QCDmlOptions say how to describe a file to the ILDG.
+type QCDmlOptions struct {
+	Template Template
+	// LFN is for a file that has none. Update is the configuration's number, in the place of the file's own. Either may be "".
+	LFN, Update string
+}
+
+// QCDml verifies and measures an ILDG file, and returns the document for its upload: the template with
+// the LFN, update, precision, field, crcCheckSum and avePlaquette of this file. It never keeps the template's.
+func QCDml(ctx context.Context, f *store.File, options QCDmlOptions) ([]byte, error) {
+	fields, err := ildgFields(f)
+	if err != nil {
+		return nil, err
+	}
+	if len(fields) == 0 {
+		return nil, errs.Invalidf("%s: expected a single LIME file with an ILDG gauge field, since crcCheckSum is of its ildg-binary-data: %v", f.Name(), advice.ConvertToILDG)
+	}
+	facts := qcdml.Facts{Update: strings.TrimSpace(options.Update), Precision: precisionOf(fields), Records: make([]qcdml.Record, len(fields))}
+	if facts.LFN, err = lfnFor(ctx, fields, strings.TrimSpace(options.LFN)); err != nil {
+		return nil, err
+	}
+	template, unknown := options.Template, qcdml.Placeholder
+	if template == nil {
+		template, unknown = Template(qcdml.Blank), "0" // which keeps it valid
+	}
+	if _, err := qcdml.Fill(template, facts); err != nil { // that shows now, not after the file is read
+		return nil, errs.Invalidf("the template: %w", err)
+	}
 	ctx, finish := report.Begin(ctx, f.Name(), f.PayloadSize())
 	defer finish()
-	for i, r := range fields {
-		if err := upload.describe(ctx, r, &upload.Records[i]); err != nil {
+	for i, one := range fields {
+		if facts.Records[i], err = one.describe(ctx); err != nil {
 			return nil, err
 		}
+		if facts.Records[i].Update == "" && facts.Update == "" {
+			facts.Records[i].Update = unknown
+			report.Notef(ctx, "%s: neither its header nor its name has a number, so <update> is %s: give it with %v", one.Label(), unknown, advice.OptionUpdate)
+		}
 	}
-	document, err = qcdml.Fill(template, upload.Facts)
+	document, err := qcdml.Fill(template, facts)
 	if bytes.Contains(document, []byte(qcdml.Placeholder)) {
-		upload.notes = append(upload.notes, "before the upload, replace each "+qcdml.Placeholder+", and see to the dates and the update. The result then serves as the --template of the ensemble's other files")
-	} else if upload.Update == "" {
-		upload.notes = append(upload.notes, "<update> is as the template has it; --update sets it")
+		report.Notef(ctx, "before the upload, replace each %s and see to the dates. The result then serves as the template of the ensemble's other files", qcdml.Placeholder)
 	}
-	report.Note(ctx, upload.notes...)
 	return document, err
 }
 
-// ildgFields returns the gauge fields that a file holds as the ILDG wants them.
-func ildgFields(f *store.File) (fields []*store.Record, err error) {
+// An ildgField is a gauge field that a file holds as the ILDG wants it.
+type ildgField struct {
+	*store.Record
+	links field.Links
+	ildg  format.ILDG
+}
+
+func ildgFields(f *store.File) (fields []ildgField, err error) {
 	if damage := f.Damage(); len(damage) > 0 {
 		return nil, damage[0]
 	}
-	for n := range f.NumRecords() {
-		r := f.Record(n)
-		_, isGauge := field.LinksOf(r.Description)
-		if format, data := ildgFrames(r); isGauge && format.Type == qio.TypeILDGFormat && data.Type == qio.TypeILDGBinary && data.Length == r.Size() {
-			fields = append(fields, r)
+	err = f.Watch().Access(func() error {
+		for n := range f.NumRecords() {
+			r := f.Record(n)
+			links, isLinks := field.LinksOf(r.Description)
+			if c := r.Indexed().Carried(); isLinks && c.ILDG != nil && c.Binary.Type == "ildg-binary-data" && c.Binary.Length == r.Size() {
+				fields = append(fields, ildgField{r, links, *c.ILDG})
+			}
+		}
+		return nil
+	})
+	return fields, err
+}
+
+func precisionOf(fields []ildgField) string {
+	for _, other := range fields[1:] {
+		if other.Element != fields[0].Element {
+			return "mixed"
 		}
 	}
-	if len(fields) == 0 {
-		return nil, errs.Invalidf("%s: expected a single LIME file with an ILDG gauge field, since crcCheckSum is of its ildg-binary-data; `qiofs convert --ildg --lfn NAME` makes one", f.Name())
-	}
-	return fields, nil
+	return map[int]string{4: "single", 8: "double"}[fields[0].Element.Word().Size()]
 }
 
-// ildgFrames returns zero spans for a file of another format.
-func ildgFrames(r *store.Record) (format, data disk.Span) {
-	if indexed, isQIO := r.Indexed().(*qio.Record); isQIO {
-		return indexed.Frame(indexed.Group().Governing), indexed.Frame(indexed.Group().Binary)
+func storedLFN(fields []ildgField) (lfn string) {
+	for _, one := range fields {
+		lfn = cmp.Or(lfn, strings.TrimSpace(one.ildg.LFN))
 	}
-	return format, data
+	return lfn
 }
 
-// An upload gathers the facts of a file, and what to tell its owner.
-type upload struct {
-	qcdml.Facts
-	notes []string
-}
-
-// name finds the LFN. The document's must be the file's, or the catalogue would lead elsewhere.
-func (u *upload) name(fields []*store.Record, given string) error {
-	path := fields[0].File().Name()
-	for _, r := range fields {
-		stored, err := r.LFN()
-		if err != nil {
-			return err
-		}
-		u.LFN = cmp.Or(u.LFN, strings.TrimSpace(stored))
-	}
+// lfnFor returns the document's LFN. That must be the file's, or the catalogue would lead elsewhere.
+func lfnFor(ctx context.Context, fields []ildgField, given string) (string, error) {
+	path, stored := fields[0].File().Name(), storedLFN(fields)
 	switch {
-	case u.LFN == "" && given == "":
-		u.notes = append(u.notes, path+": it has no LFN, so <dataLFN> is not filled in. Give --lfn, or store one with `qiofs convert --ildg --lfn NAME`")
-	case u.LFN != "" && given != "" && given != u.LFN:
-		return errs.Invalidf("%s: its LFN is %.200q, not %.200q; `qiofs convert --ildg --lfn NAME` changes it", path, u.LFN, given)
+	case stored == "" && given == "":
+		report.Notef(ctx, "%s: it has no LFN, so <dataLFN> is not filled in: give it with %v, or %v", path, advice.OptionLFN, advice.ConvertToILDG)
+	case stored != "" && given != "" && given != stored:
+		return "", errs.Invalidf("%s: its LFN is %.200q, not %.200q; to change it, %v", path, stored, given, advice.ConvertToILDG)
 	}
-	u.LFN = cmp.Or(u.LFN, given)
-	return nil
+	return cmp.Or(stored, given, "lfn://"+qcdml.Placeholder), nil
 }
 
-func (u *upload) describe(ctx context.Context, r *store.Record, into *qcdml.Record) error {
-	s, err := Measure(ctx, r)
+func (f ildgField) describe(ctx context.Context) (r qcdml.Record, err error) {
+	s, err := Measure(ctx, f.Record)
 	if err != nil {
-		return err
+		return r, err
 	}
 	if s.NotFinite > 0 {
-		return DamageIn(r, s)
+		return r, DamageIn(f.Record, s)
 	}
 	for _, text := range append(s.Mismatches, s.Warnings...) {
-		u.notes = append(u.notes, r.Label()+": "+text)
+		report.Notef(ctx, "%s: %s", f.Label(), text)
 	}
-	into.Plaquette = s.Gauge.Plaquette
 	if s.Gauge.OpenBoundary {
-		slices := float64(r.Extents[3])
-		into.Plaquette *= 2 * slices / (2*slices - 1)
-		u.notes = append(u.notes, r.Label()+": its boundary in time is open, so avePlaquette leaves out the plaquettes that cross it")
+		report.Notef(ctx, "%s: its boundary in time is open, so avePlaquette leaves out the plaquettes that cross it", f.Label())
 	}
-	precision := map[int]string{4: "single", 8: "double"}[r.Element.Word().Size()]
-	if u.Precision != "" && u.Precision != precision {
-		precision = "mixed"
-	}
-	u.Precision = precision
-	if into.Field, err = ildgFieldName(r); err != nil {
-		return err
-	}
-	into.Checksum, err = posixChecksum(ctx, r)
-	return err
+	r = qcdml.Record{Field: f.name(), Plaquette: f.physicalPlaquette(s.Gauge), Update: f.update()}
+	r.Checksum, err = f.posixChecksum(ctx)
+	return r, err
 }
 
-// ildgFieldName keeps a suffix that the file gives, but not the su3gauge that some programs write for any N.
-func ildgFieldName(r *store.Record) (string, error) {
-	links, _ := field.LinksOf(r.Description)
-	name := fmt.Sprintf("%s%dgauge", cmp.Or(links.Group, "su"), links.Colors)
-	format, _ := ildgFrames(r)
-	text, err := r.File().Text(format.Text)
-	if stored, _ := scidac.Lookup(text, "field"); strings.HasPrefix(stored, name) {
-		name = stored
+// physicalPlaquette leaves out the plaquettes that cross an open boundary, which are zero.
+func (f ildgField) physicalPlaquette(g *GaugeStats) float64 {
+	if slices := float64(f.Extents[3]); g.OpenBoundary {
+		return g.Plaquette * 2 * slices / (2*slices - 1)
 	}
-	return name, err
+	return g.Plaquette
+}
+
+// name keeps a suffix that the file gives, but not the su3gauge that some programs write for any N.
+func (f ildgField) name() string {
+	name := fmt.Sprintf("%s%dgauge", cmp.Or(f.links.Group, "su"), f.links.Colors)
+	if strings.HasPrefix(f.ildg.Field, name) {
+		return f.ildg.Field
+	}
+	return name
+}
+
+// update returns "" if the configuration has no number.
+func (f ildgField) update() string {
+	if number, known := f.Trajectory(); known {
+		return strconv.FormatInt(number, 10)
+	}
+	return ""
 }
 
 // posixChecksum reads the record again, in the order of its bytes.
-func posixChecksum(ctx context.Context, r *store.Record) (uint32, error) {
-	p, err := r.Payload(field.StoredView)
+func (f ildgField) posixChecksum(ctx context.Context) (uint32, error) {
+	p, err := f.Payload(field.StoredView)
 	if err != nil {
 		return 0, err
 	}
