@@ -20,11 +20,11 @@ import (
 // A Reading is the stored records that one new record is made from. The new one counts
 // only if the verdict on each of them is good, and their files stood still meanwhile.
 type Reading struct {
-	ctx     context.Context
-	batch   *Batch
-	ledgers []*payload.Ledger
-	changes map[*store.File]int64 // that each file had seen when it was first read
-	notes   []string              // for the batch's Tally, once the record is written
+	ctx      context.Context
+	batch    *Batch
+	verdicts []func(context.Context) error
+	changes  map[*store.File]int64 // that each file had seen when it was first read
+	notes    []string              // for the batch's Tally, once the record is written
 
 	unspent    int64 // of the record's share of the progress
 	finishPass func()
@@ -42,7 +42,7 @@ func (r *Reading) Source(stored *store.Record) (_ field.Source, err error) {
 			return field.Source{}, err
 		}
 	}
-	r.enter(stored, kept[key])
+	r.enter(stored, kept[key].Await)
 	return kept[key].Source(), nil
 }
 
@@ -76,20 +76,24 @@ func (r *Reading) copy(stored *store.Record) (Content, error) {
 		c.checksum = &sum
 	}
 	_, isLinks := field.LinksOf(c.Description)
-	claimed := isLinks && !r.batch.options.NoVerify && len(claims.List) > 0
-	r.enter(stored, ledger)
-	if claimed {
-		err = r.testClaims(stored.Label(), &c, claims)
+	if !isLinks || r.batch.options.NoVerify || len(claims.List) == 0 {
+		r.enter(stored, ledger.Await)
+		return c, nil
 	}
+	r.enter(stored, ledger.AwaitChecksum)
+	err = r.testClaims(stored.Label(), &c, claims)
 	return c, err
 }
 
 func (r *Reading) newLedger(stored *store.Record) (*payload.Ledger, error) {
-	return payload.NewLedger(stored.File().Watch(), stored.Indexed(), payload.Options{Label: stored.Label(), NoVerify: r.batch.options.NoVerify})
+	return payload.NewLedger(stored.File().Watch(), stored.Indexed(), payload.Options{
+		Label: stored.Label(), NoVerify: r.batch.options.NoVerify, CacheDir: r.batch.inputs.reading.CacheDir,
+		Afresh: true, // every byte is read anyway
+	})
 }
 
-func (r *Reading) enter(stored *store.Record, ledger *payload.Ledger) {
-	r.ledgers = append(r.ledgers, ledger)
+func (r *Reading) enter(stored *store.Record, verdict func(context.Context) error) {
+	r.verdicts = append(r.verdicts, verdict)
 	if _, known := r.changes[stored.File()]; !known {
 		r.changes[stored.File()] = stored.File().Changes()
 	}
@@ -130,8 +134,8 @@ func (r *Reading) measureOnce(c *Content) (measure.Gauge, error) {
 }
 
 func (r *Reading) verdict() error {
-	for _, ledger := range r.ledgers {
-		if err := ledger.Await(report.Counting(r.ctx, nil)); err != nil {
+	for _, verdict := range r.verdicts {
+		if err := verdict(report.Counting(r.ctx, nil)); err != nil {
 			return err
 		}
 	}
