@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/pipe"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
@@ -56,9 +57,9 @@ func runCat(c *cli.Context) error {
 		return excerpt.Copy(ctx, screen)
 	}
 	if c.Bool("verdict-last") {
-		return excerpt.Draft(ctx, os.Stdout)
+		return excerpt.Draft(ctx, pipe.Lender(os.Stdout))
 	}
-	return excerpt.Copy(ctx, os.Stdout)
+	return excerpt.Copy(ctx, pipe.Writer(os.Stdout))
 }
 
 // terminal is standard output with control codes spelled out.

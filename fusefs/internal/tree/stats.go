@@ -82,5 +82,46 @@ func (s statsFile) Open() (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openComputed(r, physics.StatsJSONLimit(r, name), &t.errors, func(ctx context.Context) ([]byte, error) { return physics.StatsJSON(ctx, r, name) })
+	return openComputed(r, physics.StatsJSONLimit(r, name), &t.errors, func(ctx context.Context) ([]byte, error) {
+		key := measuredKey{r.File(), r.File().Changes(), r.Number}
+		return measureInTurn(ctx, key, func() ([]byte, error) { return physics.StatsJSON(ctx, r, name) })
+	})
+}
+
+// A measuredKey is one record in one version of its file.
+type measuredKey struct {
+	file    *store.File
+	changes int64
+	record  int
+}
+
+type measured struct {
+	key  measuredKey
+	text []byte
+}
+
+// latestMeasured holds the latest result, except while a reader measures. A measurement takes two
+// time slices of memory and all cores, so the readers of all trees take turns, and those of one record share.
+var latestMeasured = func() chan measured {
+	turn := make(chan measured, 1)
+	turn <- measured{}
+	return turn
+}()
+
+func measureInTurn(ctx context.Context, key measuredKey, measure func() ([]byte, error)) ([]byte, error) {
+	var latest measured
+	select {
+	case latest = <-latestMeasured:
+		defer func() { latestMeasured <- latest }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if latest.key != key {
+		text, err := measure()
+		if err != nil {
+			return nil, err
+		}
+		latest = measured{key, text}
+	}
+	return latest.text, nil
 }
