@@ -25,9 +25,14 @@ type View struct {
 	Float int
 	// Basis names the gamma basis of Dirac fermions and propagators. "" is the stored one.
 	Basis string
+	// Time takes some time slices, as a lattice of their own. Such a view can only be read.
+	Time TimeRange
 	// WholeSites keeps each site in one piece, even where the Layout keeps fields apart.
 	WholeSites bool
 }
+
+// TimeRange is the time slices from From up to, but not including, To. A To of 0 is the lattice's end.
+type TimeRange = field.TimeRange
 
 // ByteOrder is the order of bytes in a word.
 type ByteOrder = field.ByteOrder

@@ -53,7 +53,7 @@ func (r *flagReader) site() field.Description {
 
 func runBinX(c *cli.Context) error {
 	flags := readFlagsOf(c, 0, 0)
-	extents, view, site := flags.extents("dims"), flags.view(), flags.site()
+	extents, view, site := flags.extents("dims"), flags.writtenView(), flags.site()
 	site.Basis = cmp.Or(view.Basis, flags.basis("stored-basis")) // BinX tells only of the payload
 	if extents == nil {
 		flags.fail("give the lattice's extents, as in --dims 4,4,4,8")

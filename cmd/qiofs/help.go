@@ -85,5 +85,8 @@ Usage:
 func spellFlag(flag cli.Flag) (names, text string) {
 	names, text, _ = strings.Cut(flag.String(), "\t")
 	names, _, _ = strings.Cut(names, " [ ") // a flag that may be repeated is spelled twice
+	if strings.HasPrefix(names, "-t ") {    // urfave/cli gives one letter one dash, but -t is mount(8)'s
+		names = "-" + names
+	}
 	return names, text
 }

@@ -161,9 +161,6 @@ func remarks(r survey.RecordInfo) (lines []string) {
 	if r.LayoutError != "" {
 		lines = append(lines, "has no payload in this view: "+r.LayoutError)
 	}
-	if r.GridError != "" {
-		lines = append(lines, "does not follow the grid: "+r.GridError)
-	}
 	return lines
 }
 

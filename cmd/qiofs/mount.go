@@ -113,6 +113,9 @@ func (r *flagReader) writing(path string) *ingest.WriteOptions {
 	case !c.Bool("rw"):
 		options, misplaced = nil, append(misplaced, "chunk", "ildg", "lfn")
 	}
+	if options != nil {
+		r.writtenView()
+	}
 	if i := slices.IndexFunc(misplaced, c.IsSet); i >= 0 {
 		r.fail("--%s is for writing a new file: add --create, or use `qiofs convert`", misplaced[i])
 	}

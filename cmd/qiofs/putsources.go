@@ -20,7 +20,7 @@ func (r *flagReader) inputs() []ingest.Input {
 		return nil
 	}
 	sources := r.c.Args().Tail()
-	model := ingest.Input{Description: r.site(), View: r.view(), BinX: r.text("binx"), XML: r.text("xml")}
+	model := ingest.Input{Description: r.site(), View: r.writtenView(), BinX: r.text("binx"), XML: r.text("xml")}
 	inputs := make([]ingest.Input, len(sources))
 	for i, source := range sources {
 		inputs[i] = model

@@ -19,13 +19,38 @@ func layoutFlags() []cli.Flag {
 }
 
 func viewFlags() []cli.Flag {
-	return append(layoutFlags(),
+	return grouped(groupView, append(layoutFlags(),
 		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(field.Layouts(), ", ")},
 		&cli.StringFlag{Name: "node-order", DefaultText: "the layout's, or x", Usage: "number the nodes with `AXIS` fastest: x, t or z"},
 		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point word of a payload: 32 or 64"},
 		basisFlag(),
+		timeFlag(),
 		&cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"},
-	)
+	)...)
+}
+
+func timeFlag() cli.Flag {
+	return &cli.StringFlag{Name: "t", DefaultText: "all", Usage: "read only the time slices `A:B`, from A up to but not including B"}
+}
+
+func (r *flagReader) timeRange() field.TimeRange {
+	if !r.c.IsSet("t") {
+		return field.TimeRange{}
+	}
+	slices, err := field.ParseTimeRange(r.c.String("t"))
+	if err != nil {
+		r.fail("--t: %v", err)
+	}
+	return slices
+}
+
+// writtenView is the view of data that is to be written.
+func (r *flagReader) writtenView() field.View {
+	view := r.view()
+	if err := view.CheckForWriting(); err != nil {
+		r.fail("--t: %v", err)
+	}
+	return view
 }
 
 func (r *flagReader) view() field.View {
@@ -38,6 +63,7 @@ func (r *flagReader) view() field.View {
 		NodeOrder: lattice.AxisOrder(r.choice("node-order", "", "x", "t", "z")),
 		Float:     32 * r.choice("float", "", "32", "64"),
 		Basis:     r.basis("basis"),
+		Time:      r.timeRange(),
 	}
 	view, err := asked.Resolved()
 	if err != nil || r.c.IsSet("order") && view.Order != asked.Order {

@@ -25,6 +25,7 @@ func (d Description) ArrayShape(view View) ([]int, error) {
 func DescribeArray(extents lattice.Extents, view View, element dtype.Type, shape []int) (Description, error) {
 	d := Description{Extents: extents, Element: element}
 	g, err := geometryOf(d, view)
+	err = cmp.Or(view.CheckForWriting(), err)
 	if err != nil {
 		return d, err
 	}

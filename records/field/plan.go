@@ -52,6 +52,13 @@ func planOf(d Description, view View) (p plan, err error) {
 	return p, nil
 }
 
+func planForWriting(d Description, view View) (plan, error) {
+	if err := view.CheckForWriting(); err != nil {
+		return plan{}, err
+	}
+	return planOf(d, view)
+}
+
 // Normalized returns the simplest view in which d.In(v) has the payload that v gives d. It has no
 // step that changes the numbers. A view that d cannot have comes back as it is, to fail where it is used.
 func Normalized(v View, d Description) View {

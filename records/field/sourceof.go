@@ -8,7 +8,7 @@ import (
 // SourceOf is the inverse of Show: data is a record of the description d, as a
 // view shows it. Its length must therefore be the Size of d.In(view).
 func SourceOf(d Description, view View, data []byte) (Source, error) {
-	p, err := planOf(d, view)
+	p, err := planForWriting(d, view)
 	if err != nil {
 		return Source{}, err
 	}
@@ -18,7 +18,7 @@ func SourceOf(d Description, view View, data []byte) (Source, error) {
 // SourceOver is SourceOf for bytes that are not in memory. It calls storage to
 // get them as a row of items of the given size.
 func SourceOver(d Description, view View, storage func(itemSize int) lattice.Storage) (Source, error) {
-	p, err := planOf(d, view)
+	p, err := planForWriting(d, view)
 	if err != nil {
 		return Source{}, err
 	}
@@ -31,7 +31,7 @@ func SourceOfBox(d Description, view View, box lattice.Box, data []byte) (Source
 	if d.Kind != Field {
 		return Source{}, errs.Invalidf("only a field is written in parts, and this is a record of the kind %s", d.Kind)
 	}
-	p, err := planOf(d, view)
+	p, err := planForWriting(d, view)
 	if err != nil {
 		return Source{}, err
 	}
@@ -55,7 +55,7 @@ type NodeBytes struct {
 
 // Arrange tells a caller that takes a Field in parts where the parts lie.
 func Arrange(d Description, view View) (NodeBytes, error) {
-	p, err := planOf(d, view)
+	p, err := planForWriting(d, view)
 	if err != nil {
 		return NodeBytes{}, err
 	}

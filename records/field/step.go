@@ -11,6 +11,7 @@ type step struct {
 	// and undoes the others, which must therefore come last in the list.
 	changesNumbers bool
 	// show takes the step, and store takes it back. Neither needs to set the Description.
+	// A step has no store only if View.CheckForWriting refuses its view.
 	show, store func(Source) Source
 }
 
@@ -23,6 +24,7 @@ type stepFor func(d Description, view View) (*step, error)
 // they are the same numbers in either precision.
 func viewSteps() []stepFor {
 	return []stepFor{
+		timeStep,
 		rowsStep,
 		widenStep,
 		basisStep,

@@ -43,6 +43,8 @@ type View struct {
 	Float int
 	// Basis names the gamma basis of Dirac fermions and propagators. "" is the stored one.
 	Basis string
+	// Time takes some time slices, as a lattice of their own. Such a view can only be read.
+	Time TimeRange
 	// WholeSites keeps each site in one piece, even where the Layout keeps fields apart.
 	WholeSites bool
 }
@@ -63,6 +65,8 @@ func (v View) Resolved() (View, error) {
 		return v, errs.Invalidf("%w", basisErr)
 	case v.Float != 0 && v.Float != 32 && v.Float != 64:
 		return v, errs.Invalidf("a floating-point word has 32 or 64 bits, not %d", v.Float)
+	case v.Time.check() != nil:
+		return v, v.Time.check()
 	case v.NodeOrder > lattice.ZFastest:
 		return v, errs.Invalidf("there is no node order %s", v.NodeOrder)
 	case code.name == "":
@@ -84,5 +88,5 @@ func (v View) code() codeLayout {
 // leavesBytes reports whether the view asks nothing that needs a record to be understood.
 // A byte order is no such thing, since the record is shown as single bytes.
 func (v View) leavesBytes() bool {
-	return v.Layout == "" && v.Order == lattice.Lex && v.Grid.Volume() == 1 && v.Float == 0 && v.Basis == ""
+	return v.Layout == "" && v.Order == lattice.Lex && v.Grid.Volume() == 1 && v.Float == 0 && v.Basis == "" && v.Time == TimeRange{}
 }

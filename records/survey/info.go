@@ -57,8 +57,6 @@ type RecordInfo struct {
 	// LayoutError says why the record cannot have the view's layout or order of nodes.
 	// It then has no Shape, and Dtype and Size are as stored.
 	LayoutError string `json:"layout_error,omitempty"`
-	// GridError says why a Half record is shown whole, and not node by node.
-	GridError string `json:"grid_error,omitempty"`
 	// View is given only if the record's view arranges it otherwise than the Listing's.
 	View *ViewInfo `json:"view,omitempty"`
 }
@@ -71,6 +69,7 @@ type ViewInfo struct {
 	Layout    string `json:"layout,omitempty"`
 	NodeOrder string `json:"node_order,omitempty"`
 	Float     int    `json:"float,omitempty"`
+	Time      string `json:"t,omitempty"`
 	Basis     string `json:"basis,omitempty"`
 }
 
@@ -104,7 +103,7 @@ func (l Listing) Check() error {
 	if err != nil || l.File.Extents() == nil {
 		return err
 	}
-	_, err = field.Description{Extents: l.File.Extents()}.ArrayShape(field.View{Order: view.Order, Grid: view.Grid})
+	_, err = field.Description{Extents: l.File.Extents()}.ArrayShape(field.View{Order: view.Order, Grid: view.Grid, Time: view.Time})
 	return err
 }
 
@@ -140,11 +139,7 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 		Name: entry.Name, Kind: r.Kind.String(), Datatype: r.Datatype, Dtype: r.Element.String(), Size: r.Size(),
 		Checksum: "absent", Date: r.Date, Lower: r.Box.Lower, Upper: r.Box.Upper, Reason: r.Reason,
 	}
-	err := info.arrange(r.Description, entry.View)
-	switch {
-	case err != nil && r.Kind != field.Opaque && entry.View.Layout == "" && entry.View.NodeOrder == 0 && entry.View.Basis == "":
-		return info, fmt.Errorf("%s: %w", l.Name, err)
-	case err != nil: // the file's other records may well have the layout
+	if err := info.arrange(r.Description, entry.View); err != nil { // the file's other records may well have the view
 		info.LayoutError = err.Error()
 	}
 	// NERSC and MILC files are checkable by sums of their own.
@@ -154,7 +149,8 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	if !arrangeAlike(r.Description, entry.View, l.View) {
 		info.View = new(l.spellView(entry.View))
 	}
-	info.LFN, err = r.LFN()
+	lfn, err := r.LFN()
+	info.LFN = lfn
 	return info, err
 }
 
@@ -174,11 +170,7 @@ func (info *RecordInfo) arrange(stored field.Description, view field.View) error
 	}
 	info.Dtype, info.Size = shown.Element.String(), shown.Size()
 	info.Shape = append([]int{}, shape...) // a scalar's is [], not null
-	if stored.Kind == field.Half && (view.Layout != "" || view.NodeOrder != 0) {
-		if _, err := stored.Node(view, 0); err != nil {
-			info.GridError = err.Error()
-		}
-	}
+	info.Lower, info.Upper = shown.Box.Lower, shown.Box.Upper
 	return nil
 }
 
@@ -194,7 +186,7 @@ func arrangeAlike(d field.Description, a, b field.View) bool {
 
 func (l Listing) spellView(view field.View) ViewInfo {
 	view, _ = view.Resolved() // a bad view is spelled as it was given
-	info := ViewInfo{Order: view.Order.String(), Grid: slices.Clone(view.Grid), ByteOrder: "little", Layout: view.Layout, Float: view.Float, Basis: view.Basis}
+	info := ViewInfo{Order: view.Order.String(), Grid: slices.Clone(view.Grid), ByteOrder: "little", Layout: view.Layout, Float: view.Float, Basis: view.Basis, Time: view.Time.String()}
 	if view.NodeOrder != 0 {
 		info.NodeOrder = view.NodeOrder.String()
 	}
