@@ -78,7 +78,7 @@ func callerOf(ctx context.Context) tree.Caller {
 // processOf is callerOf with what /proc tells.
 func processOf(ctx context.Context) tree.Caller {
 	by := callerOf(ctx)
-	by.Process, by.Killed = host.Caller(by.Thread).Closing()
+	by.Process = host.Caller(by.Thread).Process()
 	return by
 }
 

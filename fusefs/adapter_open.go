@@ -22,15 +22,6 @@ func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, 
 	if !isMutable {
 		return nil, 0, syscall.EACCES
 	}
-	if flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDWR) { // it can read the old contents too
-		if r, err := f.Open(); err == nil { // OpenToWrite tells of any other error
-			err = awaitVerdict(ctx, r)
-			r.Close()
-			if err != nil {
-				return nil, 0, errnoOf(err)
-			}
-		}
-	}
 	h, err := f.OpenToWrite(int(flags), processOf(ctx))
 	return &openFile{reader: h}, fuse.FOPEN_DIRECT_IO, errnoOf(err)
 }

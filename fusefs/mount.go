@@ -16,6 +16,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
@@ -49,7 +50,7 @@ func Mount(path, dir string, options Options) (*Server, error) {
 	path = host.Resolve(path)
 	needed := []string{path, options.Read.CacheDir}
 	if options.Write != nil {
-		needed = append(needed, tree.StagingOf(path))
+		needed = append(needed, stage.DirOf(path))
 	}
 	err := s.point.prepare(needed...)
 	if err == nil {
@@ -111,7 +112,7 @@ func (s *Server) attach(root *inode, source string, options Options) (err error)
 		MaxWrite: maxRequest, MaxBackground: maxBackground, DirectMount: true, DisableXAttrs: true, DisableReadDirPlus: true,
 		DisableSplice:            true, // it fails for replies of this size
 		ExplicitDataCacheControl: true, // or each read of a cached file would ask for its attributes
-		ExtraCapabilities:        extraCapabilities,
+		ExtraCapabilities:        capabilities(options.Write != nil),
 	})
 	if err != nil {
 		return fmt.Errorf("%s: cannot mount: %w", s.point.dir, host.ExplainMountFailure(err, options.AllowOther))

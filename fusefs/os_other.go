@@ -3,7 +3,6 @@
 package fusefs
 
 // Mounting is for Linux. These let the commands that need no mount build elsewhere.
-const (
-	extraCapabilities = 0
-	openDirect        = 0
-)
+const openDirect = 0
+
+func capabilities(bool) uint64 { return 0 }

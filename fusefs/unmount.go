@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
-	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/ingest"
 )
@@ -85,5 +85,5 @@ func discardStaged(path string) error {
 	} else if err == nil {
 		defer writer.Close()
 	}
-	return os.RemoveAll(tree.StagingOf(path))
+	return os.RemoveAll(stage.DirOf(path))
 }

@@ -56,10 +56,10 @@ os.mkdir(N)
 with open(N + "/record.xml", "w") as xml:
     np.save("m/npy/new.npy", array("f8", LEX)); sh("untouched"); xml.write("<mine/>")`,
 			"xml records/0002/record.xml '<mine/>'; settled"),
-		writeArrayCase("a staged array outlives its record", `
-with open("m/npy/0000.npy", "r+b") as f: f.write(b"\x93")`, `
-			rm -r $R/0000; holds v; : <> m/npy/0000.npy; cmp -i 128:0 m/npy/0000.npy a/payload
-			rm m/npy/0000.npy; settled`),
+		{name: "a staged array outlives its record", script: `
+			cp m/npy/0000.npy whole; head -c 128 whole > m/npy/0000.npy
+			rm -r $R/0000; holds v; tail -c +129 whole >> m/npy/0000.npy
+			cmp a/payload $R/0000/payload; settled`},
 		writeArrayCase("refusals", `
 for reason, a in [("leading axes", array("f8", (4, 4, 4, 8))), ("object", np.array([None, 1])), ("structured", np.zeros(LEX, "f8,i4")),
         ("f2", array("f2", LEX)), ("b1", array("?", LEX)), ("U1", np.array(["a"])), ("at least 1", np.zeros(0))]:
@@ -71,25 +71,24 @@ np.save("good.npy", array("f8", LEX))`, `
 			head -c 1000 good.npy > short; cat good.npy short > long
 			for bad in short long b/record.xml; do fails 'Invalid argument' cp $bad m/npy/bad.npy; done
 			rm m/npy/bad.npy; untouched; settled`),
-		writeArrayCase("open_memmap waits for every page", `
-a = array("c16", LEX + (3,))
-m = open_memmap("m/npy/new.npy", "w+", a.dtype, a.shape); m.flush(); sh("untouched")
-m[:4] = a[:4]; m.flush(); del m; sh("untouched; says \"waits for every byte\"")
-m = open_memmap("m/npy/new.npy", "r+"); m[4:] = a[4:]; m.flush(); sh("xml records/0002/checksum \"$(cat m/records/new/checksum)\"")
-del m; remount(); same(np.load("m/npy/0002.npy"), a)`, "settled"),
-		writeArrayCase("a killed writer of a mapping commits nothing", `
-for mode in "w+", "r+":
-    if os.fork() == 0:
-        m = np.memmap("m/records/0000/payload", "u1", mode, shape=SIZE); m[::576] = 1
-        os.kill(os.getpid(), signal.SIGKILL)
-    os.wait(); sh("soon says \"waits for every byte\"; untouched")`,
+		writeArrayCase("a writable mapping is refused", `
+def refused(number, mapping):
+    try: mapping()
+    except OSError as e: assert e.errno == number, e
+    else: sys.exit("it was mapped")
+    sh("soon says np.memmap; says np.save; untouched")
+refused(errno.EPERM, lambda: np.load("m/npy/0000.npy", mmap_mode="r+"))
+refused(errno.EPERM, lambda: np.memmap("m/records/0000/payload", "u1", "r+"))
+remount(); refused(errno.ENODEV, lambda: open_memmap("m/npy/new.npy", "w+", "c16", LEX)); os.remove("m/npy/new.npy")
+remount(); refused(errno.ENODEV, lambda: np.memmap("m/records/0000/payload", "u1", "w+", shape=SIZE))`,
 			"cp b/payload $R/0000; cp a/record.xml b; holds b v; settled"),
-		writeArrayCase("memmap waits for every page", `
-sh("mkdir " + N + "; cp b/binx.xml b/record.xml " + N)
-m = np.memmap(N + "/payload", "u1", "w+", shape=SIZE); del m; sh("untouched")
-m = np.memmap(N + "/payload", "u1", "w+", shape=SIZE); m.flush(); sh("untouched")
-m[:] = np.fromfile("b/payload", "u1"); del m; sh("soon test ! -e f.staged; holds a v b")
-m = np.memmap("m/records/0000/payload", "u1", "r+"); m[:] = np.fromfile("z/payload", "u1"); m.flush()`,
-			"cp a/record.xml z; holds z v b; settled"),
+		writeArrayCase("what was saved can be mapped for reading", `
+for a in array("c16", LEX + (3,)), np.asfortranarray(array("f4", LEX)):
+    np.save("m/npy/new.npy", a); same(np.load("m/npy/new.npy", mmap_mode="r"), a)
+    changed = np.load("m/npy/new.npy", mmap_mode="c"); changed[0] = 0; same(np.load("m/npy/new.npy"), a)`, "settled"),
+		writeArrayCase("room that is made for others is not stored", `
+with open("m/records/0000/payload", "wb") as f: f.seek(SIZE - 1); f.write(bytes(1))
+sh("untouched")
+with open("m/records/0000/payload", "r+b") as f: f.write(load("b/payload"))`, "cp a/record.xml b; holds b v; settled"),
 	})
 }

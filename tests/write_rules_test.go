@@ -146,7 +146,7 @@ os.pwrite(fd, b"x", SIZE - 1); os.pwrite(fd, b"x", 0); os.close(fd)'
 func TestWriteEdits(t *testing.T) {
 	writeCases(t, []writeCase{
 		{name: "a close with nothing written", script: `
-			: >> $R/0000/payload; : >> $R/0000/record.xml; touch $R/0001/* m/file.xml
+			: >> $R/0000/record.xml; touch $R/0001/* m/file.xml
 			settled; untouched
 			: > $R/0000/payload; sync $R/0000; untouched`},
 		{name: "cp -r into a record that exists", script: `
@@ -172,11 +172,20 @@ func TestWriteEdits(t *testing.T) {
 			cp b/binx.xml b/record.xml $N; holds a v b
 			rm -r $N; cmp - b/payload <&3; test $(stat -Lc %s /dev/fd/3) = $SIZE`},
 		{name: "a payload is replaced only whole", script: `
-			dd if=b/payload of=$R/0000/payload bs=4096 count=1 conv=notrunc status=none
-			says 'waits for every byte'; untouched
-			cmp -n 4096 b/payload $R/0000/payload; cmp -i 4096 a/payload $R/0000/payload
+			for path in $R/0000/payload m/npy/0000.npy; do
+				fails 'not permitted' dd if=b/payload of=$path bs=4096 count=1 conv=notrunc
+				fails 'not permitted' dd if=b/payload of=$path bs=4096 count=1 seek=1
+				fails 'not permitted' truncate -s 4096 $path
+			done
+			says 'truncate it first'; untouched; settled; cmp a/payload $R/0000/payload
+			truncate -s 0 $R/0000/payload
 			dd if=b/payload of=$R/0000/payload bs=4096 skip=1 seek=1 conv=notrunc status=none
+			says 'waits for every byte'; untouched
+			dd if=b/payload of=$R/0000/payload bs=4096 count=1 conv=notrunc status=none
 			cp a/record.xml b; holds b v; settled`},
+		{name: "a program that fails leaves the old text", script: `
+			fails '' sh -c 'echo >&2; exec > m/file.xml; echo "<half"; exit 1'
+			says failed; sync m/file.xml; untouched`},
 		{name: "cp -r over records", script: `
 			for name in b v eo a eo z; do
 				cp -r $name/. $R/0000; holds $name v; diff -r $name $R/0000; settled

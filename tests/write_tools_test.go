@@ -34,7 +34,17 @@ func TestWriteWithEverydayTools(t *testing.T) {
 			tar -xf t.tar -C $R; holds a v b eo; settled
 			tar -c --sort=name -C v . | tar -x -C $R/0000; holds v v b eo; settled`},
 		{name: "rsync", needs: []string{"rsync"}, script: "FLAGS=" + rsync},
-		{name: "rsync in place", needs: []string{"rsync"}, script: "FLAGS=--inplace" + rsync},
+		{name: "rsync in place", needs: []string{"rsync"}, script: `
+			rsync -a --inplace b $R; holds a v b; cp f before
+			fails 'not permitted' rsync -aI --inplace z/payload $R/b/; untouched; settled`},
+		{name: "rsync tells payloads apart", needs: []string{"rsync"}, script: `
+			cp f twin; cp b/payload $R/0000; cp -r z $N; cp -p f copy; touch -r copy twin
+			qiofs mount all lex; qiofs mount all eo.d --order even-odd; qiofs mount twin twin.d; qiofs mount copy copy.d
+			for from in {lex,eo.d}/records/000{0,1} {twin.d,copy.d}/records/0000 $N $R/0000; do
+				rsync -a $from/ out; diff -r $from out
+			done
+			rsync -a lex/records out; qiofs unmount lex; qiofs mount all lex
+			test -z "$(rsync -ai lex/records out)"; chmod -R u+w out`},
 		{name: "rsync with delayed updates", needs: []string{"rsync"}, script: "FLAGS=--delay-updates" + rsync},
 		{name: "sed", script: `
 			sed -i s/a/edited/ $R/0000/record.xml; xml records/0000/record.xml '<edited/>'

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -34,28 +35,48 @@ func (s status) field(name string) string {
 	return string(bytes.TrimSpace(line))
 }
 
-// processIn returns the process that the thread belongs to.
-func (c Caller) processIn(s status) int {
-	if process, err := strconv.Atoi(s.field("Tgid")); err == nil {
-		return process
-	}
-	return int(c)
+// A Process is what the commit rule asks about a caller.
+type Process struct {
+	ID     int
+	Dying  bool // it is ending by a signal, or with a status other than 0
+	Copies bool // it is a program that copies files, and may skip their zeros
 }
 
-// Closing returns the process of a caller that closes a file, and whether a signal is ending it.
-func (c Caller) Closing() (process int, killed bool) {
-	s := status(c.read("status"))
+var copiers = strings.Fields("cp mv install dd tar bsdtar cpio rsync")
+
+// Process returns the process that the thread belongs to.
+func (c Caller) Process() Process {
+	s := status("\n" + string(c.read("status")))
+	p := Process{ID: int(c), Copies: slices.Contains(copiers, s.field("Name"))}
+	if group, err := strconv.Atoi(s.field("Tgid")); err == nil {
+		p.ID = group
+	}
 	// stat blocks during an exec, which also closes files, so read it only for
 	// a process that has already given up its memory.
-	if len(s) > 0 && s.field("VmSize") == "" {
+	if s.field("VmSize") == "" {
 		const exitCodeField = 52 - 3 // proc(5) counts from 1, and the name ends field 2
 		stat := c.read("stat")
-		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > exitCodeField {
-			code, _ := strconv.Atoi(string(fields[exitCodeField]))
-			killed = syscall.WaitStatus(code).Signaled()
-		}
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		p.Dying = len(fields) > exitCodeField && string(fields[exitCodeField]) != "0"
 	}
-	return c.processIn(s), killed
+	return p
+}
+
+// WhileAlive returns a context that ends if the thread is killed. A signal that
+// it handles does not end it, since programs overlook EINTR from close.
+func (c Caller) WhileAlive(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	go func() {
+		defer cancel()
+		for isAlive := true; isAlive; isAlive = c.Fate() != Killed && !c.IsGone() {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(100 * time.Millisecond):
+			}
+		}
+	}()
+	return ctx, cancel
 }
 
 // call returns the number and arguments of the system call that the thread

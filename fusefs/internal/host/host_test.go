@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"testing"
 )
 
@@ -37,13 +38,13 @@ func TestEveryThreadBelongsToThisProcess(t *testing.T) {
 		t.Skip("skipped for want of /proc")
 	}
 	for _, thread := range threads {
-		s, _ := os.ReadFile("/proc/self/task/" + thread.Name() + "/status")
-		if got := Caller(1).processIn(s); len(s) > 0 && got != os.Getpid() {
+		id, _ := strconv.Atoi(thread.Name())
+		if got := Caller(id).Process().ID; got != os.Getpid() && !Caller(id).IsGone() {
 			t.Errorf("thread %s is in process %d", thread.Name(), got)
 		}
 	}
-	if process, killed := Caller(os.Getpid()).Closing(); process != os.Getpid() || killed {
-		t.Errorf("found process %d, killed %v", process, killed)
+	if p := Caller(os.Getpid()).Process(); p != (Process{ID: os.Getpid()}) {
+		t.Errorf("found %+v", p)
 	}
 }
 

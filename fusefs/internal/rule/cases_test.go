@@ -65,13 +65,13 @@ func sparseCopy(d *driver, h Handle) code {
 	return d.close(h)
 }
 
-// rows follow the cases in docs/writing.md. Those about names alone are tested in package tree.
+// rows follow the cases in docs/editing.md. Those about names alone are tested in package tree.
 var rows = []row{
 	{name: "the last file commits", start: empty, calls: putting("p=ABCD r=<x> b=a4"), disk: fresh},
 	{name: "a missing file is awaited", start: empty, calls: putting("p=ABCD b=a4"), waits: "waits for record.xml"},
 	{name: "fsync commits", start: begun, disk: fresh, calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
-		return d.judge(Payload, Sync{Part: Payload, Handle: h, Process: 1})
+		return d.judge(Sync{Part: Payload, Handle: h, Process: 1})
 	})},
 	{name: "an open writer is awaited", start: stored, disk: old, waits: "record.xml to be closed", calls: opening(XML, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "<ha")
@@ -81,7 +81,7 @@ var rows = []row{
 	{name: "a close with nothing written", start: stored, disk: old, waits: "to be closed",
 		calls: opening(XML, trunc, func(d *driver, h Handle) code { return d.flush(h, Close{}) })},
 	{name: "the last close may then commit", start: stored, disk: record{"a4", "OLD!", ""}, calls: opening(XML, trunc, (*driver).close)},
-	{name: "an open alone changes nothing", start: stored, disk: old, calls: opening(Payload, 0, (*driver).close)},
+	{name: "an open alone changes nothing", start: stored, disk: old, calls: opening(Payload, syscall.O_NONBLOCK, (*driver).close)},
 
 	{name: "a child closes", start: begun, waits: "to be closed", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
@@ -125,7 +125,7 @@ var rows = []row{
 	{name: "a checksum is mended", start: begun, calls: putting("c=WHAT p=ABCD c=ABCD"), disk: fresh},
 	{name: "a new copy's checksum is not held against the last payload", start: stored, calls: putting("p=ABCD ; b=a4 c=NEXT"), disk: fresh, waits: "a new payload"},
 
-	{name: "gaps are zeros in a sparse copy", start: begun, calls: opening(Payload, trunc, sparseCopy), disk: record{"a4", "0B00", "<x>"}},
+	{name: "gaps are zeros in a sparse copy", start: begun, calls: opening(Payload, trunc|copier, sparseCopy), disk: record{"a4", "0B00", "<x>"}},
 	{name: "or if renamed into place", start: begun, disk: record{"a4", "0B00", "<x>"}, calls: func(d *driver) code { return d.rename(Payload, "0B00") }},
 	{name: "or if the checksum matches", start: begun, disk: record{"a4", "0B00", "<x>"}, calls: func(d *driver) code {
 		d.put(Checksum, "0B00")
@@ -135,44 +135,29 @@ var rows = []row{
 		d.put(Checksum, "ABCD")
 		return sparseCopy(d, d.open(Payload, 1, readWrite))
 	}},
-	{name: "nor in a mapping", start: begun, calls: opening(Payload, trunc|readWrite, sparseCopy), waits: "every byte"},
-	{name: "nor if the size came first", start: begun, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
+	{name: "nor for a mapping", start: begun, calls: opening(Payload, trunc|readWrite|copier, sparseCopy), waits: "np.memmap"},
+	{name: "nor for a program that may leave them to others", start: stored, disk: old, calls: opening(Payload, trunc, sparseCopy), waits: "every byte"},
+	{name: "nor for a copy of one part", start: begun, calls: opening(Payload, copier, sparseCopy), waits: "every byte"},
+	{name: "nor if another writer has joined in", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc|copier, func(d *driver, h Handle) code {
+		other := d.open(Payload, 2, 0)
+		d.write(other, 0, "A")
+		d.close(other)
+		return sparseCopy(d, h)
+	})},
+	{name: "a sparse copy of nothing but zeros", start: stored, disk: record{"a4", "0000", "<x>"}, calls: opening(Payload, trunc|copier, func(d *driver, h Handle) code {
 		d.truncate(Payload, h, 4)
-		return sparseCopy(d, h)
+		return d.flush(h, Close{})
 	})},
-	{name: "nor if offsets fall", start: begun, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
-		d.write(h, 3, "D")
-		return sparseCopy(d, h)
-	})},
-	{name: "nor if another writer has it open", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
-		d.open(Payload, 2, 0)
-		return sparseCopy(d, h)
-	})},
-	{name: "nor if one had it open before", start: stored, disk: old, waits: "every byte", calls: opening(Payload, 0, func(d *driver, _ Handle) code {
-		return sparseCopy(d, d.open(Payload, 2, trunc))
-	})},
-	{name: "nor if children inherited it", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
-		d.write(h, 3, "D")
-		defer d.release(h)
-		return d.flush(h, Close{Shared: true})
-	})},
-	{name: "nor if some children wrote and one did not", start: stored, disk: old, waits: "every byte", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
-		d.writeAs(2, h, 0, "A")
-		d.writeAs(3, h, 3, "D")
-		d.flush(h, Close{Process: 3})
-		return d.close(h)
-	})},
-	{name: "nor if the writer cannot be seen", start: begun, waits: "every byte", calls: func(d *driver) code { return sparseCopy(d, d.open(Payload, 0, trunc)) }},
 
 	{name: "a killed writer of text", start: stored, disk: old, waits: "killed", calls: opening(XML, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "<ha")
-		d.flush(h, Close{Killed: true})
+		d.flush(h, Close{Dying: true})
 		d.release(h)
 		return d.sync()
 	})},
-	{name: "a killed writer of a mapping", start: stored, disk: old, waits: "every byte", calls: opening(Payload, readWrite, func(d *driver, h Handle) code {
+	{name: "a killed writer that may have meant to write again", start: stored, disk: old, waits: "killed", calls: opening(Payload, trunc, func(d *driver, h Handle) code {
 		d.write(h, 0, "ABCD")
-		d.flush(h, Close{Killed: true})
+		d.flush(h, Close{Dying: true})
 		d.release(h)
 		return d.sync()
 	})},
@@ -191,10 +176,19 @@ var rows = []row{
 	{name: "file.xml is edited", start: fileXML, calls: putting("b=<g>"), disk: record{binx: "<g>"}},
 
 	{name: "a payload is replaced", start: stored, calls: putting("p=ABCD"), disk: fresh},
-	{name: "only whole", start: stored, disk: old, waits: "every byte", calls: opening(Payload, 0, func(d *driver, h Handle) code {
+	{name: "never in place", start: stored, disk: old, errno: code(syscall.EPERM), calls: opening(Payload, syscall.O_NONBLOCK, func(d *driver, h Handle) code {
 		d.write(h, 0, "AB")
 		return d.close(h)
 	})},
+	{name: "by several writers once it is truncated", start: stored, disk: fresh, calls: func(d *driver) (errno code) {
+		d.truncate(Payload, 0, 0)
+		for offset, text := range map[int]string{0: "AB", 2: "CD"} {
+			h := d.open(Payload, 2+offset, 0)
+			d.write(h, offset, text)
+			errno += d.close(h)
+		}
+		return errno
+	}},
 	{name: "with binx.xml first if the shape changes", start: stored, calls: putting("b=a2 p=AB"), disk: record{"a2", "AB", "<x>"}},
 
 	{name: "the same binx.xml and checksum", start: stored, calls: putting("b=a4 c=OLD!"), disk: old},

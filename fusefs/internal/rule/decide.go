@@ -72,10 +72,23 @@ func (s *State) refuse(err error) Action {
 	return answer(err)
 }
 
-// Waits says why something that is Changed is not committed yet.
+// Waits says why something that is staged is not committed yet.
 func (s State) Waits() string {
-	return cmp.Or(s.hitch().reason, s.failure, "is complete; `sync` on it, or on a file in it, commits it")
+	reason := cmp.Or(s.hitch().reason, s.failure, "is complete; `sync` on it, or on a file in it, commits it")
+	if s.Kind == Scratch {
+		reason = "a scratch file, which is never stored; rename it into place or remove it"
+	}
+	// The kernel refuses a mapping without telling us, so this can only be a guess.
+	for _, f := range s.Files {
+		if f.mayBeMapped && (f.hasGap() || f.InUse()) {
+			return reason + ". " + noMapping
+		}
+	}
+	return reason
 }
+
+const noMapping = "A shared writable mapping (mmap, np.memmap) is refused with ENODEV: " +
+	"fill the array in memory and save it whole, as np.save and tofile do, or use write"
 
 func (s *State) hitch() hitch {
 	if s.Kind == Record {
@@ -118,7 +131,8 @@ func (s *State) recordFault() hitch {
 	case payload.Staged && !payload.InUse() && payload.Size != binx.Describes:
 		ofBinX = hitch{errno: syscall.EINVAL, reason: fmt.Sprintf("expected a payload of %d bytes, as binx.xml describes, found %d", binx.Describes, payload.Size)}
 		// A payload that has been refused once does not count against the binx.xml of the next copy.
-		ofBinX.blames = [Parts]bool{Payload: payload.whole, BinX: payload.whole && s.round.parts[Payload] && !s.round.concluded}
+		isOfThisCopy := s.round.parts[Payload] && !s.round.concluded
+		ofBinX.blames = [Parts]bool{Payload: payload.whole, BinX: payload.whole && isOfThisCopy}
 	}
 	if checksum.Staged && !checksum.InUse() && checksum.Fault != "" {
 		ofChecksum = fault(Checksum, "checksum: "+checksum.Fault)
@@ -153,7 +167,7 @@ func (s *State) absence() hitch {
 func (s *State) payloadHitch() hitch {
 	binx, checksum, payload := s.Files[BinX], s.Files[Checksum], s.Files[Payload]
 	switch {
-	case payload.Staged && payload.awaitsBytes() && (!checksum.Staged || payload.Overlay):
+	case payload.Staged && payload.awaitsBytes() && !checksum.Staged:
 		// With a checksum, the Commit finds out whether the gaps are zeros.
 		return waiting("payload " + payload.gapReason())
 	case payload.Staged:
@@ -172,7 +186,7 @@ func (s *State) blamesMismatch() [Parts]bool {
 	return [Parts]bool{all, all, all, all}
 }
 
-func (f File) awaitsBytes() bool { return f.hasGap() && (!f.sparse.zeros || f.Overlay) }
+func (f File) awaitsBytes() bool { return f.hasGap() && !f.gapsAreZeros }
 
 func (f File) gapReason() string {
 	return fmt.Sprintf("waits for every byte to be written; the first gap is from byte %d to %d", f.GapFrom, f.GapTo)

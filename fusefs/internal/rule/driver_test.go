@@ -33,7 +33,6 @@ type fake struct {
 	data    []byte
 	written []bool
 	staged  bool
-	overlay bool
 }
 
 type opened struct {
@@ -60,18 +59,17 @@ func (f *fake) resize(size int) {
 	f.data, f.written = f.data[:size], append(f.written, make([]bool, size)...)[:size]
 }
 
-// stage copies text, but lets old data show through.
+// stage copies what is stored.
 func (d *driver) stage(part Part) *fake {
 	f := d.files[part]
 	if !f.staged {
-		f.staged, f.overlay = true, d.isData(part) && len(f.data) > 0
-		f.written = slices.Repeat([]bool{!d.isData(part)}, len(f.data))
+		f.staged, f.written = true, slices.Repeat([]bool{true}, len(f.data))
 	}
 	return f
 }
 
 func (d *driver) measure(part Part, f *fake) Contents {
-	c := Contents{Size: int64(len(f.data)), Overlay: f.staged && f.overlay}
+	c := Contents{Size: int64(len(f.data))}
 	if gap := slices.Index(f.written, false); gap >= 0 && f.staged {
 		c.GapFrom, c.GapTo = int64(gap), int64(gap+1)
 	}
@@ -106,12 +104,9 @@ func (d *driver) inspect() {
 }
 
 // judge returns the errno of a call that may commit.
-func (d *driver) judge(part Part, e Event) code {
+func (d *driver) judge(e Event) code {
 	d.inspect()
 	action := d.step(e)
-	if action.Unwrite {
-		clear(d.files[part].written)
-	}
 	if action.Verb == Commit {
 		action = d.step(d.commit(action.NewData))
 	}
@@ -145,13 +140,19 @@ func (d *driver) commit(newData bool) Event {
 	return Committed{newData}
 }
 
+// copier is a flag that stands for a program such as cp.
+const copier = syscall.O_NOCTTY
+
+// open returns 0 if it is refused.
 func (d *driver) open(part Part, process, flags int) Handle {
 	h, creates := Handle(len(d.opened)+1), d.files[part] == nil
 	if creates {
-		d.files[part] = &fake{staged: true}
+		d.files[part], flags = &fake{staged: true}, flags|syscall.O_CREAT
 	}
 	d.opened[h] = &opened{part, process}
-	d.step(Open{Part: part, Handle: h, Process: process, ReadsToo: flags&syscall.O_RDWR != 0, Creates: creates})
+	if d.step(Open{Part: part, Handle: h, Process: process, Flags: flags, Copies: flags&copier != 0}).Err != nil {
+		return 0
+	}
 	if flags&syscall.O_TRUNC != 0 {
 		d.truncate(part, h, 0)
 	}
@@ -162,14 +163,16 @@ func (d *driver) truncate(part Part, h Handle, size int) {
 	if d.step(Truncate{part, h, int64(size)}).Verb == Wait {
 		f := d.stage(part)
 		f.resize(size)
-		f.overlay = f.overlay && size > 0
 		d.inspect()
 	}
 }
 
 func (d *driver) writeAs(process int, h Handle, offset int, text string) code {
 	part := d.opened[h].part
-	f := d.stage(part)
+	f := d.files[part]
+	if !d.Bars(part, h) {
+		d.stage(part)
+	}
 	if err := d.step(Write{part, h, process, int64(offset), int64(len(text))}).Err; err != nil {
 		return errnoOf(err)
 	}
@@ -191,10 +194,10 @@ func (d *driver) flush(h Handle, c Close) code {
 	}
 	d.inspect()
 	c.Part, c.Handle, c.Thread, c.Shared = o.part, h, c.Process, c.Shared && d.AsksIfShared(o.part, h, c.Process)
-	return d.judge(o.part, c)
+	return d.judge(c)
 }
 
-func (d *driver) release(h Handle) { d.judge(d.opened[h].part, Release{d.opened[h].part, h}) }
+func (d *driver) release(h Handle) { d.judge(Release{d.opened[h].part, h}) }
 
 func (d *driver) close(h Handle) code {
 	defer d.release(h)
@@ -218,7 +221,7 @@ func (d *driver) rename(part Part, text string) code {
 		f.written = append(f.written, b != '0')
 	}
 	d.files[part] = f
-	errno := d.judge(part, Rename{part, File{Contents: d.measure(part, f)}})
+	errno := d.judge(Rename{part, File{Contents: d.measure(part, f)}})
 	if errno != 0 {
 		d.State, d.files[part] = before, old
 	}
@@ -230,4 +233,4 @@ func (d *driver) unlink(part Part) {
 	d.step(Unlink{part})
 }
 
-func (d *driver) sync() code { return d.judge(Only, Sync{}) }
+func (d *driver) sync() code { return d.judge(Sync{}) }

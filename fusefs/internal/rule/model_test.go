@@ -44,7 +44,7 @@ func (m *model) advance() (closed bool) {
 	case w == nil:
 		m.begin(part)
 	case luck == 2: // a child of the writer ends
-		m.flush(w.handle, Close{Process: -1, Killed: m.random.IntN(2) == 0})
+		m.flush(w.handle, Close{Process: -1, Dying: m.random.IntN(2) == 0})
 	case luck == 3 && len(w.pending) > 1 && len(w.pending) < len(w.text):
 		// With one byte to go, it would leave what another program might have meant.
 		w.killed = true
@@ -73,7 +73,7 @@ func (m *model) begin(part Part) {
 func (m *model) end(part Part) (closed bool) {
 	w := m.writers[part]
 	m.writers[part], m.done[part], m.late = nil, w, append(m.late, w.handle)
-	return m.flush(w.handle, Close{Killed: w.killed}) == 0 && !w.killed
+	return m.flush(w.handle, Close{Dying: w.killed}) == 0 && !w.killed
 }
 
 // complete returns the record that the finished files make up, if they agree.
@@ -132,7 +132,7 @@ func TestStepLeavesTheOldStateAlone(t *testing.T) {
 	h := d.open(Payload, 1, trunc)
 	state := d.State
 	before := fmt.Sprint(state)
-	for _, e := range []Event{Write{Payload, h, 1, 0, 4}, Close{Part: Payload, Handle: h, Process: 1, Killed: true}, Release{Payload, h}, Unlink{BinX}} {
+	for _, e := range []Event{Write{Payload, h, 1, 0, 4}, Close{Part: Payload, Handle: h, Process: 1, Dying: true}, Release{Payload, h}, Unlink{BinX}} {
 		if next, _ := Step(state, e); fmt.Sprint(state) != before || fmt.Sprint(next) == before {
 			t.Errorf("%T: expected a new state beside the old one", e)
 		}

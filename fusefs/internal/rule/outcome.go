@@ -22,7 +22,7 @@ func (e Committed) apply(s *State) Action {
 }
 
 func (f *File) settle() {
-	f.Staged, f.whole, f.sparse, f.Contents = false, false, sparse{}, Contents{Size: f.Size}
+	*f = File{Present: f.Present, Contents: Contents{Size: f.Size}, handles: f.handles}
 }
 
 // Failed says that a Commit stored nothing.

@@ -2,7 +2,7 @@
 //
 // A file system is told of opens, writes, closes and renames, but never that a
 // record is finished. The rule infers it: a record directory commits at the
-// close, fsync or rename that leaves it changed and complete. docs/writing.md
+// close, fsync or rename that leaves it changed and complete. docs/editing.md
 // has the cases, and the table test here has a row for each.
 //
 // The rule is the pure function [Step]. It touches no file, lock or clock, and
@@ -50,8 +50,6 @@ type Action struct {
 	Err  error
 	// NewData says that a Commit stores a payload, and not just text.
 	NewData bool
-	// Unwrite says that from now on no byte of the event's file counts as written.
-	Unwrite bool
 }
 
 // A Refusal is an errno and the reason for it.
@@ -63,7 +61,8 @@ type Refusal struct {
 func (r Refusal) Error() string { return r.Reason }
 func (r Refusal) Unwrap() error { return r.Errno }
 
-func refusal(errno syscall.Errno, format string, args ...any) error {
+// Refusef returns a Refusal.
+func Refusef(errno syscall.Errno, format string, args ...any) error {
 	return Refusal{errno, fmt.Sprintf(format, args...)}
 }
 

@@ -76,16 +76,25 @@ type File struct {
 	author  int    // the process that last finished writing it
 	whole   bool   // its writer meant it to be all there is
 	spoiled string // why it must not commit, whatever it holds
-	sparse  sparse
+
+	// gapsAreZeros is so of a sparse copy, and of a file that was renamed into place.
+	// Any other gap is somebody's part that has yet to come.
+	gapsAreZeros bool
+	mayBeMapped  bool // it was opened as a writable mapping needs
 }
+
+// Why a file is spoiled.
+const (
+	writerDied  = "its writer was killed or failed"
+	writeFailed = "a write to it failed"
+	overlong    = "more was written than fits"
+)
 
 // Contents is what the rule needs to know of a file's bytes. See [Found].
 type Contents struct {
 	Size int64
 	// GapFrom and GapTo bound the first bytes that nobody wrote. They are equal if there are none.
 	GapFrom, GapTo int64
-	// Overlay says that old bytes, and not zeros, show through the gaps.
-	Overlay bool
 	// Fault says why a binx.xml, a checksum or an array's header cannot be used.
 	Fault string
 	// Cut says that an array ends inside its header, or right after it.
@@ -98,40 +107,30 @@ type Contents struct {
 
 func (c Contents) hasGap() bool { return c.GapFrom != c.GapTo }
 
-// sparse tells whether a file's gaps are meant as zeros. They are if a lone
-// writer emptied it and then only skipped forward, as a sparse copy does.
-type sparse struct {
-	writer Handle // that writer, while it qualifies
-	zeros  bool
-}
-
 // A Handle names an open file description, which duplicates and children share. 0 is none.
 type Handle uint64
 
 type handle struct {
-	id       Handle
-	opener   int // a process
-	readsToo bool
-	thread   int   // of the latest write
-	passedOn bool  // more than one thread has written
-	owner    bool  // it emptied the file or made it exclusively, so it answers for the size
-	writing  bool  // it is in the middle of writing
-	wrote    bool  // since its opener last closed it
-	closed   bool  // its opener has closed it at least once
-	failure  error // what every close returns until the next write
+	id      Handle
+	opener  int   // a process
+	thread  int   // of the latest write
+	copies  bool  // its opener is a program that copies files
+	barred  bool  // it was opened on stored data, and has not emptied it
+	owner   bool  // it emptied the file or made it exclusively, so it answers for the size
+	writing bool  // it is in the middle of writing
+	wrote   bool  // since its opener last closed it
+	closed  bool  // its opener has closed it at least once
+	failure error // what every close returns until the next write
 }
+
+// hasWritten reports whether there are writes to judge, of which the last succeeded.
+func (h *handle) hasWritten() bool { return h.wrote && h.failure == nil }
 
 func (f *File) handle(id Handle) *handle {
 	if i := slices.IndexFunc(f.handles, func(h handle) bool { return h.id == id }); i >= 0 {
 		return &f.handles[i]
 	}
 	return nil
-}
-
-// hasCompany reports whether anybody but h may still mean to write. The kernel
-// tells of a release late, so a handle that its opener has closed does not count.
-func (f *File) hasCompany(h Handle) bool {
-	return slices.ContainsFunc(f.handles, func(other handle) bool { return other.id != h && (other.writing || !other.closed) })
 }
 
 // InUse reports whether the file cannot commit now, whatever it holds.
@@ -151,6 +150,19 @@ func (f File) obstacle(name string) string {
 func (s *State) isData(part Part) bool { return s.Kind == Array || s.Kind == Record && part == Payload }
 
 func (s *State) isText(part Part) bool { return s.Kind != Scratch && !s.isData(part) }
+
+// describedSize is the length that the data should have, or 0 if that is not known.
+// A Record's binx.xml and an Array's header are both in the first part.
+func (s *State) describedSize() int64 { return s.Files[BinX].Describes }
+
+func (s *State) isShort(part Part) bool {
+	return s.isData(part) && s.Files[part].Size < s.describedSize()
+}
+
+// isStoredData reports whether a part is a payload or an array that is in the file.
+func (s *State) isStoredData(part Part) bool {
+	return s.isData(part) && s.Files[part].Present && !s.Files[part].Staged
+}
 
 // Changed reports whether there is anything to commit.
 func (s State) Changed() bool {

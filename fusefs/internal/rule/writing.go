@@ -1,8 +1,6 @@
 package rule
 
-import (
-	"syscall"
-)
+import "syscall"
 
 // Found tells what a file holds now. It comes before each event that may commit.
 type Found struct {
@@ -15,26 +13,37 @@ func (e Found) apply(s *State) Action {
 	return Action{}
 }
 
-// Open is an open for writing. With O_TRUNC, a Truncate follows.
+// errInPlace refuses a change to part of the stored data, which only a copy of the whole file could store.
+var errInPlace = Refusef(syscall.EPERM, "stored data cannot be changed in place, nor through a writable mapping (mmap, np.memmap): "+
+	"load it, change it and save it whole, as np.save and cp do, or truncate it first, with O_TRUNC or `truncate -s 0`")
+
+// Open is an open for writing.
 type Open struct {
-	Part     Part
-	Handle   Handle
-	Process  int  // 0 if it cannot be seen
-	ReadsToo bool // O_RDWR, which a mapping needs
-	// Creates says that it makes the file. That alone does not make it answer
-	// for the size, as each of many writers may give O_CREAT. With O_EXCL, a Truncate follows.
-	Creates bool
+	Part    Part
+	Handle  Handle
+	Process int // 0 if it cannot be seen
+	// Flags are those of open(2), with O_CREAT only if it makes the file. With O_TRUNC or
+	// O_EXCL, a Truncate follows. O_CREAT alone does not make the opener answer for the
+	// size, as each of many writers may give it.
+	Flags int
+	// Copies says that the process is cp, tar or the like, which skips only zeros.
+	Copies bool
 }
 
 func (e Open) apply(s *State) Action {
 	f := &s.Files[e.Part]
-	if sole := f.handle(f.sparse.writer); sole != nil && sole.writing {
-		f.sparse = sparse{}
-	}
-	if e.Creates {
+	creates, readsToo := e.Flags&syscall.O_CREAT != 0, e.Flags&syscall.O_ACCMODE == syscall.O_RDWR
+	if creates {
 		*f = File{Present: true, Staged: true}
 	}
-	f.handles = append(f.handles, handle{id: e.Handle, opener: e.Process, readsToo: e.ReadsToo, writing: e.Creates})
+	barred := s.isStoredData(e.Part) && e.Flags&syscall.O_TRUNC == 0
+	// touch and truncate open a file in this way, and never write to it.
+	willNotWrite := e.Flags&syscall.O_NONBLOCK != 0 && !readsToo
+	if barred && !willNotWrite {
+		return answer(errInPlace)
+	}
+	f.mayBeMapped = f.mayBeMapped || readsToo && !s.isText(e.Part)
+	f.handles = append(f.handles, handle{id: e.Handle, opener: e.Process, copies: e.Copies && !readsToo, barred: barred, writing: creates})
 	return Action{}
 }
 
@@ -46,20 +55,18 @@ type Truncate struct {
 }
 
 func (e Truncate) apply(s *State) Action {
+	f := &s.Files[e.Part]
+	h := f.handle(e.Handle)
+	if e.Size > 0 && s.isStoredData(e.Part) && (h == nil || h.barred) {
+		return answer(errInPlace)
+	}
 	if err := s.checkLength(e.Part, e.Size); err != nil {
 		return answer(err)
 	}
-	f := &s.Files[e.Part]
-	h := f.handle(e.Handle)
-	switch {
-	case e.Size == 0 && h != nil && !h.readsToo && h.opener != 0 && !f.hasCompany(h.id):
-		f.sparse = sparse{writer: h.id}
-	case e.Size == 0 || f.sparse != sparse{e.Handle, true}:
-		// A size that is set before any write makes room for others.
-		f.sparse = sparse{}
-	}
+	f.gapsAreZeros = h != nil && h.copies && (e.Size == 0 || h.owner && f.gapsAreZeros)
 	if h != nil {
-		h.writing, h.owner, h.failure = true, true, nil
+		h.writing, h.owner, h.barred, h.failure = true, true, false, nil
+		h.wrote = h.wrote || f.gapsAreZeros && e.Size > 0 // a sparse copy of nothing but zeros
 	}
 	f.Staged, f.Size, f.whole, f.spoiled, s.failure = true, e.Size, false, "", ""
 	return Action{}
@@ -76,24 +83,29 @@ type Write struct {
 func (e Write) apply(s *State) Action {
 	f := &s.Files[e.Part]
 	h := f.handle(e.Handle)
-	if f.sparse.writer == h.id && e.Offset >= f.Size {
-		f.sparse.zeros = true
-	} else {
-		f.sparse = sparse{}
+	if s.Bars(e.Part, e.Handle) {
+		h.failure = errInPlace
+		return answer(h.failure)
 	}
-	if !h.wrote && h.failure == nil && s.isText(e.Part) {
-		f.spoiled = "" // a new writer takes over
+	f.gapsAreZeros = f.gapsAreZeros && h.copies && h.owner
+	isNewWriter := !h.wrote && h.failure == nil
+	if isNewWriter && (s.isText(e.Part) || f.spoiled == writerDied) {
+		f.spoiled = ""
 	}
-	h.passedOn = h.passedOn || h.thread != 0 && h.thread != e.Thread
 	h.writing, h.wrote, h.thread = true, true, e.Thread
 	f.Staged, s.failure = true, ""
 	h.failure = s.checkLength(e.Part, e.Offset+e.Length)
 	if h.failure != nil {
-		f.spoiled = "more was written than fits"
+		f.spoiled = overlong
 	} else {
 		f.Size = max(f.Size, e.Offset+e.Length)
 	}
 	return answer(h.failure)
+}
+
+// Bars reports whether a write through a handle is refused, since it would change stored data in place.
+func (s *State) Bars(part Part, id Handle) bool {
+	return s.isStoredData(part) && s.Files[part].handle(id).barred
 }
 
 func (s *State) checkLength(part Part, length int64) error {
@@ -107,7 +119,7 @@ func (s *State) checkLength(part Part, length int64) error {
 	if length <= limit {
 		return nil
 	}
-	return refusal(syscall.EFBIG, "expected at most %d bytes, %s, but it would have %d", limit, why, length)
+	return Refusef(syscall.EFBIG, "expected at most %d bytes, %s, but it would have %d", limit, why, length)
 }
 
 // WriteFailed says that the disk did not take the last Write.
@@ -119,10 +131,10 @@ type WriteFailed struct {
 
 func (e WriteFailed) apply(s *State) Action {
 	f := &s.Files[e.Part]
-	f.sparse, f.handle(e.Handle).failure = sparse{}, e.Err
+	f.gapsAreZeros, f.handle(e.Handle).failure = false, e.Err
 	// Data waits for the bytes that are missing, but nothing tells how long a text should be.
-	if !s.isData(e.Part) {
-		f.spoiled = "a write to it failed"
+	if f.Staged && !s.isData(e.Part) {
+		f.spoiled = writeFailed
 	}
 	return answer(e.Err)
 }

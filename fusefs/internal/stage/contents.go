@@ -9,14 +9,6 @@ import (
 	"github.com/edsrzf/mmap-go"
 )
 
-// Overlay makes a new File as long as old contents, which show through until they are overwritten. It closes them in the end.
-func (f *File) Overlay(under Under, size int64) error {
-	f.mu.Lock()
-	f.under, f.underSize = under, size
-	f.mu.Unlock()
-	return f.Truncate(size)
-}
-
 // Size returns the File's length.
 func (f *File) Size() int64 {
 	f.mu.Lock()
@@ -24,25 +16,17 @@ func (f *File) Size() int64 {
 	return f.size
 }
 
-// IsOverlay reports whether old contents lie under the File.
-func (f *File) IsOverlay() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.underSize > 0
-}
-
 // FirstGap returns the first range that nobody wrote. It is empty if there is none.
 func (f *File) FirstGap() (from, to int64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.written.gap(0, f.size)
-}
-
-// Unwrite makes every byte count as not written.
-func (f *File) Unwrite() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.written = ranges{}
+	if start, end, found := f.written.Next(0); found && start == 0 {
+		from = end
+	}
+	if next, _, found := f.written.Next(from); found {
+		return from, next
+	}
+	return from, f.size
 }
 
 // WriteAt writes all of p, or counts none of it as written.
@@ -53,7 +37,7 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 		}
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.written.add(offset, offset+int64(len(p)))
+		f.written.Add(offset, offset+int64(len(p)))
 		f.size = max(f.size, offset+int64(len(p)))
 		return nil
 	})
@@ -78,21 +62,20 @@ func (f *File) Truncate(size int64) error {
 		}
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.size, f.written, f.underSize = size, f.written.below(size), min(f.underSize, size)
+		f.size, f.written = size, f.written.Below(size)
 		return nil
 	})
 }
 
-// ReadAt reads what was written, and in the gaps what lies under it, or zeros.
+// ReadAt reads what was written, and zeros in the gaps.
 func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 	want := p[:max(0, min(int64(len(p)), f.Size()-offset))]
 	err = f.use(func(handle *os.File) error {
-		if _, err := handle.ReadAt(want, offset); errors.Is(err, io.EOF) {
+		_, err := handle.ReadAt(want, offset)
+		if errors.Is(err, io.EOF) {
 			return changed(handle)
-		} else if err != nil {
-			return err
 		}
-		return f.showUnder(want, offset)
+		return err
 	})
 	switch {
 	case err != nil:
@@ -101,21 +84,6 @@ func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 		return len(want), io.EOF
 	}
 	return len(p), nil
-}
-
-func (f *File) showUnder(p []byte, offset int64) error {
-	for at := offset; ; {
-		f.mu.Lock()
-		from, to := f.written.gap(at, min(offset+int64(len(p)), f.underSize))
-		f.mu.Unlock()
-		if from == to {
-			return nil
-		}
-		if n, err := f.under.ReadAt(p[from-offset:to-offset], from); int64(n) < to-from {
-			return err
-		}
-		at = to
-	}
 }
 
 func changed(handle *os.File) error {

@@ -2,10 +2,11 @@ package stage
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/qiofs/qiofs/lattice"
 )
 
 // Freeing a file of this size takes long enough that a commit should not wait for it.
@@ -24,17 +25,9 @@ type File struct {
 	holders int
 
 	// mu guards the rest, and is never held during a call to the disk.
-	mu        sync.Mutex
-	size      int64
-	written   ranges
-	under     Under
-	underSize int64
-}
-
-// Under is old contents that show through what is not written yet.
-type Under interface {
-	io.ReaderAt
-	Close()
+	mu      sync.Mutex
+	size    int64
+	written lattice.Coverage
 }
 
 // Create makes an empty File for a path of the tree.
@@ -46,19 +39,6 @@ func (a *Area) Create(treePath string) (*File, error) {
 			return err
 		}
 		f.path = path
-		return handle.Close()
-	})
-}
-
-// CreateUnnamed makes a File that has no place in the tree.
-func (a *Area) CreateUnnamed() (*File, error) {
-	f := &File{area: a}
-	return f, a.place("unnamed", func(path string) error {
-		handle, err := os.CreateTemp(filepath.Dir(path), "unnamed")
-		if err != nil {
-			return err
-		}
-		f.path = handle.Name()
 		return handle.Close()
 	})
 }
@@ -142,9 +122,6 @@ func (f *File) free(handle *os.File) {
 	finish := func() {
 		if handle != nil {
 			handle.Close()
-		}
-		if f.under != nil {
-			f.under.Close()
 		}
 		f.area.tidy(filepath.Dir(f.path))
 	}

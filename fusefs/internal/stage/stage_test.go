@@ -43,19 +43,10 @@ func mustBeGone(t *testing.T, a *Area) {
 	}
 }
 
-type oldContents struct {
-	*bytes.Reader
-	closed bool
-}
-
-func (o *oldContents) Close() { o.closed = true }
-
 func TestAFileReadsLikeASlice(t *testing.T) {
 	random, a := rand.New(rand.NewPCG(1, 2)), NewArea(filepath.Join(t.TempDir(), "f"))
 	for range 30 {
-		want, written := bytes.Repeat([]byte{'o'}, 40), make([]bool, 40)
-		f, old := create(t, a, "payload", ""), &oldContents{Reader: bytes.NewReader(bytes.Clone(want))}
-		must(t, f.Overlay(old, 40))
+		want, written, f := []byte{}, []bool{}, create(t, a, "payload", "")
 		resize := func(size int) {
 			want, written = append(want, make([]byte, size)...)[:size], append(written, make([]bool, size)...)[:size]
 		}
@@ -77,9 +68,6 @@ func TestAFileReadsLikeASlice(t *testing.T) {
 			}
 		}
 		f.Remove()
-		if !old.closed {
-			t.Fatal("the old contents were left open")
-		}
 	}
 	mustBeGone(t, a)
 }

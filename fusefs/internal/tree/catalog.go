@@ -3,59 +3,36 @@ package tree
 import (
 	"iter"
 	"maps"
-	"slices"
 	"strconv"
 	"weak"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
-// A catalog knows which stored record has which name, with no memory for those
-// that nobody has changed. Each record has a serial number, which is its place in
-// the file when the tree was opened, or follows those if it was appended.
+// A catalog has the directories of stored records, by their serial numbers.
+// It needs no memory for those that nobody has changed.
 type catalog struct {
-	original, next int   // serials below these were there at first, and have been given out
-	removed        []int // sorted; replaced and never altered, so that a snapshot may share it
-	kept           map[int]*recordDir
-	// visited has the other directories, for as long as somebody has their nodes.
+	kept map[int]*recordDir
+	// visited has the others, for as long as somebody has their nodes.
 	visited map[int]weak.Pointer[recordDir]
 	sweepAt int
 }
 
-func newCatalog(count int) catalog {
-	return catalog{original: count, next: count, kept: map[int]*recordDir{}, visited: map[int]weak.Pointer[recordDir]{}}
-}
-
-func (c *catalog) count() int { return c.next - len(c.removed) }
-
-// index returns a record's place in the file as it is now.
-func (c *catalog) index(serial int) int {
-	before, _ := slices.BinarySearch(c.removed, serial)
-	return serial - before
-}
-
-func (c *catalog) append(d *recordDir) {
-	d.serial, c.kept[c.next] = c.next, d
-	c.next++
-}
-
-func (c *catalog) remove(d *recordDir) {
-	at, _ := slices.BinarySearch(c.removed, d.serial)
-	c.removed = slices.Concat(c.removed[:at], []int{d.serial}, c.removed[at:])
-	delete(c.kept, d.serial)
-	d.serial = notStored
+func newCatalog() catalog {
+	return catalog{kept: map[int]*recordDir{}, visited: map[int]weak.Pointer[recordDir]{}}
 }
 
 // serialOf finds a record that nobody has changed by the name it had at first.
-func (c *catalog) serialOf(name string) (serial int, found bool) {
+func (t *Tree) serialOf(name string) (serial int, found bool) {
 	serial, err := strconv.Atoi(name)
-	if err != nil || serial < 0 || serial >= c.original || survey.Numbered(serial, c.original) != name {
+	if original := t.engine.Original; err != nil || serial < 0 || serial >= original || survey.Numbered(serial, original) != name {
 		return 0, false
 	}
-	_, isRemoved := slices.BinarySearch(c.removed, serial)
-	return serial, !isRemoved && c.kept[serial] == nil
+	_, exists := t.engine.Index(serial)
+	return serial, exists && t.catalog.kept[serial] == nil
 }
 
 // recordDir returns the directory records/NAME, or nil.
@@ -63,11 +40,11 @@ func (t *Tree) recordDir(name string) *recordDir {
 	if f, isKept := t.records.children[name].(*folder); isKept {
 		return f.record
 	}
-	c := &t.catalog
-	serial, found := c.serialOf(name)
+	serial, found := t.serialOf(name)
 	if !found {
 		return nil
 	}
+	c := &t.catalog
 	if d := c.visited[serial].Value(); d != nil {
 		return d
 	}
@@ -82,12 +59,12 @@ func (t *Tree) recordDir(name string) *recordDir {
 
 // A snapshot is the stored records at one moment. It lets a long listing go without the lock.
 type snapshot struct {
-	file           *store.File
-	release        func()
-	view           field.View
-	original, next int
-	removed        []int
-	kept           map[int]stored
+	numbering commit.Numbering
+	revision  uint64
+	file      *store.File
+	release   func()
+	view      field.View
+	kept      map[int]stored
 }
 
 // stored is what a snapshot knows of a record.
@@ -99,16 +76,22 @@ type stored struct {
 	isKept bool
 }
 
-// snapshot needs the lock. Release it after use.
+// snapshot takes the lock. Release the result after use.
 func (t *Tree) snapshot() (*snapshot, error) {
-	release, err := t.file.Hold()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.snapshotLocked()
+}
+
+func (t *Tree) snapshotLocked() (*snapshot, error) {
+	e := t.engine
+	release, err := e.File.Hold()
 	if err != nil {
 		return nil, err
 	}
-	c := &t.catalog
-	s := &snapshot{t.file, release, t.options.View, c.original, c.next, c.removed, make(map[int]stored, len(c.kept))}
-	for serial, d := range c.kept {
-		s.kept[serial] = stored{name: d.name, id: d.id, view: d.view, isKept: true}
+	s := &snapshot{e.Numbering, e.Revision, e.File, release, t.options.View, make(map[int]stored, len(t.catalog.kept))}
+	for serial, d := range t.catalog.kept {
+		s.kept[serial] = stored{name: d.name, id: d.id, view: d.View, isKept: true}
 	}
 	return s, nil
 }
@@ -116,18 +99,13 @@ func (t *Tree) snapshot() (*snapshot, error) {
 // all gives the records in file order.
 func (s *snapshot) all() iter.Seq[stored] {
 	return func(yield func(stored) bool) {
-		gone := 0
-		for serial := range s.next {
-			if gone < len(s.removed) && s.removed[gone] == serial {
-				gone++
-				continue
-			}
+		for serial := range s.numbering.Next {
 			r, isKept := s.kept[serial]
 			if !isKept {
-				r = stored{name: survey.Numbered(serial, s.original), id: firstIDOf(serial), view: s.view}
+				r = stored{name: survey.Numbered(serial, s.numbering.Original), id: firstIDOf(serial), view: s.view}
 			}
-			r.index = serial - gone
-			if !yield(r) {
+			index, exists := s.numbering.Index(serial)
+			if r.index = index; exists && !yield(r) {
 				return
 			}
 		}

@@ -76,7 +76,7 @@ var longestChecksum = int64(len(scidac.Checksum{A: math.MaxUint32, B: math.MaxUi
 
 // storedText returns no text if the sum has to be computed.
 func (s checksumSource) storedText() (r *store.Record, text []byte, err error) {
-	r, err = s.dir.stored()
+	r, err = s.dir.Stored()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -28,7 +28,7 @@ type nameIn struct {
 // A thread that is killed never comes for its result.
 const detourLife = time.Minute
 
-// takeDetour runs a change to some names, by a detour if it may take long.
+// takeDetour runs a change to some names, by a detour if it may take long. It takes the lock.
 func (t *Tree) takeDetour(by Caller, names []nameIn, isLong func() bool, change func() error) error {
 	t.mu.Lock()
 	d := t.detours[by.Thread]
@@ -38,7 +38,7 @@ func (t *Tree) takeDetour(by Caller, names []nameIn, isLong func() bool, change 
 		t.mu.Unlock()
 		<-d.done
 		return d.err
-	case t.writer == nil || by.Thread == 0 || !isLong():
+	case !t.engine.Writable() || by.Thread == 0 || !isLong():
 		t.mu.Unlock()
 		return change()
 	}
@@ -48,8 +48,7 @@ func (t *Tree) takeDetour(by Caller, names []nameIn, isLong func() bool, change 
 		d.before = append(d.before, n.folder.nodeOf(n.name, 0, by))
 	}
 	t.detours[by.Thread] = d
-	t.active++
-	go t.runDetour(d, by.Thread, change)
+	t.engine.Go(func() { t.runDetour(d, by.Thread, change) })
 	return syscall.ESTALE
 }
 
@@ -63,12 +62,11 @@ func (t *Tree) runDetour(d *detour, thread int, change func() error) {
 			delete(t.detours, thread)
 		}
 	})
-	t.mu.Lock()
-	t.end()
 }
 
 // followDetour is a Lookup's part in a detour. For one of the names that change it
 // returns the old node. For a name on the way there, it waits until the work is done.
+// It takes the lock.
 func (t *Tree) followDetour(by Caller, name nameIn) (before Node, isChanging bool) {
 	t.mu.Lock()
 	d := t.detours[by.Thread]

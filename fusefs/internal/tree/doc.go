@@ -5,29 +5,20 @@
 //	records/0000/{binx.xml,checksum,payload,record.xml}
 //	npy/0000.npy  stats/0000.json  raw/0000.TYPE
 //
-// # Reading
-//
 // A file shows a source, which is a part of the stored file. A record's
 // directory is made when it is looked up, and kept only if somebody changes it
 // (catalog.go). Whenever a file's contents may have changed it gets a new
 // identity, so that the kernel never caches two contents as one (identity.go).
+// A file that is worked out from many records is a row in derived.go.
 //
-// # Writing
-//
-// What is written goes to package stage. Files that commit together form a unit,
-// whose state belongs to package rule: each call becomes an event (handle.go,
-// names.go, rename.go), and commit.go does what the rule then says.
+// What is written is package commit's affair. Here a name and its folder decide
+// what a file is (folder.slotFor), and the names follow what was committed.
 //
 // # Locks
 //
-// In the order in which they are taken:
-//
-//  1. Leases on units (change.go). A call that alters something leases all the
-//     units that it touches, at once. Writes share a lease. Readers need none.
-//  2. Tree.writing, for a call of the Writer and the renumbering that follows it.
-//  3. Tree.mu, for all fields of the tree and its nodes. It is dropped for all
-//     work on staged files and for all long work, so readers never wait for either.
-//  4. Locks that are private to one small type, such as the error log's.
+// Tree.mu guards the tree, its nodes and its commit.Engine. The methods of the
+// interfaces in node.go and the exported ones of Tree take it, as do those of
+// Tree that say so. All others run with it held. It is never held for long work.
 //
 // Linux adds a lock of its own on a directory, during an rmdir or a rename in
 // it. detour.go moves the long work out from under that.

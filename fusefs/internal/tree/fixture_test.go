@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
+	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
@@ -19,7 +21,7 @@ import (
 const size = 32
 
 // me has no Thread, so its calls take no detour.
-var me = Caller{Process: 1}
+var me = Caller{Process: host.Process{ID: 1}}
 
 // A fixture drives a writable tree as an adapter would.
 type fixture struct {
@@ -141,4 +143,20 @@ func (f fixture) empty(path string) {
 	for name := range strings.FieldsSeq(f.list(path)) {
 		f.must(f.dir(path).Unlink(name))
 	}
+}
+
+// holdUp keeps a lease on a folder until resume is called.
+func (f fixture) holdUp(dir *folder) (resume func()) {
+	held, resumed := make(chan struct{}), make(chan struct{})
+	go func() {
+		_ = f.tree.engine.Change(me, dir.needs, func(*commit.Change) error {
+			f.tree.mu.Unlock()
+			defer f.tree.mu.Lock()
+			close(held)
+			<-resumed
+			return nil
+		})
+	}()
+	<-held
+	return func() { close(resumed) }
 }

@@ -1,12 +1,12 @@
 package tree
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
@@ -25,26 +25,21 @@ type place struct {
 }
 
 func (t *Tree) newPlace(parent *folder, name string, ino uint64, mode uint32) place {
-	if t.writer == nil {
+	if !t.engine.Writable() {
 		mode &^= 0o222
 	}
 	return place{NewAttributes(ino, mode, t.created), t, parent, name}
 }
 
-func (p *place) path() string {
+// Path is from the root of the tree.
+func (p *place) Path() string {
 	if p.parent == nil {
 		return p.name
 	}
-	return path.Join(p.parent.path(), p.name)
+	return path.Join(p.parent.Path(), p.name)
 }
 
-// named puts the path before an error that has a reason.
-func (p *place) named(err error) error {
-	if err == nil || isBare(err) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", p.path(), err)
-}
+func (p *place) named(err error) error { return commit.Named(p.Path(), err) }
 
 // apply keeps modes, owners and times in memory until unmount: the file has no place for them.
 func (p *place) apply(c Change) {
@@ -66,12 +61,12 @@ func (p *place) apply(c Change) {
 // a record's directory, or a hidden one for scratch files.
 type folder struct {
 	place
-	unit     unit
+	unit     *commit.Unit     // whose lease is the right to change the names
 	children map[string]child // without those that are made on demand
 	record   *recordDir       // if it is one
 }
 
-// A child is what a folder holds under a name. Its methods need the tree's lock.
+// A child is what a folder holds under a name.
 type child interface {
 	entry(name string) Entry
 	// node returns what stands for the child, given the tree's epoch.
@@ -79,7 +74,7 @@ type child interface {
 }
 
 func (t *Tree) newFolder(parent *folder, name string, ino uint64) *folder {
-	f := &folder{place: t.newPlace(parent, name, ino, dirMode), children: map[string]child{}}
+	f := &folder{place: t.newPlace(parent, name, ino, dirMode), unit: new(commit.Unit), children: map[string]child{}}
 	if parent != nil {
 		parent.children[name] = f
 	}
@@ -90,25 +85,29 @@ func (f *folder) entry(name string) Entry { return Entry{name, f.Ino, true} }
 
 func (f *folder) node(uint64) Node { return f }
 
-// unitFor returns the unit of a file of that name, and its part there. The name and the folder decide what a file is.
-func (f *folder) unitFor(name string, stored bool) (*unit, rule.Part) {
-	part, isPart := rule.PartNamed(name)
-	_, isArray := recordNameOf(name)
-	t, kind := f.tree, rule.Scratch
-	switch {
-	case f.record != nil && isPart:
-		return &f.unit, part
-	case f == t.root && name == nameFileXML, f == t.raw && t.findRaw(name) != nil:
-		kind = rule.Text
-	case f == t.npy && isArray:
-		kind = rule.Array
+// slotFor says what a file of that name is, here.
+func (f *folder) slotFor(name string, stored bool) commit.Slot {
+	t := f.tree
+	if part, isPart := rule.PartNamed(name); isPart && f.record != nil {
+		return f.record.Slot(part)
 	}
-	return new(newUnit(kind, stored)), rule.Only
+	if _, isArray := recordNameOf(name); isArray && f == t.npy {
+		return commit.Alone(rule.Array, stored)
+	}
+	if f == t.raw {
+		if raw := t.findRaw(name); raw != nil {
+			return t.engine.Raw(raw.n, stored)
+		}
+	}
+	if f == t.root && name == nameFileXML {
+		return commit.Alone(rule.Text, stored)
+	}
+	return commit.Alone(rule.Scratch, stored)
 }
 
 func (f *folder) newFile(name string, ino uint64, base source) *file {
 	made := &file{place: f.tree.newPlace(f, name, ino, fileMode), base: base}
-	made.unit, made.part = f.unitFor(name, base != nil)
+	made.File = f.tree.engine.NewFile(f.slotFor(name, base != nil), made)
 	return made
 }
 
@@ -159,6 +158,9 @@ func (f *folder) Stat() (Attributes, error) {
 
 func (f *folder) Lookup(name string, by Caller) (Node, error) {
 	t := f.tree
+	if f == t.root && isDerivedName(name) {
+		t.derive()
+	}
 	found, isRetry := t.followDetour(by, nameIn{f, name})
 	if !isRetry {
 		epoch := t.epoch()
@@ -174,14 +176,17 @@ func (f *folder) Lookup(name string, by Caller) (Node, error) {
 
 // nodeOf returns nil if the caller sees nothing of that name.
 func (f *folder) nodeOf(name string, epoch uint64, by Caller) Node {
-	found, d := f.child(name), f.record
-	if found == nil || d != nil && name == rule.Checksum.String() && d.checksumAppeared && d.maker != 0 && d.maker == by.Thread {
+	found := f.child(name)
+	if found == nil || f.record != nil && f.record.hides(name, by) {
 		return nil
 	}
 	return found.node(epoch)
 }
 
 func (f *folder) List() ([]Entry, error) {
+	if f == f.tree.root {
+		f.tree.derive()
+	}
 	entries, s, err := f.listKept()
 	if err != nil {
 		return nil, err
@@ -191,7 +196,7 @@ func (f *folder) List() ([]Entry, error) {
 	case t.raw:
 		entries = s.listRaw(entries)
 	case t.records, t.npy:
-		entries = slices.Grow(entries, s.next)
+		entries = slices.Grow(entries, s.numbering.Next)
 		for r := range s.all() {
 			switch {
 			case r.isKept:
@@ -227,6 +232,6 @@ func (f *folder) listKept() (entries []Entry, s *snapshot, err error) {
 	if f != t.records && f != t.npy && f != t.raw {
 		return entries, &snapshot{release: func() {}}, nil
 	}
-	s, err = t.snapshot()
+	s, err = t.snapshotLocked()
 	return entries, s, err
 }

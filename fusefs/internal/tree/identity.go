@@ -25,15 +25,16 @@ func (f *file) entry(name string) Entry { return Entry{Name: name, Ino: f.Ino} }
 
 func (f *file) node(epoch uint64) Node {
 	f.followEpoch(epoch)
+	f.dismissWriters()
 	if f.identity == nil {
-		f.identity = &identity{file: f, ino: f.Ino, gen: f.Gen, size: f.size(), written: f.staged != nil}
+		f.identity = &identity{file: f, ino: f.Ino, gen: f.Gen, size: f.Size(), written: f.Staged() != nil}
 	}
 	return f.identity
 }
 
 // followEpoch retires an identity that is older than another program's change to the file.
 func (f *file) followEpoch(epoch uint64) {
-	if epoch > f.epoch && !f.isWritten() {
+	if epoch > f.epoch && !f.InUse() {
 		f.identity, f.Gen, f.epoch = nil, f.Gen+epoch-f.epoch, epoch
 	}
 }
@@ -55,43 +56,65 @@ func (id *identity) Stat() (Attributes, error) {
 	a := f.Attributes
 	a.Ino, a.Gen, a.Size = id.ino, id.gen, id.size
 	if id.written {
-		a.Size = f.size()
+		a.Size = f.Size()
 	}
 	return a, nil
 }
 
 func (id *identity) Open() (Reader, error) {
 	t := id.file.tree
-	for {
+	for gone := (*stage.File)(nil); ; {
 		r, staged, err := id.openCommitted(t.epoch())
-		if staged != nil {
-			r, err = openStaged(staged, &t.errors)
+		if staged != nil && staged == gone {
+			return nil, syscall.ESTALE // the file itself was removed
+		} else if staged != nil {
+			r, err = keptSource{staged}.open(&t.errors)
 		}
-		// A commit may have come in between.
 		if !errors.Is(err, stage.ErrRemoved) {
 			return r, t.errors.report(err)
 		}
+		gone = staged // a commit may have come in between
 	}
 }
 
-// openCommitted returns the staged file instead, if there is one.
+// openCommitted returns the staged file instead, if there is one. It takes the lock.
 func (id *identity) openCommitted(epoch uint64) (Reader, *stage.File, error) {
 	f := id.file
 	f.tree.mu.Lock()
 	defer f.tree.mu.Unlock()
 	f.followEpoch(epoch)
+	f.dismissWriters()
 	switch {
-	case id != f.identity && !id.written, f.staged == nil && f.base == nil:
+	case id != f.identity && !id.written, f.Staged() == nil && f.base == nil:
 		return nil, nil, syscall.ESTALE
-	case f.staged != nil:
-		return nil, f.staged, nil
+	case f.Staged() != nil:
+		return nil, f.Staged(), nil
 	}
 	r, err := f.base.open(&f.tree.errors)
-	if p, isPayload := r.(*payloadReader); isPayload && !id.written {
+	if err != nil || id.written {
+		return r, nil, err
+	}
+	if p, isPayload := r.(*payloadReader); isPayload {
 		id.cached++
 		p.uncache = sync.OnceFunc(id.uncache)
+	} else if _, isKept := f.base.(keptSource); isKept {
+		id.cached++
+		r = cachedReader{r, id.uncache}
 	}
-	return r, nil, err
+	return r, nil, nil
+}
+
+// A cachedReader lets the kernel cache a file that is no payload, so that it can be mapped.
+type cachedReader struct {
+	openSource
+	uncache func()
+}
+
+func (cachedReader) Cacheable() bool { return true }
+
+func (r cachedReader) Close() {
+	r.openSource.Close()
+	r.uncache()
 }
 
 func (id *identity) uncache() {
@@ -122,7 +145,7 @@ func (id *identity) admitWriter() error {
 
 // dismissWriters lets readers cache again, once writers have come and gone without a change.
 func (f *file) dismissWriters() {
-	if id := f.identity; id != nil && !id.awaited && !f.isWritten() {
-		id.written, id.size = false, f.size()
+	if id := f.identity; id != nil && !id.awaited && !f.InUse() {
+		id.written, id.size = false, f.Size()
 	}
 }

@@ -39,21 +39,17 @@ func (s *infoSize) Write(p []byte) (int, error) {
 // size takes the lock, but not for the pass over the records.
 func (i infoFile) size() int64 {
 	t, job := i.tree, i.job()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	size := &infoSize{revision: t.revision, job: fmt.Sprint(job)}
-	if known := t.infoSize; known != nil && known.revision == size.revision && known.job == size.job {
-		return known.bytes
-	}
 	s, err := t.snapshot()
 	if err != nil {
 		return 0
 	}
-	t.mu.Unlock()
+	defer s.release()
+	size := &infoSize{revision: s.revision, job: fmt.Sprint(job)}
+	if known := t.infoSize.Load(); known != nil && known.revision == size.revision && known.job == size.job {
+		return known.bytes
+	}
 	_ = t.listing(s, job).WriteJSON(size) // a read tells of the error
-	s.release()
-	t.mu.Lock()
-	t.infoSize = size
+	t.infoSize.Store(size)
 	return size.bytes
 }
 
@@ -65,9 +61,7 @@ func (i infoFile) job() *ingest.JobStatus {
 
 func (i infoFile) Open() (Reader, error) {
 	t, job := i.tree, i.job()
-	t.mu.Lock()
 	s, err := t.snapshot()
-	t.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}

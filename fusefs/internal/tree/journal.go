@@ -6,9 +6,9 @@ import (
 	"log"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -27,15 +27,9 @@ type note struct {
 	text string
 }
 
-// isBare reports whether an error is an errno with no reason to tell.
-func isBare(err error) bool {
-	_, is := err.(syscall.Errno) //nolint:errorlint // a wrapped errno has a reason
-	return is
-}
-
 // report notes an error that is worth telling, and returns it.
 func (j *journal) report(err error) error {
-	if j != nil && err != nil && !isBare(err) && !errors.Is(err, context.Canceled) {
+	if j != nil && err != nil && !commit.IsBare(err) && !errors.Is(err, context.Canceled) {
 		j.add(err.Error())
 	}
 	return err

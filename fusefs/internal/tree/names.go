@@ -6,23 +6,24 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 )
 
 // needs returns the unit that a change to the folder's names must lease, and makes the tree remember it.
-func (f *folder) needs() []*unit {
+func (f *folder) needs() []*commit.Unit {
 	if f.record != nil {
 		f.record.keep()
 	}
-	return []*unit{&f.unit}
+	return []*commit.Unit{f.unit}
 }
 
 // needsOf adds the units of what has a name in the folder, or would have.
-func (f *folder) needsOf(name string) []*unit {
+func (f *folder) needsOf(name string) []*commit.Unit {
 	units := f.needs()
 	switch found := f.child(name).(type) {
 	case *file:
-		units = append(units, found.needs()...)
+		units = append(units, found.Needs()...)
 	case *folder:
 		units = append(units, found.needs()...)
 	}
@@ -32,9 +33,9 @@ func (f *folder) needsOf(name string) []*unit {
 	return units
 }
 
-// changeName is Tree.change for one name.
-func (f *folder) changeName(name string, run func() error) error {
-	return f.tree.change(func() []*unit { return f.needsOf(name) }, run)
+// changeName runs a change to one name.
+func (f *folder) changeName(name string, by Caller, run func(*commit.Change) error) error {
+	return f.tree.engine.Change(by, func() []*commit.Unit { return f.needsOf(name) }, run)
 }
 
 // checkName refuses a new name where none can be.
@@ -65,25 +66,24 @@ func (f *folder) checkNewFile(name string) error {
 func ownedBy(by Caller, mode uint32) Change { return Change{Mode: &mode, UID: &by.UID, GID: &by.GID} }
 
 func (f *folder) Create(name string, flags int, mode uint32, by Caller) (created Node, h Handle, err error) {
-	err = f.changeName(name, func() (err error) {
+	err = f.changeName(name, by, func(c *commit.Change) (err error) {
 		if err := f.checkNewFile(name); err != nil {
 			return err
 		}
 		// The kernel found no file, but a commit may have put a checksum or an array there.
-		if old := f.file(name); old != nil && old.staged != nil {
+		if old := f.file(name); old != nil && old.Staged() != nil {
 			return syscall.EEXIST
 		} else if old != nil {
-			old.detach()
+			old.detach(c)
 		}
 		made := f.addFile(name, f.inoOfNew(name, flags, by), nil)
 		made.apply(ownedBy(by, mode))
-		f.unit.lease.take(made.unit)
-		h, err = made.open(flags|os.O_CREATE, by)
+		c.Take(made.Unit())
+		h, err = made.open(c, flags|os.O_CREATE)
 		if err != nil {
-			made.detach()
+			made.detach(c)
 			return err
 		}
-		made.noteWritten()
 		created = made.node(0)
 		f.touch()
 		return nil
@@ -109,7 +109,7 @@ func (f *folder) inoOfNew(name string, flags int, by Caller) uint64 {
 func (f *folder) Mkdir(name string, mode uint32, by Caller) (_ Node, err error) {
 	t := f.tree
 	var made *folder
-	err = f.changeName(name, func() error {
+	err = f.changeName(name, by, func(*commit.Change) error {
 		if err := f.checkName(name); err != nil {
 			return err
 		}
@@ -119,9 +119,9 @@ func (f *folder) Mkdir(name string, mode uint32, by Caller) (_ Node, err error) 
 		case f == t.records:
 			made = &t.newRecordDir(name).folder
 		case f.record != nil && !strings.HasPrefix(name, "."):
-			return Refuse(syscall.EPERM, "%s/%s: a record holds no directories; to replace it with a folder's files, use `cp -rT`", f.path(), name)
+			return Refuse(syscall.EPERM, "%s/%s: a record holds no directories; to replace it with a folder's files, use `cp -rT`", f.Path(), name)
 		case f.isScratch() || !strings.HasPrefix(name, "."):
-			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", path.Join(f.path(), name))
+			return Refuse(syscall.EPERM, "%s: directories can be made only in records/", path.Join(f.Path(), name))
 		default:
 			made = t.newFolder(f, name, inoOf(t.newIDs(1)))
 		}
@@ -137,15 +137,15 @@ func (f *folder) isScratch() bool { return f.record == nil && strings.HasPrefix(
 
 // Unlink only stages: a record leaves the file at the rmdir.
 func (f *folder) Unlink(name string) error {
-	return f.changeName(name, func() error {
+	return f.changeName(name, Caller{}, func(c *commit.Change) error {
 		found := f.file(name)
 		switch {
 		case f.child(name) == nil:
 			return syscall.ENOENT
-		case found == nil, f == f.tree.raw && found.staged == nil:
+		case found == nil, f == f.tree.raw && found.Staged() == nil:
 			return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
 		}
-		found.detach()
+		found.detach(c)
 		f.vacated(name)
 		return nil
 	})
@@ -165,13 +165,13 @@ func (f *folder) vacated(name string) {
 func (f *folder) RemoveDir(name string, by Caller) error {
 	t := f.tree
 	// It leases only the directory that goes, so that others can be made and removed meanwhile.
-	needs := func() []*unit { return f.needsOf(name)[1:] }
+	needs := func() []*commit.Unit { return f.needsOf(name)[1:] }
 	rewrites := func() bool {
 		found, isFolder := f.child(name).(*folder)
-		return isFolder && found.record != nil && found.record.isStored() && found.isEmpty()
+		return isFolder && found.record != nil && found.record.IsStored() && found.isEmpty()
 	}
 	return t.takeDetour(by, []nameIn{{f, name}}, rewrites, func() error {
-		return t.change(needs, func() error {
+		return t.engine.Change(by, needs, func(c *commit.Change) error {
 			found, isFolder := f.child(name).(*folder)
 			switch {
 			case f.child(name) == nil:
@@ -179,34 +179,48 @@ func (f *folder) RemoveDir(name string, by Caller) error {
 			case !isFolder || found.record == nil && !found.isScratch():
 				return Refuse(syscall.EPERM, "%s is made by qiofs, and cannot be removed", name)
 			}
-			return found.removeIfEmpty()
+			return found.removeIfEmpty(c)
 		})
 	})
 }
 
 func (f *folder) isEmpty() bool { return f.children != nil && len(f.children) == 0 }
 
-func (f *folder) removeIfEmpty() error {
+func (f *folder) removeIfEmpty(c *commit.Change) error {
 	switch {
 	case !f.isEmpty():
 		return syscall.ENOTEMPTY
 	case f.record != nil:
-		return f.record.remove()
+		return f.record.Remove(c)
 	}
-	f.detach()
+	f.detach(c)
 	return nil
 }
 
 // detach takes the folder out of the tree, with the files in it.
-func (f *folder) detach() {
+func (f *folder) detach(c *commit.Change) {
 	for name := range f.children {
-		f.file(name).detach()
+		f.file(name).detach(c)
 	}
 	delete(f.parent.children, f.name)
 	f.parent.touch()
 	f.parent = nil
 }
 
-func (f *folder) Change(c Change, _ Handle) error {
-	return f.tree.change(func() []*unit { f.needs(); return nil }, func() error { f.apply(c); return nil })
+func (f *folder) Change(to Change, _ Handle) error {
+	remember := func() []*commit.Unit { f.needs(); return nil }
+	return f.tree.engine.Change(Caller{}, remember, func(*commit.Change) error { f.apply(to); return nil })
+}
+
+// Sync on a record directory commits it, if it is changed and complete.
+func (f *folder) Sync(_ Handle, by Caller) error {
+	if !f.tree.engine.Writable() || f.record == nil {
+		return nil
+	}
+	return f.tree.engine.Change(by, f.needs, func(c *commit.Change) error {
+		if f.parent == nil {
+			return syscall.ENOENT
+		}
+		return f.record.Record.Sync(c)
+	})
 }

@@ -2,11 +2,11 @@ package tree
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"syscall"
 	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/records/payload"
 )
@@ -91,15 +91,8 @@ type Handle interface {
 	Flush(by Caller) error
 }
 
-// A Caller is who is behind a call. Its zero value is somebody unknown.
-type Caller struct {
-	Thread   int
-	UID, GID uint32
-	// Process is the thread group. Only Create, OpenToWrite, Flush and a file's Sync need it.
-	Process int
-	// Killed says that a signal is ending the process. Only Flush needs it.
-	Killed bool
-}
+// A Caller is who is behind a call.
+type Caller = commit.Caller
 
 // A Change is new attributes. What is nil stays.
 type Change struct {
@@ -162,5 +155,5 @@ func Walk(from Node, names []string) (Node, error) {
 
 // Refuse returns an error that prints as the reason and unwraps to the errno.
 func Refuse(errno syscall.Errno, format string, args ...any) error {
-	return rule.Refusal{Errno: errno, Reason: fmt.Sprintf(format, args...)}
+	return rule.Refusef(errno, format, args...)
 }

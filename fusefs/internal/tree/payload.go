@@ -21,7 +21,7 @@ type payloadSource struct {
 }
 
 func (s payloadSource) shown() (shownField, error) {
-	r, err := s.dir.stored()
+	r, err := s.dir.Stored()
 	if err != nil {
 		return shownField{}, err
 	}

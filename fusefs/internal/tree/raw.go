@@ -1,13 +1,13 @@
 package tree
 
 import (
-	"bytes"
-	"context"
 	"io"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/survey"
 )
@@ -21,6 +21,7 @@ type rawFile struct {
 	size     int64
 	edits    uint64 // the tree's: each edit may put other bytes under a name
 	epoch    uint64
+	modified time.Time
 	editable bool
 }
 
@@ -28,14 +29,17 @@ type rawFile struct {
 func (t *Tree) findRaw(name string) *rawFile {
 	number, _, _ := strings.Cut(name, ".")
 	n, err := strconv.Atoi(number)
-	if err != nil || n < 0 || n >= t.file.RawCount() {
+	if err != nil || n < 0 || n >= t.engine.File.RawCount() {
 		return nil
 	}
-	info := survey.Listing{File: t.file}.Raw(n)
+	info := survey.Listing{File: t.engine.File}.Raw(n)
 	if info.Name != name {
 		return nil
 	}
-	return &rawFile{tree: t, n: n, name: name, size: info.Size, edits: t.edits, editable: t.writer != nil && ingest.RawEditable(t.file, n)}
+	return &rawFile{
+		tree: t, n: n, name: name, size: info.Size, edits: t.engine.Edits, modified: t.rawWritten.Add(-time.Duration(n) * time.Second),
+		editable: t.engine.Writable() && ingest.RawEditable(t.engine.File, n),
+	}
 }
 
 // listRaw adds the physical records to the files that raw/ has in memory.
@@ -60,7 +64,7 @@ func (r *rawFile) node(epoch uint64) Node {
 }
 
 func (r *rawFile) Stat() (Attributes, error) {
-	a := NewAttributes(r.entry("").Ino, ReadOnlyMode, r.tree.created)
+	a := NewAttributes(r.entry("").Ino, ReadOnlyMode, r.modified)
 	a.Size, a.Gen = r.size, r.edits+r.epoch
 	if r.editable {
 		a.Mode = fileMode
@@ -72,39 +76,40 @@ func (r *rawFile) Open() (Reader, error) {
 	t := r.tree
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if r.edits != t.edits {
+	if r.edits != t.engine.Edits {
 		return nil, syscall.ESTALE
 	}
-	release, err := t.file.Hold()
+	release, err := t.engine.File.Hold()
 	if err != nil {
 		return nil, err
 	}
-	_, data := t.file.Raw(r.n)
+	_, data := t.engine.File.Raw(r.n)
 	return &textReader{data, release, &t.errors}, nil
 }
 
-// makeWritable puts a file in the rawFile's place. It needs the lock.
+// makeWritable puts a file in the rawFile's place.
 func (r *rawFile) makeWritable() error {
 	t := r.tree
 	if !r.editable {
 		return Refuse(syscall.EACCES, "raw/%s: only a text record that qiofs does not interpret can be edited here", r.name)
 	}
-	if r.edits != t.edits || t.raw.children[r.name] != nil {
+	if r.edits != t.engine.Edits || t.raw.children[r.name] != nil {
 		return nil
 	}
-	_, data := t.file.Raw(r.n)
+	_, data := t.engine.File.Raw(r.n)
 	text, err := io.ReadAll(data)
 	if err != nil {
 		return err
 	}
 	// It keeps the inode number, which editors check, under a generation that no rawFile has.
-	t.raw.addFile(r.name, r.entry("").Ino, fixed(text)).Gen = t.newIDs(1) << 32
+	f := t.raw.addFile(r.name, r.entry("").Ino, fixed(text))
+	f.Gen, f.Modified = t.newIDs(1)<<32, r.modified
 	return nil
 }
 
 // bounce makes the kernel look the name up again, and find a file that can be written.
 func (r *rawFile) bounce() error {
-	return r.tree.change(func() []*unit { return nil }, func() error {
+	return r.tree.engine.Change(Caller{}, func() []*commit.Unit { return nil }, func(*commit.Change) error {
 		if err := r.makeWritable(); err != nil {
 			return err
 		}
@@ -118,30 +123,12 @@ func (r *rawFile) Change(Change, Handle) error { return r.bounce() }
 
 func (*rawFile) Sync(Handle, Caller) error { return nil }
 
-// commitRaw stores a file of raw/ in its physical record.
-func (f *file) commitRaw(text []byte) error {
-	t := f.tree
-	_, err := t.write(func() func() error {
-		raw, shifts, file := t.findRaw(f.name), t.shifts, t.file
-		return func() error {
-			if raw == nil || shifts != f.shifts {
-				return Refuse(syscall.EINVAL, "another edit has renumbered the physical records; remove it and edit it afresh")
-			}
-			_, data := file.Raw(raw.n)
-			if old, err := io.ReadAll(data); err == nil && bytes.Equal(old, text) {
-				return nil
-			}
-			return t.writer.SetRaw(context.Background(), raw.n, text)
-		}
-	})
-	return err
-}
-
-// forgetRaw drops the files of raw/ that an edit may have outdated, unless somebody is writing them.
-func (t *Tree) forgetRaw() {
+// forgetRaw follows an edit, which may have put other bytes under any name of raw/.
+func (t *Tree) forgetRaw(c *commit.Change) {
+	t.rawWritten = t.clock.tick()
 	for name := range t.raw.children {
-		if f := t.raw.file(name); f != nil && f.staged == nil && !f.unit.isBusy() {
-			f.detach()
+		if f := t.raw.file(name); f != nil {
+			f.forget(c)
 		}
 	}
 }

@@ -2,12 +2,10 @@ package tree
 
 import (
 	"strings"
-	"syscall"
 	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
-	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -20,19 +18,16 @@ const (
 	slots         = slotStats + 1
 )
 
-const notStored = -1
-
 func firstIDOf(serial int) uint64 { return idFirstRecord + uint64(serial)*slots }
 
-// A recordDir is a directory under records/.
+// A recordDir is a directory under records/. It is the commit.Folder of its commit.Record.
 type recordDir struct {
 	folder
-	serial int // in the catalog, or notStored
-	id     uint64
-	used   [slots]bool
-	isKept bool
-	view   field.View        // in which the committed payload is shown
-	sum    *lattice.Checksum // of that, once it is known
+	*commit.Record
+	id      uint64
+	used    [slots]bool
+	isKept  bool
+	written time.Time // of the stored record, by the tree's clock
 
 	array        *file // npy/NAME.npy, until the directory is kept
 	arrayRemoved bool
@@ -43,17 +38,21 @@ type recordDir struct {
 	maker            int
 }
 
+func (d *recordDir) hides(name string, by Caller) bool {
+	isMaker := d.maker != 0 && d.maker == by.Thread
+	return isMaker && d.checksumAppeared && name == rule.Checksum.String()
+}
+
 func (t *Tree) makeRecordDir(name string, serial int, id uint64) *recordDir {
-	d := &recordDir{serial: serial, id: id, view: t.options.View}
-	d.folder = folder{place: t.newPlace(t.records, name, inoOf(id), dirMode), record: d}
-	d.unit = newUnit(rule.Record, d.isStored())
-	d.unit.record = d
+	d := &recordDir{id: id, written: t.clock.original(serial)}
+	d.Record = t.engine.NewRecord(serial, d)
+	d.folder = folder{place: t.newPlace(t.records, name, inoOf(id), dirMode), unit: &d.Unit, record: d}
 	return d
 }
 
 // newRecordDir adds an empty directory to records/.
 func (t *Tree) newRecordDir(name string) *recordDir {
-	d := t.makeRecordDir(name, notStored, t.newIDs(slots))
+	d := t.makeRecordDir(name, commit.NotStored, t.newIDs(slots))
 	d.keep()
 	d.touch()
 	t.records.touch()
@@ -68,22 +67,24 @@ func (d *recordDir) keep() {
 	t := d.tree
 	d.populate()
 	d.isKept, t.records.children[d.name] = true, &d.folder
-	if d.isStored() {
-		t.catalog.kept[d.serial] = d
+	if d.IsStored() {
+		t.catalog.kept[d.Serial] = d
 	}
 	if d.array != nil {
 		t.npy.children[d.array.name], d.array = d.array, nil
 	}
 }
 
-func (d *recordDir) isStored() bool { return d.serial != notStored }
+func (d *recordDir) Replaced(c *commit.Change, parts ...rule.Part) {
+	d.tree.catalog.kept[d.Serial], d.written = d, d.tree.clock.tick()
+	d.showStored(parts...)
+	d.resetArray(c)
+}
 
-// stored returns the directory's record, in the file as it is now.
-func (d *recordDir) stored() (*store.Record, error) {
-	if !d.isStored() {
-		return nil, syscall.ENOENT
-	}
-	return d.tree.file.Record(d.tree.catalog.index(d.serial)), nil
+func (d *recordDir) Removed(c *commit.Change) {
+	delete(d.tree.catalog.kept, d.Serial)
+	d.resetArray(c)
+	d.detach(c)
 }
 
 // inoFor gives a slot's number to the first file that asks. No number is used twice.
@@ -104,7 +105,7 @@ func (d *recordDir) populate() {
 		return
 	}
 	d.children = map[string]child{}
-	if d.isStored() {
+	if d.IsStored() {
 		d.showStored(rule.BinX, rule.Checksum, rule.Payload, rule.XML)
 	}
 }
@@ -115,16 +116,17 @@ func (d *recordDir) showStored(parts ...rule.Part) {
 		switch f := d.part(p); {
 		case f == nil:
 			f = d.addFile(p.String(), d.inoFor(slotFirstPart+int(p)), d.sourceOf(p))
-			f.Modified, f.UID, f.GID = d.Modified, d.UID, d.GID
+			f.Modified, f.UID, f.GID = d.written, d.UID, d.GID
 			d.checksumAppeared = d.checksumAppeared || p == rule.Checksum && d.isKept
-		case f.staged == nil:
+		case f.Staged() == nil:
 			f.show(d.sourceOf(p))
+			f.Modified = d.written
 		}
 	}
 }
 
 func (d *recordDir) sourceOf(p rule.Part) source {
-	view := d.view
+	view := d.View
 	switch p {
 	case rule.BinX:
 		return d.text(func(r *store.Record) ([]byte, error) { return r.BinX(view) })
@@ -139,7 +141,7 @@ func (d *recordDir) sourceOf(p rule.Part) source {
 
 func (d *recordDir) text(of func(*store.Record) ([]byte, error)) generated {
 	return func() ([]byte, error) {
-		r, err := d.stored()
+		r, err := d.Stored()
 		if err != nil {
 			return nil, err
 		}
@@ -163,10 +165,11 @@ func (t *Tree) recordOfArray(arrayName string) *recordDir {
 // showArray makes npy/NAME.npy, or returns nil if the record has none.
 func (d *recordDir) showArray() *file {
 	t, name := d.tree, d.name+suffixNpy
-	if d.array != nil || !d.isStored() || d.arrayRemoved || len(name) > maxName {
+	if d.array != nil || !d.IsStored() || d.arrayRemoved || len(name) > maxName {
 		return d.array
 	}
 	f := t.npy.newFile(name, d.inoFor(slotArray), payloadSource{dir: d, view: t.options.View, asArray: true})
+	f.Modified = d.written
 	if d.isKept {
 		t.npy.children[name] = f
 	} else {
@@ -176,11 +179,26 @@ func (d *recordDir) showArray() *file {
 }
 
 // resetArray makes npy/NAME.npy show the record as it is now, unless somebody is writing it.
-func (d *recordDir) resetArray() {
+func (d *recordDir) resetArray(c *commit.Change) {
 	d.arrayRemoved = false
-	if f, found := d.tree.npy.children[d.name+suffixNpy].(*file); found && f.staged == nil && !f.unit.isBusy() {
-		f.detach()
+	if f, found := d.tree.npy.children[d.name+suffixNpy].(*file); found {
+		f.forget(c)
 	}
+}
+
+// forget detaches a file that may be outdated, so that it is made anew, unless somebody is writing it.
+func (f *file) forget(c *commit.Change) {
+	if f.Staged() == nil && !f.Unit().IsBusy() {
+		f.detach(c)
+	}
+}
+
+// needsOfArray returns the unit of the record that an array of that name commits as, if there is one.
+func (t *Tree) needsOfArray(name string) []*commit.Unit {
+	if d := t.recordOfArray(name); d != nil {
+		return d.needs()
+	}
+	return nil
 }
 
 func (f *folder) touch() { f.Modified = time.Now() }

@@ -5,29 +5,22 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
 
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records/ingest"
-	"github.com/qiofs/qiofs/records/system/fault"
 )
 
-// A source is the contents of a file that is not being written. Its methods need
-// the tree's lock, so they leave long work to the first read.
+// A source is the contents of a file that is not being written. Its methods run
+// under the tree's lock, so they leave long work to the first read.
 type source interface {
 	size() (int64, error)
 	open(errors *journal) (openSource, error)
 }
 
-// An openSource needs no lock.
+// An openSource is used without that lock.
 type openSource interface {
 	Reader
 	io.ReaderAt
-}
-
-type readerAt interface {
-	io.ReaderAt
-	Close()
 }
 
 // generated is a source whose text is made anew for each use.
@@ -83,55 +76,15 @@ func (r *textReader) Close() {
 	}
 }
 
-// openStaged returns a reader that keeps a staged file's bytes, also after it has committed.
-func openStaged(staged *stage.File, errors *journal) (Reader, error) {
-	release, err := staged.Hold()
+// A keptSource is a staged file. Its readers keep its bytes, also after it has committed.
+type keptSource struct{ staged *stage.File }
+
+func (k keptSource) size() (int64, error) { return k.staged.Size(), nil }
+
+func (k keptSource) open(errors *journal) (openSource, error) {
+	release, err := k.staged.Hold()
 	if err != nil {
 		return nil, err
 	}
-	return &textReader{staged, release, errors}, nil
-}
-
-// unheld is a staged file that may be removed at any time.
-type unheld struct{ *stage.File }
-
-func (unheld) Close() {}
-
-// guarded is a mapping.
-type guarded []byte
-
-func (g guarded) ReadAt(p []byte, offset int64) (n int, err error) {
-	err = fault.Guard(func() (err error) { n, err = bytes.NewReader(g).ReadAt(p, offset); return err })
-	return n, err
-}
-
-// A pin is a reader with several users. The last to close it closes the reader.
-type pin struct {
-	readerAt
-	users atomic.Int64
-}
-
-func newPin(r readerAt) *pin { return (&pin{readerAt: r}).share() }
-
-func (p *pin) share() *pin {
-	p.users.Add(1)
-	return p
-}
-
-func (p *pin) Close() {
-	if p.users.Add(-1) == 0 {
-		p.readerAt.Close()
-	}
-}
-
-// pinned is a source that is open already.
-type pinned struct {
-	pin    *pin
-	length int64
-}
-
-func (p pinned) size() (int64, error) { return p.length, nil }
-
-func (p pinned) open(errors *journal) (openSource, error) {
-	return &textReader{p.pin.share(), p.pin.Close, errors}, nil
+	return &textReader{k.staged, release, errors}, nil
 }

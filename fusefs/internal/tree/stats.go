@@ -30,9 +30,7 @@ func hasStats(name string, r *store.Record) bool {
 }
 
 func (s statsDir) List() (entries []Entry, err error) {
-	s.tree.mu.Lock()
 	now, err := s.tree.snapshot()
-	s.tree.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +49,7 @@ func (s statsDir) Lookup(name string, _ Caller) (Node, error) {
 	defer s.tree.mu.Unlock()
 	record, isJSON := strings.CutSuffix(name, suffixJSON)
 	if d := s.tree.recordDir(record); isJSON && d != nil {
-		if r, err := d.stored(); err == nil && hasStats(record, r) {
+		if r, err := d.Stored(); err == nil && hasStats(record, r) {
 			return statsFile{d}, nil
 		}
 	}
@@ -67,8 +65,8 @@ func (s statsFile) Stat() (Attributes, error) {
 	t := s.dir.tree
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	a := NewAttributes(inoOf(s.dir.id+slotStats), ReadOnlyMode, s.dir.Modified)
-	if r, err := s.dir.stored(); err == nil {
+	a := NewAttributes(inoOf(s.dir.id+slotStats), ReadOnlyMode, s.dir.written)
+	if r, err := s.dir.Stored(); err == nil {
 		a.Size = physics.StatsJSONLimit(r, s.fileName())
 	}
 	return a, nil
@@ -78,7 +76,7 @@ func (s statsFile) Open() (Reader, error) {
 	t, name := s.dir.tree, s.fileName()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r, err := s.dir.stored()
+	r, err := s.dir.Stored()
 	if err != nil {
 		return nil, err
 	}

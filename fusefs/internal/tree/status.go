@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
+	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
@@ -28,23 +29,19 @@ type summary struct {
 
 // summarise takes the lock, but not for the pass.
 func (t *Tree) summarise() *summary {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.summary != nil && t.summary.revision == t.revision {
-		return t.summary
-	}
-	sum := &summary{revision: t.revision, count: t.catalog.count()}
 	s, err := t.snapshot()
 	if err != nil {
-		return sum
+		return new(summary)
 	}
-	t.mu.Unlock()
+	defer s.release()
+	if known := t.summary.Load(); known != nil && known.revision == s.revision {
+		return known
+	}
+	sum := &summary{revision: s.revision, count: s.numbering.Count()}
 	for r := range s.all() {
 		sum.add(r, s.file.Record(r.index))
 	}
-	s.release()
-	t.mu.Lock()
-	t.summary = sum
+	t.summary.Store(sum)
 	return sum
 }
 
@@ -71,17 +68,18 @@ func (s *summary) add(at stored, r *store.Record) {
 	}
 }
 
+// status takes the lock.
 func (t *Tree) status() ([]byte, error) {
 	sum := t.summarise()
 	t.mu.Lock()
-	file, staged := t.file, t.staged()
+	file, staged := t.engine.File, t.staged()
 	t.mu.Unlock()
 	mode := "read-only"
-	if t.writer != nil {
+	if t.engine.Writable() {
 		mode = "writable"
 	}
-	sections := section("Staged", staged) + section("Left by an earlier mount, to copy in again or delete", t.area.Leftovers()) +
-		section("Damage", damageOf(file)) + section("Notes", slices.Concat(t.notesOn(file), sum.notes)) +
+	sections := section("Staged", staged) + section("Left by an earlier mount, to copy in again or delete", t.engine.Leftovers()) +
+		section("Damage", damageOf(file)) + section("Notes", slices.Concat(t.notesOn(file), t.derive(), sum.notes)) +
 		section("Warnings", t.warnings.lines()) + section("Latest errors", t.errors.lines())
 	verified := file.Verified()
 	if sections == "" && verified == sum.count {
@@ -116,15 +114,15 @@ func damageOf(file *store.File) (lines []string) {
 func (t *Tree) Notes() []string {
 	file := t.File()
 	notes := append(file.Notes(), damageOf(file)...)
-	if t.writer != nil && len(t.area.Leftovers()) > 0 {
-		notes = append(notes, StagingOf(t.path)+": an earlier mount left staged files there, which are not in the file; status names them")
+	if t.engine.Writable() && len(t.engine.Leftovers()) > 0 {
+		notes = append(notes, stage.DirOf(t.path)+": an earlier mount left staged files there, which are not in the file; status names them")
 	}
 	return notes
 }
 
 func (t *Tree) notesOn(file *store.File) []string {
 	notes := file.Notes()
-	if t.writer == nil && file.Outdated() {
+	if !t.engine.Writable() && file.Outdated() {
 		notes = append(notes, "another program has changed, replaced or removed the file, and this is the file as it was opened")
 	}
 	switch job, err := ingest.PendingJob(t.path); {
@@ -154,7 +152,7 @@ func section(title string, lines []string) string {
 
 // Staged says what is not in the file yet, a line for each thing. It waits for a commit that is under way.
 func (t *Tree) Staged() []string {
-	t.awaitIdle()
+	t.engine.Settle()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.staged()
@@ -162,32 +160,25 @@ func (t *Tree) Staged() []string {
 
 // staged says what is not in the file yet, and what each thing waits for.
 func (t *Tree) staged() []string {
-	if t.writer == nil {
+	if !t.engine.Writable() {
 		return nil
 	}
 	return t.root.staged()
 }
 
 func (f *folder) staged() (lines []string) {
-	if f.record != nil && f.unit.state.Changed() {
-		lines = append(lines, f.path()+": "+f.unit.waits())
+	if f.record != nil && f.record.IsChanged() {
+		lines = append(lines, f.Path()+": "+f.unit.Waits())
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.children)) {
 		switch found := f.children[name].(type) {
 		case *folder:
 			lines = append(lines, found.staged()...)
 		case *file:
-			if found.staged != nil && found.unit.record == nil {
-				lines = append(lines, found.path()+": "+found.unit.waits())
+			if found.Staged() != nil && found.Kind() != rule.Record {
+				lines = append(lines, found.Path()+": "+found.Unit().Waits())
 			}
 		}
 	}
 	return lines
-}
-
-func (u *unit) waits() string {
-	if u.state.Kind == rule.Scratch {
-		return "a scratch file, which is never stored; rename it into place or remove it"
-	}
-	return u.state.Waits()
 }

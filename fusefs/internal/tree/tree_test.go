@@ -50,13 +50,13 @@ func TestAnotherProgramsChangeKeepsTheInodeNumber(t *testing.T) {
 	}
 }
 
-// With the Writer stopped, this test would hang if anything below waited for the removal.
+// With the removal held up, this test would hang if anything below waited for the removal.
 func TestNobodyWaitsForARemoval(t *testing.T) {
 	f := newFixture(t, "abc")
 	f.empty("records/0000")
 	records, remover := f.dir("records"), Caller{Thread: 7}
 	doomed := f.node("records/0000")
-	f.tree.writing.Lock()
+	resume := f.holdUp(doomed.(*folder))
 	f.mustFail(records.RemoveDir("0000", remover), syscall.ESTALE)
 
 	f.mustEqual(f.list("records"), "0000 0001 0002")
@@ -67,7 +67,7 @@ func TestNobodyWaitsForARemoval(t *testing.T) {
 	_, err := records.Mkdir("new", 0o755, me)
 	f.must(err)
 	f.write("records/new/payload", filled('n'))
-	f.tree.writing.Unlock()
+	resume()
 
 	// The second try walks the path again, and must find what it is removing.
 	_, err = f.tree.Root().Lookup("records", remover)
@@ -114,13 +114,32 @@ func TestRecordsCommitSideBySide(t *testing.T) {
 
 func TestAnOpenArrayOutlivesTheLastRecord(t *testing.T) {
 	f := newFixture(t, "ab")
-	h, err := f.node("npy/0001.npy").(MutableRegular).OpenToWrite(os.O_RDWR, me)
-	f.must(err)
+	array := f.read("npy/0001.npy")
+	h := f.begin("npy/0001.npy", array)
+	f.must(h.Flush(me))
 	f.empty("records/0001")
 	f.must(f.dir("records").RemoveDir("0001", me))
 	f.mustEqual(f.list("npy"), "0000.npy")
-	if got := f.drain(h); !strings.HasSuffix(got, filled('b')) {
-		t.Errorf("found %q", got)
+	f.mustEqual(f.drain(h), array)
+}
+
+func TestEachPayloadHasASecondOfItsOwn(t *testing.T) {
+	f := newFixture(t, strings.Repeat("a", 50))
+	seconds := map[int64]string{}
+	note := func(path string) {
+		second := f.stat(f.node(path)).Modified.Unix()
+		if other, isTaken := seconds[second]; isTaken {
+			t.Errorf("%s has the time of %s", path, other)
+		}
+		seconds[second] = path
+	}
+	for name := range strings.FieldsSeq(f.list("records")) {
+		note("records/" + name + "/payload")
+	}
+	for _, letter := range []byte("bc") {
+		f.write("records/0007/payload", filled(letter))
+		note("records/0007/payload")
+		note("npy/0007.npy")
 	}
 }
 
