@@ -3,7 +3,6 @@ package fusefs
 import (
 	"container/list"
 	"sync"
-	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fs"
 )
@@ -52,7 +51,8 @@ func (n *inode) OnForget() {
 	}
 }
 
-// prune asks the kernel to forget those of the inodes that nothing uses.
+// prune asks the kernel to forget those of the inodes that nothing uses. Invalidating their
+// names would work on older kernels too, but it waits for a directory's lock: see the package comment.
 func (r *roster) prune(inodes []*inode) {
 	var known []*fs.Inode
 	for _, n := range inodes {
@@ -62,22 +62,10 @@ func (r *roster) prune(inodes []*inode) {
 			known = append(known, &n.Inode)
 		}
 	}
-	if len(known) > 0 && known[0].NotifyPrune(known) == syscall.ENOSYS {
-		dropNames(known)
+	if len(known) > 0 {
+		_ = known[0].NotifyPrune(known) // before Linux 6.18 the kernel keeps them until memory runs short
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.pruning = false
-}
-
-// dropNames is for kernels before 6.18, which forget an inode when told that its
-// name may have changed. A directory goes only after its children, since it may
-// be somebody's working directory.
-func dropNames(inodes []*fs.Inode) {
-	for _, n := range inodes {
-		name, parent := n.Parent()
-		if parent != nil && len(n.Children()) == 0 {
-			_ = parent.NotifyEntry(name) // the kernel may have dropped it already
-		}
-	}
 }

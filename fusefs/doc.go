@@ -26,10 +26,6 @@
 // long as the kernel likes. An open waits for the verdict, so the cache never
 // holds a damaged byte.
 //
-// The server never stores pages unasked, though that is faster. Such a store
-// waits, unkillably, for any page that a pending read has locked. If the server
-// is killed then, that thread keeps the connection open, and no reader can end.
-//
 // # Locks
 //
 // A request takes the locks of ensemble, then those of tree, then those of
@@ -38,7 +34,8 @@
 // locked or called under them.
 //
 // The kernel has locks too. It holds a page's for the whole of a read, and a
-// directory's for the whole of a lookup, and a notification may wait for either.
-// So a notification is sent with no lock held, from a goroutine of its own, and
-// a request waits for one only for a bounded time.
+// directory's for the whole of a lookup. A notification that stores or drops
+// pages, or drops a name, waits for those, and cannot be killed. If the server is
+// killed then, that thread keeps the connection open, and no reader can ever end.
+// So the server sends none, though storing pages ahead of a reader is faster.
 package fusefs

@@ -4,5 +4,4 @@ import "github.com/qiofs/qiofs/records/report/advice"
 
 var verdictAdvice = advice.Wording{
 	advice.ListRecords: "`qiofs ls` lists the records",
-	advice.ChangeFloat: "--float changes the precision of numbers",
 }

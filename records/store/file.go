@@ -12,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // MaxText is the limit on one metadata record, in bytes.
@@ -89,19 +90,19 @@ func (f *File) Text(read func() []byte) (text []byte, err error) {
 }
 
 // Damage returns what is wrong with the file's structure, each wrapping
-// ErrDamaged. It reads no payloads: see [Record.Verify].
+// ErrDamaged. It reads no payloads: see [Record.Check].
 func (f *File) Damage() []error { return slices.Clone(f.index.Summary().Damage) }
 
 // Notes returns what a user should know of the file though it is no damage, such as Options that had no effect.
 func (f *File) Notes() []string {
 	s := f.index.Summary()
 	notes := slices.Clone(s.Notes)
+	const unused = "%s: %v has no effect, as it is only for records whose own metadata is absent or contradictory"
 	if f.options.Extents != nil && !s.UsedExtents {
-		notes = append(notes, fmt.Sprintf("%s: --dims has no effect, as it is only for records whose own metadata is absent or contradictory", f.Name()))
+		notes = append(notes, fmt.Sprintf(unused, f.Name(), advice.OptionExtents))
 	}
 	if f.options.WordSize != 0 && !s.UsedWordSize {
-		notes = append(notes, fmt.Sprintf("%s: --precision has no effect, as it is only for records whose own metadata is absent or contradictory; "+
-			"--float changes the precision of numbers", f.Name()))
+		notes = append(notes, fmt.Sprintf(unused+"; %v changes the precision of numbers", f.Name(), advice.OptionWordSize, advice.OptionFloat))
 	}
 	return notes
 }

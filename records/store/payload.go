@@ -25,19 +25,6 @@ func (r *Record) Payload(view field.View) (*payload.Payload, error) {
 	return p, nil
 }
 
-// NodePayload is Payload for one node's slice.
-func (r *Record) NodePayload(view field.View, node int) (*payload.Payload, error) {
-	slice, err := r.Node(view, node)
-	if err != nil {
-		return nil, r.Wrap(err)
-	}
-	p, err := r.Payload(slice.View) // a half record's slices lie in another view than the one that shows it whole
-	if err != nil {
-		return nil, err
-	}
-	return p.Slice(slice.Offset, slice.Length), nil
-}
-
 // ArrayHeader returns what an .npy file has before the payload of a field in a view.
 func ArrayHeader(d field.Description, view field.View) ([]byte, error) {
 	shape, err := d.ArrayShape(view)

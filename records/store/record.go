@@ -53,6 +53,15 @@ func (r *Record) Checksum() (sum lattice.Checksum, stored bool) { return r.check
 // own, and enough is known of the sites to test it.
 func (r *Record) Checkable() bool { return r.checkable }
 
+// Testable reports whether there is anything to give a verdict by: a checksum, or a claim that stands in for one.
+func (r *Record) Testable() bool {
+	if r.Checkable() {
+		return true
+	}
+	claims, err := r.Claims()
+	return err == nil && len(claims.List) > 0
+}
+
 // Check reads all the stored bytes afresh, and tests the checksum or the claim that stands
 // in for it. A wrong checksum wraps ErrChecksum and ErrDamaged.
 func (r *Record) Check(ctx context.Context) error {

@@ -23,7 +23,7 @@ import (
 )
 
 var (
-	quick    = flag.Bool("quick", false, "use smaller inputs and fewer rounds, to finish in two minutes")
+	quick    = flag.Bool("quick", false, "use smaller inputs and fewer rounds, to finish in about a minute")
 	tiny     = flag.Bool("tiny", false, "use inputs too small to measure, to see that every case runs")
 	only     = flag.String("only", "", "run only the cases whose names match this `REGEXP`")
 	rounds   = flag.Int("rounds", 0, "run each case exactly `N` times (default: up to 5, or 3 with -quick)")
@@ -31,24 +31,11 @@ var (
 	earlier  = flag.String("earlier", "", "also compare with this other `QIOFS` binary")
 	python   = flag.String("python", "/usr/bin/python3", "an `INTERPRETER` that has NumPy")
 	gaugeref = flag.String("gaugeref", "../shared/tools/gaugeref.py", "the NumPy `SCRIPT` that stats is compared with")
-	idle     = flag.String("serve-nothing", "", "(internal) be the idle server at this directory")
 )
-
-// A row is one case of the table.
-type row struct {
-	name    string
-	measure measurement
-	lacks   string // what the case needs and this run does not have
-	huge    bool   // it runs only if -only names it
-}
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	if *idle != "" {
-		serveNothing(*idle, chosenScale().gauge().Size())
-		return
-	}
 	if err := run(); err != nil {
 		log.Fatal("bench: ", err)
 	}
@@ -88,7 +75,7 @@ func run() error {
 	if *rounds > 0 {
 		b.rounds, b.patience = *rounds, 24*time.Hour
 	}
-	rows := slices.DeleteFunc(b.rows(), func(r row) bool { return !wanted.MatchString(r.name) || r.huge && *only == "" })
+	rows := slices.DeleteFunc(b.rows(), func(r row) bool { return !wanted.MatchString(r.name) })
 	if len(rows) == 0 {
 		return fmt.Errorf("no case matches %q", *only)
 	}
@@ -96,10 +83,6 @@ func run() error {
 		return err
 	}
 	return b.printTable(rows)
-}
-
-func (b *bench) rows() []row {
-	return slices.Concat(b.readRows(), b.commandRows(), b.writeRows(), b.earlierRows(), b.scaleRows(), b.memoryRows())
 }
 
 // installPrograms puts this clone's qiofs, and the earlier one, on the PATH of the cases.
@@ -112,20 +95,20 @@ func (b *bench) installPrograms() error {
 			return fmt.Errorf("-earlier: %w: %s", err, output)
 		}
 	}
-	return os.Setenv("PATH", b.path("bin")+":"+os.Getenv("PATH"))
+	return errors.Join(os.Setenv("PATH", b.path("bin")+":"+os.Getenv("PATH")), os.Setenv("XDG_CACHE_HOME", b.path("cache")))
 }
 
 // printTable goes on past a case that fails, since the others take minutes to reach again.
 func (b *bench) printTable(rows []row) error {
 	start, failures := time.Now(), 0
-	fmt.Println("| case | qiofs | baseline | ratio |\n|---|---|---|---|")
+	fmt.Println("| case | qiofs | baseline | ratio | target |\n|---|---|---|---|---|")
 	for _, r := range rows {
 		if r.lacks != "" {
 			log.Printf("skipped %q for want of %s", r.name, r.lacks)
 			continue
 		}
 		b.current = r.name
-		cells, err := attempt(r.measure)
+		cells, err := attempt(func() []string { b.provide(r.inputs); return r.measure() })
 		if b.ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
@@ -134,7 +117,7 @@ func (b *bench) printTable(rows []row) error {
 			failures++
 			continue
 		}
-		fmt.Printf("| %s | %s |\n", r.name, strings.Join(cells, " | "))
+		fmt.Printf("| %s | %s | %s |\n", r.name, strings.Join(cells, " | "), r.target)
 	}
 	log.Printf("took %s", time.Since(start).Round(time.Second))
 	if failures > 0 {
@@ -187,9 +170,12 @@ func needGaugeref() string {
 	return ""
 }
 
-func needEarlier() string {
-	if *earlier == "" {
-		return "an earlier binary (see -earlier)"
+func needUnmapped(size int64) string {
+	if size <= 512<<20 {
+		return "a file too large to map: it runs only at the full size"
+	}
+	if _, err := exec.LookPath("prlimit"); err != nil {
+		return "prlimit"
 	}
 	return ""
 }

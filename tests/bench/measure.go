@@ -24,17 +24,17 @@ func gigabytesPerSecond(rate float64) string { return fmt.Sprintf("%.2f GB/s", r
 func recordsPerSecond(rate float64) string   { return fmt.Sprintf("%.0f records/s", rate) }
 func seconds(s float64) string               { return fmt.Sprintf("%.3f s", s) }
 func mebibytes(bytes float64) string         { return fmt.Sprintf("%.0f MiB", bytes/(1<<20)) }
-func bytesEach(bytes float64) string         { return fmt.Sprintf("%.0f bytes", bytes) }
+func gigabytes(bytes float64) string         { return fmt.Sprintf("%.2f GB", bytes/1e9) }
 
 // compare alternates two trials, so that both meet the same conditions, and gives their medians.
 func (b *bench) compare(spell unit, ours trial, baselineName string, baseline trial) measurement {
 	return func() []string {
 		var ourFigures, baselineFigures []float64
-		start, making := time.Now(), b.making
+		start := time.Now()
 		for range b.rounds {
 			ourFigures = append(ourFigures, ours())
 			baselineFigures = append(baselineFigures, baseline())
-			if time.Since(start)-(b.making-making) > b.patience {
+			if time.Since(start) > b.patience {
 				break
 			}
 		}

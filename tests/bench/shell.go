@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -21,8 +22,7 @@ type bench struct {
 	scale
 	ctx     context.Context
 	dir     string
-	made    map[string]bool // the inputs so far
-	making  time.Duration   // what they took, which no case is charged for
+	made    map[string]bool // the inputs that are there
 	current string          // the case that is running
 	hungry  struct {        // the case in which a server needed most memory
 		name  string
@@ -63,14 +63,31 @@ func (b *bench) tidy(script string) {
 	check(err)
 }
 
-// timed is a trial of a script.
+// timed is a trial of a script that finds no proof saved.
 func (b *bench) timed(script string) trial {
-	return stopwatch(func() { b.sh(script) })
+	return b.unproved(stopwatch(func() { b.sh(script) }))
+}
+
+// unproved empties the cache of proofs before a trial.
+func (b *bench) unproved(inner trial) trial {
+	return func() float64 {
+		check(os.RemoveAll(b.path("cache")))
+		return inner()
+	}
+}
+
+// printed is a trial of a script that prints its own figure.
+func (b *bench) printed(script string) trial {
+	return b.unproved(func() float64 {
+		figure, err := strconv.ParseFloat(b.sh(script), 64)
+		check(err)
+		return figure
+	})
 }
 
 // together is a trial of count scripts at once. Each has its number in $i.
 func (b *bench) together(count int, script string) trial {
-	return stopwatch(func() {
+	return b.unproved(stopwatch(func() {
 		var all errgroup.Group
 		for i := range count {
 			all.Go(func() error {
@@ -79,7 +96,7 @@ func (b *bench) together(count int, script string) trial {
 			})
 		}
 		check(all.Wait())
-	})
+	}))
 }
 
 func stopwatch(work func()) trial {
@@ -92,7 +109,7 @@ func stopwatch(work func()) trial {
 
 // selfTimed is a trial of a Python script that sets start when its set-up is done.
 func (b *bench) selfTimed(script string) trial {
-	return func() (seconds float64) {
+	return b.unproved(func() (seconds float64) {
 		check(os.WriteFile(b.path("trial.py"), []byte("import sys, time, numpy as np\n"+script+"\nprint(time.perf_counter() - start)\n"), 0o600))
 		command := exec.CommandContext(b.ctx, *python, "-B", "trial.py")
 		command.Dir, command.Stderr = b.dir, os.Stderr
@@ -101,7 +118,7 @@ func (b *bench) selfTimed(script string) trial {
 		_, err = fmt.Sscan(string(output), &seconds)
 		check(err)
 		return seconds
-	}
+	})
 }
 
 // mountedBy runs a trial on a fresh mount at mnt, so that its first read is the server's first.
@@ -118,7 +135,7 @@ func (b *bench) mountedBy(program, file, flags string, inner trial) trial {
 
 // mounted mounts an input with this clone's qiofs.
 func (b *bench) mounted(input, flags string, inner trial) trial {
-	return b.with(input, b.mountedBy("qiofs", input, flags, inner))
+	return b.mountedBy("qiofs", input, flags, inner)
 }
 
 func (b *bench) serverPID() int {

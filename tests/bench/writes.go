@@ -20,40 +20,50 @@ func (b *bench) writing(program string, extents lattice.Extents, inner trial) tr
 	return b.removing(b.mountedBy(program, "new", "--create --dims "+extents.String(), inner))
 }
 
+func (b *bench) ddToDisk() trial {
+	return b.removing(b.timed("dd if=gauge of=new bs=1M conv=fsync status=none"))
+}
+
+func (b *bench) putScript(program string) string {
+	return fmt.Sprintf("%s put new --create --dims %s ", program, b.gaugeExtents)
+}
+
+func (b *bench) putFolder(program string) trial {
+	return b.removing(b.timed(b.putScript(program) + "folder"))
+}
+
 func (b *bench) copyIn(program string) trial {
-	return b.with("folder", b.writing(program, b.gaugeExtents, b.timed("cp -r folder mnt/records/new")))
+	return b.writing(program, b.gaugeExtents, b.timed("cp -r folder mnt/records/new"))
 }
 
 // writeRows are the cases that end with the data on disk.
 func (b *bench) writeRows() []row {
-	g := b.gauge().Size()
-	write := func(script string) trial { return b.with("folder", b.removing(b.timed(script))) }
-	dd := write("dd if=folder/payload of=new bs=1M conv=fsync status=none")
-	put := fmt.Sprintf("qiofs put new --create --dims %s ", b.gaugeExtents)
+	againstDD := func(name, input, target string, ours trial) row {
+		return row{name: name, inputs: []string{input}, target: target, measure: b.speeds(b.gauge().Size(), ours, "dd conv=fsync", b.ddToDisk())}
+	}
+	put := b.putScript("qiofs")
 	job := func(flags string) trial {
-		return b.with("nodes", b.removing(b.together(4, put+"- --type gauge --job bench --node $i "+fourNodes+flags+" <nodes/$i")))
+		return b.removing(b.together(4, put+"- --type gauge --job bench --node $i "+fourNodes+flags+" <nodes/$i"))
 	}
 	count := b.smallRecords
-	folders := counted("folders", count)
-	putSmall := b.with(folders, b.removing(b.timed(fmt.Sprintf("qiofs put new --create --dims %s %s/*", small.Extents, folders))))
+	putSmall := b.removing(b.timed(fmt.Sprintf("qiofs put new --create --dims %s folders/*", small.Extents)))
 	return []row{
-		{name: "put: a folder", measure: b.speeds(g, write(put+"folder"), "dd conv=fsync", dd)},
-		{name: "put: a pipe", measure: b.speeds(g, write("cat folder/payload | "+put+"- --type gauge "+evenOdd),
-			"the pipe into dd", write("cat folder/payload | dd of=new bs=1M iflag=fullblock conv=fsync status=none"))},
-		{name: "put: 4 processes", measure: b.speeds(g, job(""), "dd conv=fsync", dd)},
-		{name: "put: 4 processes, a volume each", measure: b.speeds(g, job(" --volumes partfile"), "dd conv=fsync", dd)},
-		{name: fmt.Sprintf("put: %s small records", comma(count)), measure: b.compare(recordsPerSecond, rate(int64(count), putSmall),
-			comma(count/10)+" through a mount", rate(int64(count/10), b.appendSmall(count/10)))},
-		{name: "copy in through a mount", measure: b.speeds(g, b.copyIn("qiofs"), "dd conv=fsync", dd)},
+		againstDD("write: put of a folder", "folder", "", b.putFolder("qiofs")),
+		againstDD("write: put from a pipe", "folder", "", b.removing(b.timed("cat folder/payload | "+put+"- --type gauge "+evenOdd))),
+		againstDD("write: copy in through a mount", "folder", "0.6", b.copyIn("qiofs")),
+		againstDD("write: a job of 4 processes, to a single file", "nodes", "0.4", job("")),
+		againstDD("write: a job of 4 processes, to volumes", "nodes", "0.7", job(" --volumes partfile")),
+		{name: fmt.Sprintf("write: put of %s small records", comma(count)), inputs: []string{"folders"},
+			measure: b.compare(recordsPerSecond, rate(int64(count), putSmall), "through a mount", rate(int64(count/50), b.appendSmall(count/50)))},
 	}
 }
 
 // appendSmall copies small records into a mount, which commits each by itself.
 func (b *bench) appendSmall(count int) trial {
-	return b.with("small-folder", b.writing("qiofs", small.Extents, stopwatch(func() {
+	return b.writing("qiofs", small.Extents, stopwatch(func() {
 		for n := range count {
 			check(b.ctx.Err())
-			check(os.CopyFS(b.path(fmt.Sprint("mnt/records/r", n)), os.DirFS(b.path("small-folder"))))
+			check(os.CopyFS(b.path(fmt.Sprint("mnt/records/r", n)), os.DirFS(b.path("folders/000000"))))
 		}
-	})))
+	}))
 }

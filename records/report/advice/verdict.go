@@ -1,7 +1,4 @@
 package advice
 
-// The ways out when a file of the tree is asked for.
-const (
-	ListRecords Advice = "see which records it has"
-	ChangeFloat Advice = "a view changes the precision of numbers"
-)
+// ListRecords is the way out when a file's tree lacks a path.
+const ListRecords Advice = "see which records it has"
