@@ -21,6 +21,8 @@ type ConvertOptions struct {
 
 	// Gauge says that records of unknown shape are gauge fields. In LIME they become ILDG.
 	Gauge bool
+	// Times takes some time slices of each field.
+	Times TimeRange
 	// Tile, if not nil, repeats each field so many times in each direction.
 	Tile lattice.Extents
 	// Reunitarize projects links onto their group, and refuses those that are not near it.
@@ -46,7 +48,7 @@ func (o ConvertOptions) run(ctx context.Context, conversion func(context.Context
 		return o.Progress, nil
 	}}))
 	err := conversion(ctx, convert.Options{
-		Packaging: o.Packaging, Format: o.Format, For: o.For, Records: o.Records, Gauge: o.Gauge, Tile: o.Tile,
+		Packaging: o.Packaging, Format: o.Format, For: o.For, Records: o.Records, Gauge: o.Gauge, Times: o.Times, Tile: o.Tile,
 		Reunitarize: o.Reunitarize, Rows: o.Rows, Float: o.Float, Salvage: o.Salvage, NoVerify: o.NoVerify,
 	})
 	return noted(), err

@@ -35,6 +35,7 @@ func convertCommand() *cli.Command {
 			&cli.IntFlag{Name: "rows", Usage: "store `N` rows of each link, in NERSC or ILDG", DefaultText: "as they are read"},
 			&cli.BoolFlag{Name: "reunitarize", Usage: "project each link onto its group, and refuse one that is not near it"},
 			&cli.StringFlag{Name: "tile", Usage: "repeat each field so many `TIMES` in each direction, such as 2,2,2,2"},
+			timeFlag(),
 			&cli.StringFlag{Name: "type", Usage: "with `TYPE` gauge, make a bare record a gauge field; in LIME that is ILDG"},
 		), packagingFlags(), grouped(groupPackaging, append(layoutFlags(),
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "write a volume for each node of --grid, unless the `FORMAT` is single: single, multifile or partfile"},
@@ -65,7 +66,7 @@ func (r *flagReader) conversion() convert.Options {
 		Packaging: r.packaging(), For: c.String("for"), Format: strings.ToLower(c.String("format")),
 		Salvage: c.Bool("salvage"), NoVerify: c.Bool("no-verify"),
 		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.choice("type", "", "gauge") == 1,
-		Tile: r.extents("tile"), Reunitarize: c.Bool("reunitarize"),
+		Times: r.timeRange(), Tile: r.extents("tile"), Reunitarize: c.Bool("reunitarize"),
 	}
 	if options.Format == "ildg" {
 		r.fail("--format ildg: ILDG files are LIME, so give --ildg instead")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report/advice"
@@ -31,6 +32,8 @@ type Options struct {
 
 	// Gauge says that records of unknown shape are gauge fields. In LIME they become ILDG.
 	Gauge bool
+	// Times takes some time slices of each field.
+	Times field.TimeRange
 	// Tile, if not nil, repeats each field so many times in each direction.
 	Tile lattice.Extents
 	// Reunitarize projects links onto their group, and refuses those that are not near it.

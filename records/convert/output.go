@@ -15,8 +15,13 @@ import (
 	"github.com/qiofs/qiofs/records/report"
 )
 
+// An adder is the part of a format.Writer that takes records.
+type adder interface {
+	Add(context.Context, format.Output) error
+}
+
 // addAll gives each record to a writer. A salvage goes on past those that turn out damaged.
-func (b *Batch) addAll(ctx context.Context, out format.Writer) error {
+func (b *Batch) addAll(ctx context.Context, out adder) error {
 	written := 0
 	for _, r := range b.Records {
 		err := b.add(ctx, out, r)
@@ -35,7 +40,7 @@ func (b *Batch) addAll(ctx context.Context, out format.Writer) error {
 	return context.Cause(ctx)
 }
 
-func (b *Batch) add(ctx context.Context, out format.Writer, r Record) error {
+func (b *Batch) add(ctx context.Context, out adder, r Record) error {
 	reading := b.newReading(ctx, r.share())
 	defer reading.finish()
 	content, err := r.Open(reading)
@@ -59,7 +64,7 @@ func (b *Batch) add(ctx context.Context, out format.Writer, r Record) error {
 	return nil
 }
 
-func (b *Batch) write(out format.Writer, c Content, reading *Reading) (err error) {
+func (b *Batch) write(out adder, c Content, reading *Reading) (err error) {
 	o := format.Output{Source: c.Source, Metadata: c.Metadata, Binary: c.binary, Confirm: reading.confirm, Number: b.number()}
 	if holds := b.format.Writing; holds.GParity {
 		o.GParity = c.gParity

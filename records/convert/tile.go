@@ -27,41 +27,12 @@ func tile(_ context.Context, b *Batch) error {
 		return badOptionsf("%v %s: %w", advice.OptionTile, times, err)
 	}
 	return b.resize(advice.OptionTile, large, func(s field.Source) (_ field.Source, err error) {
+		if s.Kind != field.Field {
+			return s, errs.Invalidf("%v is only for whole fields, and this is a %s record", advice.OptionTile, s.Kind)
+		}
 		s.Extents, s.Storage = large, tiled{s.Storage, small, large}
 		s.Description, err = field.Completed(s.Description, large)
 		return s, err
-	})
-}
-
-func takeTimes(context.Context, *Batch) error { return nil }
-
-// resize puts the batch on another lattice, to which change takes each field.
-func (b *Batch) resize(option advice.Advice, extents lattice.Extents, change func(field.Source) (field.Source, error)) error {
-	if !slices.ContainsFunc(b.Records, func(r Record) bool { return field.HasSites(r.Description) }) {
-		return badOptionsf("%v would have no effect: no record is a field", option)
-	}
-	if slices.Equal(extents, b.extents) {
-		return nil
-	}
-	old := b.extents
-	b.extents = extents
-	b.XML = b.withoutClaims(b.XML)
-	return b.each(func(r Record) (_ Record, err error) {
-		switch r.Kind {
-		case field.Global:
-			return r, nil
-		case field.Field:
-			r, err = r.withSites(change)
-			return r.then(func(reading *Reading, c *Content) error {
-				for d, conjugated := range c.gParity {
-					if conjugated && old[d] != extents[d] {
-						return errs.Invalidf("%v would break its G-parity boundary in %c", option, "xyzt"[d])
-					}
-				}
-				return dropStale(reading, c)
-			}), err
-		}
-		return r, r.wrap(errs.Invalidf("%v is only for whole fields, and this is a %s record", option, r.Kind))
 	})
 }
 
