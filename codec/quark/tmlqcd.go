@@ -11,6 +11,7 @@ import (
 const (
 	TypeKind           = "propagator-type"
 	TypeInverterInfo   = "inverter-info"
+	TypeGaugeChecksum  = "gauge-scidac-checksum-copy"
 	TypeSolutionFormat = "etmc-propagator-format"
 	TypeSourceFormat   = "etmc-source-format"
 )

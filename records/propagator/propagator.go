@@ -1,0 +1,112 @@
+// Package propagator finds a whole propagator among records, in any of its forms,
+// and makes one field of it.
+//
+// Chroma keeps a propagator as one record. MILC and tmLQCD keep its columns, each
+// of which is the solution for one spin β and colour b of the source. A site of
+// the whole is P[α][β][a][b] = ψ_βb[α][a], or P[a][b] = ψ_b[a] if it is staggered.
+package propagator
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/qiofs/qiofs/codec/quark"
+	"github.com/qiofs/qiofs/lattice/spin"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/payload"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// A Propagator is one that some records hold. Its Description is that of the whole.
+type Propagator struct {
+	field.Description
+	// Records hold it, and Others are the rest of those among which it was found.
+	Records, Others []*store.Record
+	// Sources has each column's source, if the file pairs them.
+	Sources []*store.Record
+	Writer  quark.Writer
+	Solve   quark.Solve
+	// InOrderGiven means that its columns are in several files, and that neither labels nor names number them.
+	InOrderGiven bool
+
+	columns []column // the source's spin is slowest; nil if it is in one piece
+}
+
+// A column is a record, or one of the vectors that a record holds.
+type column struct {
+	record *store.Record
+	vector int
+}
+
+// Staggered reports whether the propagator has no spin.
+func (p *Propagator) Staggered() bool { return !field.HasSpin(p.Description) }
+
+// InOnePiece reports whether one record holds it, with all its indices on each site.
+func (p *Propagator) InOnePiece() bool { return p.columns == nil }
+
+// Form says how the records hold it.
+func (p *Propagator) Form() string {
+	switch {
+	case p.InOnePiece():
+		return "one record"
+	case len(p.Records) == 1:
+		return fmt.Sprintf("one record of %d columns", len(p.columns))
+	}
+	return fmt.Sprintf("%d columns", len(p.columns))
+}
+
+// SameForm reports whether two propagators lie in the same places of their files.
+func (p *Propagator) SameForm(q *Propagator) bool {
+	return len(p.Others) == len(q.Others) && p.Records[0].Number == q.Records[0].Number &&
+		slices.EqualFunc(p.columns, q.columns, func(a, b column) bool { return a.record.Number == b.record.Number && a.vector == b.vector })
+}
+
+// An Opener gives a record's sites.
+type Opener func(*store.Record) (field.Source, error)
+
+// Assemble returns the whole propagator.
+func (p *Propagator) Assemble(open Opener) (field.Source, error) {
+	if p.InOnePiece() {
+		return open(p.Records[0])
+	}
+	columns := make([]field.Source, len(p.columns))
+	for k, c := range p.columns {
+		source, err := open(c.record)
+		if err != nil {
+			return source, err
+		}
+		columns[k] = Vector(source, c.vector)
+	}
+	return FromColumns(columns)
+}
+
+// Open is Assemble for a reader. What it reads counts only after the verdict of each ledger.
+func (p *Propagator) Open() (_ field.Source, ledgers []*payload.Ledger, err error) {
+	opened := map[*store.Record]field.Source{}
+	for _, r := range p.Records {
+		ledger, err := r.Ledger()
+		if err != nil {
+			return field.Source{}, nil, err
+		}
+		ledgers, opened[r] = append(ledgers, ledger), ledger.Source()
+	}
+	source, err := p.Assemble(func(r *store.Record) (field.Source, error) { return opened[r], nil })
+	return source, ledgers, err
+}
+
+// Payload shows the whole propagator in a view. It gives no byte before the verdict on all its records.
+func (p *Propagator) Payload(view field.View) (*payload.Payload, error) {
+	source, ledgers, err := p.Open()
+	if err != nil {
+		return nil, err
+	}
+	return payload.New(source, view, ledgers...)
+}
+
+// spinsOf returns 1 for what is staggered.
+func spinsOf(d field.Description) int {
+	if field.HasSpin(d) {
+		return spin.Spins
+	}
+	return 1
+}
