@@ -84,6 +84,9 @@ func (e Excerpt) read(ctx context.Context, w io.Writer, use func(*payload.Payloa
 	if err != nil {
 		return err
 	}
+	if note := r.(tree.Committed).BasisNote(); note != "" {
+		report.Notef(ctx, "%s: %s: %s", e.File, e.Name, note)
+	}
 	return use(p)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/convert"
+	"github.com/qiofs/qiofs/records/convert/fermions"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -14,7 +15,7 @@ type ConvertOptions struct {
 	Packaging
 	// Format is a name such as "nersc". Without it the ending of the new file's name decides, and else it is LIME.
 	Format string
-	// For names a lattice code, such as "grid", and makes a gauge field what that code reads.
+	// For names a lattice code, such as "grid", and makes what that code reads.
 	For string
 	// Records chooses among the records of all inputs, which are numbered one after another. Empty means all.
 	Records Selection
@@ -29,6 +30,16 @@ type ConvertOptions struct {
 	Reunitarize bool
 	// Rows, if not 0, is how many rows of each link are stored. Float, if 32 or 64, is the bits of each number.
 	Rows, Float int
+
+	// Kappa, Source (x, y, z, t) and TimeBoundary ("periodic" or "antiperiodic") are the facts about a propagator
+	// that For may need. From names the code that solved it, and XML is the metadata of one that becomes one record.
+	Kappa              float64
+	Source             []int
+	TimeBoundary, From string
+	XML                []byte
+	// Pack makes one record of many vectors, and Unpack a record of each. Parity, "even" or "odd", makes half records whole.
+	Pack, Unpack bool
+	Parity       string
 
 	// Salvage leaves out the records that are damaged or opaque, instead of failing.
 	Salvage bool
@@ -47,7 +58,11 @@ func (o ConvertOptions) run(ctx context.Context, conversion func(context.Context
 		}
 		return o.Progress, nil
 	}}))
+	quarks := fermions.Options{
+		Kappa: o.Kappa, Source: o.Source, TimeBoundary: o.TimeBoundary, From: o.From, XML: o.XML, Pack: o.Pack, Unpack: o.Unpack, Parity: o.Parity,
+	}
 	err := conversion(ctx, convert.Options{
+		Steps:     []convert.Step{quarks.Step},
 		Packaging: o.Packaging, Format: o.Format, For: o.For, Records: o.Records, Gauge: o.Gauge, Times: o.Times, Tile: o.Tile,
 		Reunitarize: o.Reunitarize, Rows: o.Rows, Float: o.Float, Salvage: o.Salvage, NoVerify: o.NoVerify,
 	})

@@ -10,7 +10,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice/spin"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
@@ -24,7 +26,15 @@ var fermionAdvice = advice.Wording{
 	advice.GiveChromaXML:    "add --xml FILE",
 	advice.GiveParity:       "add --parity even or odd",
 	advice.ConvertForCode:   "use `qiofs convert --for CODE`",
-	advice.ChooseVectors:    "choose with --records",
+
+	advice.OptionKappa:        "--kappa",
+	advice.OptionSource:       "--source",
+	advice.OptionTimeBoundary: "--time-boundary",
+	advice.OptionFrom:         "--from",
+	advice.OptionChromaXML:    "--xml",
+	advice.OptionPack:         "--pack",
+	advice.OptionUnpack:       "--unpack",
+	advice.OptionParity:       "--parity",
 }
 
 func init() { advice.Reword(fermionAdvice) }
@@ -81,4 +91,37 @@ func (s *basisSummary) print(out io.Writer) {
 		}
 		fmt.Fprintf(out, "gamma basis of %s: %s\n", records, g.text)
 	}
+}
+
+// readingsToCompare gives --stored-basis only to the file that needs it, since one basis for both would turn nothing.
+func readingsToCompare(paths []string, reading store.Options) [2]store.Options {
+	own := reading
+	own.StoredBasis = ""
+	if reading.StoredBasis == "" {
+		return [2]store.Options{own, own}
+	}
+	switch first, second := showsBasis(paths[0], own), showsBasis(paths[1], own); {
+	case first && !second:
+		return [2]store.Options{own, reading}
+	case second && !first:
+		return [2]store.Options{reading, own}
+	}
+	return [2]store.Options{reading, reading}
+}
+
+func showsBasis(path string, reading store.Options) bool {
+	if path == "-" { // it can be read only once
+		return false
+	}
+	file, err := store.Open(path, reading)
+	if err != nil {
+		return false // the comparison will say why
+	}
+	defer file.Close()
+	for n := range file.NumRecords() {
+		if r := file.Record(n); field.HasSpin(r.Description) {
+			return r.Basis != ""
+		}
+	}
+	return false
 }

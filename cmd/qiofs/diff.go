@@ -19,9 +19,10 @@ import (
 
 func diffCommand() *cli.Command {
 	return &cli.Command{
-		Name: "diff", Usage: "compare the numbers in two files, whatever their formats, orders and precisions", ArgsUsage: "A B",
-		UsageText:   usage("diff [options] A B", "diff conf.nersc conf.ildg --tolerance 1e-6"),
-		Description: "Compares the records in pairs. Exits 0 if no two numbers differ by more than the tolerance, 1 if they do, and 3 if a file is damaged.",
+		Name: "diff", Usage: "compare the numbers in two files, whatever their formats, orders, precisions and gamma bases", ArgsUsage: "A B",
+		UsageText: usage("diff [options] A B", "diff conf.nersc conf.ildg --tolerance 1e-6"),
+		Description: "Compares the records in pairs, or two propagators as wholes. --stored-basis is for the file that does not show its own. " +
+			"Exits 0 if no two numbers differ by more than the tolerance, 1 if they do, and 3 if a file is damaged.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "tolerance", Value: "0", Usage: "allow numbers to differ by `X`"},
 			&cli.StringFlag{Name: "record", Usage: "compare only record `N` of each; N,M is record N of A and record M of B"},
@@ -37,12 +38,13 @@ func runDiff(c *cli.Context) error {
 	if flags.err != nil {
 		return flags.err
 	}
-	a, err := openWithNotes(c.Args().Get(0), reading)
+	readings := readingsToCompare(c.Args().Slice(), reading)
+	a, err := openWithNotes(c.Args().Get(0), readings[0])
 	if err != nil {
 		return err
 	}
 	defer a.Close()
-	b, err := openWithNotes(c.Args().Get(1), reading)
+	b, err := openWithNotes(c.Args().Get(1), readings[1])
 	if err != nil {
 		return err
 	}
@@ -97,6 +99,9 @@ func describeDifference(d physics.Difference) string {
 	text := fmt.Sprintf("record %d: ", d.Records[0])
 	if d.Records[1] != d.Records[0] {
 		text = fmt.Sprintf("records %d and %d: ", d.Records[0], d.Records[1])
+	}
+	if d.Propagators {
+		text = "propagators: "
 	}
 	switch {
 	case d.Opaque && d.Largest == 0:

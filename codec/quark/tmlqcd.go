@@ -19,6 +19,11 @@ const (
 // SolutionsOnly is the text of TypeKind for a file whose every field is a solution.
 const SolutionsOnly = "DiracFermion_Sink"
 
+// IsTmLQCDInfo reports whether a type of physical record tells of a solve or of its gauge field.
+func IsTmLQCDInfo(frameType string) bool {
+	return frameType == TypeInverterInfo || frameType == TypeGaugeChecksum || frameType == "xlf-info" || frameType == "gauge-ildg-data-lfn-copy"
+}
+
 // HasTwoFlavours reads a format record.
 func HasTwoFlavours(format []byte) bool {
 	flavours, _ := scidac.Lookup(format, "flavours")

@@ -112,6 +112,14 @@ func PlainXML(s Solve) []byte {
 	return document(chromaFile, "%s", text)
 }
 
+// ChromaXMLIn returns the record XML that Chroma puts into the file XML of its USQCD files, or nil.
+func ChromaXMLIn(fileXML []byte) []byte {
+	if FileWriter(fileXML) != Chroma {
+		return nil
+	}
+	return document("Propagator", "%s", within(fileXML, "Propagator"))
+}
+
 func document(root, format string, args ...any) []byte {
 	return fmt.Appendf(nil, "%s<%s>%s</%[2]s>", prolog, root, fmt.Sprintf(format, args...))
 }

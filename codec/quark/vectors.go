@@ -7,6 +7,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,13 +69,27 @@ func XMLOfVectors(recordXML []byte) (texts [][]byte) {
 	return texts
 }
 
+// XMLOfEach returns the metadata of each of a record's vectors. Where they have none, the first gets the record's.
+func XMLOfEach(recordXML []byte, count int) [][]byte {
+	if texts := XMLOfVectors(recordXML); len(texts) == count {
+		return texts
+	}
+	texts := make([][]byte, count)
+	if !strings.HasPrefix(Root(recordXML), "quda") {
+		texts[0] = recordXML
+	}
+	return texts
+}
+
 // ParityOf returns "even" or "odd" if the metadata of a half record says which sites it holds.
 func ParityOf(fileXML, recordXML []byte) string {
 	if format, _ := scidac.Lookup(fileXML, "format"); format == "Packed" {
 		return "even"
 	}
-	if parity, _ := scidac.Lookup(recordXML, "parity"); parity == "even" || parity == "odd" {
-		return parity
+	for _, text := range [][]byte{recordXML, fileXML} {
+		if parity, _ := scidac.Lookup(text, "parity"); parity == "even" || parity == "odd" {
+			return parity
+		}
 	}
 	return ""
 }
@@ -97,12 +112,17 @@ func WithAllSites(xml []byte) []byte {
 func WithoutCount(fileXML []byte) []byte { return milcCount.ReplaceAll(fileXML, nil) }
 
 // WithCount gives a file's XML the number of vectors, which tells MILC that each is a record.
-// It returns false if that takes new XML, as the old is not MILC's.
-func WithCount(fileXML []byte, count int) (_ []byte, kept bool) {
-	tag := fmt.Appendf(nil, "<Nvecs>%d</Nvecs>", count)
+// It marks half records as QUDA does. XML that is not MILC's goes inside the new.
+func WithCount(fileXML []byte, count int, half bool, parity string) []byte {
+	tags := fmt.Sprintf("<Nvecs>%d</Nvecs>", count)
+	if half {
+		tags += fmt.Sprintf("<subset>parity</subset><parity>%s</parity>", cmp.Or(parity, "unknown"))
+	}
 	fileXML = WithoutCount(fileXML)
 	if end := bytes.LastIndex(fileXML, []byte("</info>")); Root(fileXML) == "info" && end >= 0 {
-		return bytes.Join([][]byte{fileXML[:end], tag, fileXML[end:]}, nil), true
+		return slices.Concat(fileXML[:end], []byte(tags), fileXML[end:])
 	}
-	return document("info", "<title>KS eigenvalues and vectors</title>%s", tag), false
+	var title bytes.Buffer
+	_ = xml.EscapeText(&title, fileXML) // a Buffer takes every write
+	return document("info", "<title>%s</title>%s", title.Bytes(), tags)
 }

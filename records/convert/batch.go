@@ -41,6 +41,7 @@ type Batch struct {
 	// unkept has the types of the inputs' frames that the new file lacks so far.
 	unkept   map[string]bool
 	notes    report.Tally
+	done     []string // what Steps have to say once the file is whole
 	cleanUps []func()
 }
 

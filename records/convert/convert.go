@@ -56,6 +56,7 @@ func convert(ctx context.Context, in *inputs, path string, options Options) erro
 		if err := out.Publish(ctx); err != nil {
 			return err
 		}
+		report.Note(ctx, b.done...)
 		b.noteAll(ctx)
 		return nil
 	})

@@ -89,9 +89,12 @@ func turning(from, to Description) (func(Source) Source, error) {
 }
 
 // BasisNote warns that a view has a code's layout, but leaves a record in a
-// basis which is not that code's. It returns "" if there is nothing to say.
+// basis which is not that code's, or that its basis is idle. It returns "" if there is nothing to say.
 func BasisNote(d Description, view View) string {
 	code := view.code()
+	if view.Basis != "" && !HasSpin(d) {
+		return "it holds no Dirac fermions or propagators, so the basis has no effect"
+	}
 	if view.Basis != "" || d.Basis == "" || code.bases == nil || slices.Contains(code.bases, d.Basis) {
 		return ""
 	}

@@ -92,14 +92,15 @@ func (p *Payload) draft(dst []byte, offset int64) error {
 }
 
 // fill is Ledger.Fill for all the ledgers.
-func (p *Payload) fill(dst []byte, read func()) error { return fillThrough(p.ledgers, dst, read) }
+func (p *Payload) fill(dst []byte, read func()) error { return FillThrough(p.ledgers, dst, read) }
 
-func fillThrough(ledgers []*Ledger, dst []byte, read func()) error {
+// FillThrough is Ledger.Fill for a source that is made from those of several.
+func FillThrough(ledgers []*Ledger, dst []byte, read func()) error {
 	if len(ledgers) == 1 {
 		return ledgers[0].Fill(dst, read)
 	}
 	var inner error
-	if err := ledgers[0].Fill(dst, func() { inner = fillThrough(ledgers[1:], dst, read) }); err != nil {
+	if err := ledgers[0].Fill(dst, func() { inner = FillThrough(ledgers[1:], dst, read) }); err != nil {
 		return err
 	}
 	return inner

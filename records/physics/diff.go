@@ -29,10 +29,13 @@ type Difference struct {
 	NotFinite int64
 	// Opaque means that only bytes could be compared. Largest is then 0 or +Inf.
 	Opaque bool
+	// Propagators means that two were compared as wholes, whatever records hold them. Index is then α, β, a, b.
+	Propagators bool
 }
 
 // Diff compares the records of two files in pairs, by their numbers alone: not by
-// format, order, precision, stored rows or metadata. It fails if anything is left
+// format, order, precision, stored rows, gamma basis or metadata. Two propagators
+// in different forms are compared as wholes. It fails if anything is left
 // uncompared or is damaged, and then also returns the differences so far.
 // If only is not nil, it names the one record of each file to compare.
 func Diff(ctx context.Context, a, b *store.File, only *[2]int) ([]Difference, error) {
@@ -45,6 +48,13 @@ func Diff(ctx context.Context, a, b *store.File, only *[2]int) ([]Difference, er
 			}
 		}
 		return appendDifference(ctx, nil, a.Record(only[0]), b.Record(only[1]))
+	}
+	if p, q := unlikePropagators(a, b); p != nil && len(a.Damage())+len(b.Damage()) == 0 {
+		d, err := diffPropagators(ctx, p, q)
+		if err != nil {
+			return nil, err
+		}
+		return []Difference{d}, nil
 	}
 	var differences []Difference
 	var err error
@@ -89,6 +99,9 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 		}
 		first.Kind, second.Kind = field.Global, field.Global
 	}
+	if err := toOneBasis(ctx, &first, &second, [2]string{r.Label(), other.Label()}); err != nil {
+		return Difference{}, other.Wrap(err)
+	}
 	found, err := measure.Compare(ctx, first, second)
 	if errors.Is(err, errs.ErrInvalid) {
 		err = fmt.Errorf("%s and %s cannot be compared: %w", r.Label(), other.Label(), err)
@@ -102,5 +115,5 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 	if opaque && found.Largest > 0 {
 		found.Largest = math.Inf(1)
 	}
-	return Difference{[2]int{r.Number, other.Number}, found.Largest, found.Site, found.Index, found.NotFinite, opaque}, nil
+	return Difference{[2]int{r.Number, other.Number}, found.Largest, found.Site, found.Index, found.NotFinite, opaque, false}, nil
 }

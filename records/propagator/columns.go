@@ -69,6 +69,11 @@ func placesInColumns(spins, colors int) []int {
 	return places
 }
 
+// Named gives a whole propagator USQCD's datatype, and the sizes that readers test, in place of its writer's.
+func Named(d field.Description) field.Description {
+	return reshaped(d, spinsOf(d), field.Holds(d).Colors, 2)
+}
+
 // reshaped describes a vector (rank 1) or a propagator (rank 2) on the sites of d, by USQCD's name for it.
 func reshaped(d field.Description, spins, colors, rank int) field.Description {
 	name := []string{"ColorVector", "ColorMatrix"}[rank-1]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/qiofs/qiofs/codec/quark"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/store"
@@ -62,7 +63,15 @@ func Among(records []*store.Record) (*Propagator, error) {
 	if p == nil {
 		return nil, err
 	}
-	p.Others = slices.DeleteFunc(slices.Clone(records), func(r *store.Record) bool { return slices.Contains(p.Records, r) })
+	for _, r := range records {
+		xml, err := r.XML()
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(p.Records, r) && !slices.Contains(found.sources, r) && quark.ParseLabel(xml).Role != quark.Source {
+			p.Others = append(p.Others, r)
+		}
+	}
 	return p, nil
 }
 
@@ -121,6 +130,9 @@ func byLabel(candidates []candidate) ([]candidate, error) {
 func byPlace(candidates []candidate) (*Propagator, error) {
 	first := candidates[0]
 	if want := spinsOf(first.record.Description) * field.Holds(first.record.Description).Colors; len(candidates) != want {
+		if !first.saidToBeColumn && len(candidates) <= want/2 {
+			return nil, nil
+		}
 		reason := fmt.Sprintf("columns are missing: there are %d of %d", len(candidates), want)
 		if len(candidates) > want {
 			reason = fmt.Sprintf("there are %d columns without labels, and a propagator has %d", len(candidates), want)
@@ -189,4 +201,3 @@ func IsVector(d field.Description) bool {
 	content := field.Holds(d).Content
 	return content == field.DiracFermion || content == field.ColorVector
 }
-

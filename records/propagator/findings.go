@@ -25,6 +25,7 @@ type candidate struct {
 // findings sorts records by what their metadata says, one after another.
 type findings struct {
 	wholes, labelled, unlabelled []candidate
+	sources                      []*store.Record
 	twoFlavours                  bool
 	file                         fileSoFar
 }
@@ -61,7 +62,7 @@ func (f *findings) add(r *store.Record) error {
 	f.file.source = nil
 	switch {
 	case c.label.Role == quark.Source || f.file.formatType == quark.TypeSourceFormat:
-		f.file.source = r
+		f.file.source, f.sources = r, append(f.sources, r)
 	case r.Kind != field.Field:
 	case isWhole:
 		// One colour matrix a site may be anything, such as a gauge transformation.

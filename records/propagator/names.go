@@ -27,6 +27,11 @@ func sortByFileName(candidates []candidate) (numbered bool, err error) {
 	if numbers == nil && isTmLQCD && names[0] != names[1] {
 		return false, notWholef("the names %s to %s differ in more than the number of a column", names[0], names[len(names)-1])
 	}
+	if numbers != nil && !isTmLQCD && slices.Min(numbers) == 1 { // people count from 1
+		for n := range numbers {
+			numbers[n]--
+		}
+	}
 	for k := range numbers {
 		if slices.Contains(numbers, k) {
 			continue

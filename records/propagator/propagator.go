@@ -20,7 +20,7 @@ import (
 // A Propagator is one that some records hold. Its Description is that of the whole.
 type Propagator struct {
 	field.Description
-	// Records hold it, and Others are the rest of those among which it was found.
+	// Records hold it. Others are those among which it was found that are neither its own nor sources.
 	Records, Others []*store.Record
 	// Sources has each column's source, if the file pairs them.
 	Sources []*store.Record
@@ -41,6 +41,9 @@ type column struct {
 // Staggered reports whether the propagator has no spin.
 func (p *Propagator) Staggered() bool { return !field.HasSpin(p.Description) }
 
+// Columns returns how many columns it has.
+func (p *Propagator) Columns() int { return spinsOf(p.Description) * field.Holds(p.Description).Colors }
+
 // InOnePiece reports whether one record holds it, with all its indices on each site.
 func (p *Propagator) InOnePiece() bool { return p.columns == nil }
 
@@ -57,7 +60,7 @@ func (p *Propagator) Form() string {
 
 // SameForm reports whether two propagators lie in the same places of their files.
 func (p *Propagator) SameForm(q *Propagator) bool {
-	return len(p.Others) == len(q.Others) && p.Records[0].Number == q.Records[0].Number &&
+	return p.Records[0].File().NumRecords() == q.Records[0].File().NumRecords() && p.Records[0].Number == q.Records[0].Number &&
 		slices.EqualFunc(p.columns, q.columns, func(a, b column) bool { return a.record.Number == b.record.Number && a.vector == b.vector })
 }
 

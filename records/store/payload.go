@@ -10,6 +10,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/payload"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 // Payload returns the record's data in a view. It reads none of it, and all views share one verdict.
@@ -72,6 +73,9 @@ func (r *Record) Bake(ctx context.Context, path string, view field.View) error {
 	p, err := r.Payload(view)
 	if err != nil {
 		return err
+	}
+	if note := field.BasisNote(r.Description, view); note != "" {
+		report.Notef(ctx, "%s: %s", r.Label(), note)
 	}
 	return Publish(path, func(w io.WriterAt) error { return p.Behind(header).DraftAt(ctx, w) })
 }

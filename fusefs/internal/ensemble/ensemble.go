@@ -77,7 +77,7 @@ func (e *Ensemble) Root() tree.Directory { return e.root }
 // Notes returns what a single file has to say about the way it was opened.
 func (e *Ensemble) Notes() (notes []string) {
 	if root, isFile := e.root.(memberDir); isFile {
-		_ = e.use(root.file, func(v *version) error { notes = v.tree.Notes(); return nil })
+		_ = e.use(root.file, func(v *version) error { notes = append(v.tree.Notes(), v.tree.BasisNotes()...); return nil })
 	}
 	return notes
 }

@@ -19,7 +19,7 @@ type derivation struct {
 	of func(*store.File, field.View) (source, error)
 }
 
-var derivations = []derivation{}
+var derivations = []derivation{{name: "propagator.npy", of: propagatorArray}}
 
 // arrayOf is the source of an .npy file of a field that is no one record.
 func arrayOf(file *store.File, d field.Description, view field.View, open func(field.View) (*payload.Payload, error)) (source, error) {

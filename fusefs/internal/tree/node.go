@@ -53,6 +53,8 @@ type Committed interface {
 	// Payload and NodePayload give all of it, or one node's slice, until Close.
 	Payload() (*payload.Payload, error)
 	NodePayload(node int) (*payload.Payload, error)
+	// BasisNote is what a user should know of its gamma basis, or "".
+	BasisNote() string
 }
 
 // A Mutable is a Node that takes changes. In a read-only tree they fail with EROFS.

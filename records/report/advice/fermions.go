@@ -11,5 +11,16 @@ const (
 	GiveChromaXML    Advice = "give the record's XML"
 	GiveParity       Advice = "give the parity"
 	ConvertForCode   Advice = "convert it for a code"
-	ChooseVectors    Advice = "choose among the records"
+)
+
+// The options of a conversion that are about fermions.
+const (
+	OptionKappa        Advice = "the option Kappa"
+	OptionSource       Advice = "the option Source"
+	OptionTimeBoundary Advice = "the option TimeBoundary"
+	OptionFrom         Advice = "the option From"
+	OptionChromaXML    Advice = "the option XML"
+	OptionPack         Advice = "the option Pack"
+	OptionUnpack       Advice = "the option Unpack"
+	OptionParity       Advice = "the option Parity"
 )

@@ -1,0 +1,135 @@
+// Package fermions is the step of a conversion that moves propagators and
+// eigenvectors from one code's conventions and records to another's.
+//
+// Each code is a row of the table in codes.go. A propagator is assembled from
+// whatever form it has, turned, rescaled, and then given that code's form.
+package fermions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/qiofs/qiofs/records/convert"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/propagator"
+	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// The time boundaries, and the parities.
+const (
+	periodic, antiperiodic = "periodic", "antiperiodic"
+	even, odd              = "even", "odd"
+)
+
+// Options give the facts about a propagator that its file lacks, and say how to keep vectors.
+type Options struct {
+	// From names the code whose normalisation and time boundary the input has, if the file does not show it.
+	From string
+	// Kappa is the hopping parameter, and Source the x, y, z and t of a point source. Both overrule the file.
+	Kappa  float64
+	Source []int
+	// TimeBoundary is periodic or antiperiodic.
+	TimeBoundary string
+	// XML is the metadata for a propagator that becomes one record.
+	XML []byte
+
+	// Pack makes one record of many vectors, and Unpack a record of each.
+	Pack, Unpack bool
+	// Parity, even or odd, makes half records whole, with zeros on the other sites.
+	Parity string
+}
+
+// fact returns the option that is given and is only for a propagator, or "".
+func (o Options) fact() advice.Advice {
+	switch {
+	case o.Kappa != 0:
+		return advice.OptionKappa
+	case o.Source != nil:
+		return advice.OptionSource
+	case o.TimeBoundary != "":
+		return advice.OptionTimeBoundary
+	case o.From != "":
+		return advice.OptionFrom
+	case o.XML != nil:
+		return advice.OptionChromaXML
+	}
+	return ""
+}
+
+func (o Options) validate(code string) error {
+	_, fromKnown := codeNamed(o.From)
+	switch {
+	case o.Kappa < 0 || math.IsNaN(o.Kappa) || math.IsInf(o.Kappa, 0):
+		return convert.BadOptionsf("%v: expected a number above 0, found %v", advice.OptionKappa, o.Kappa)
+	case !slices.Contains([]string{"", periodic, antiperiodic}, o.TimeBoundary):
+		return convert.BadOptionsf("%v: expected %s or %s, found %.40q", advice.OptionTimeBoundary, periodic, antiperiodic, o.TimeBoundary)
+	case !slices.Contains([]string{"", even, odd}, o.Parity):
+		return convert.BadOptionsf("%v: expected %s or %s, found %.40q", advice.OptionParity, even, odd, o.Parity)
+	case o.From != "" && !fromKnown:
+		return convert.BadOptionsf("%v: expected one of %v, found %.40q", advice.OptionFrom, convert.Codes(), o.From)
+	case o.Pack && o.Unpack:
+		return convert.BadOptionsf("%v contradicts %v", advice.OptionPack, advice.OptionUnpack)
+	case code == "" && o.fact() != "":
+		return convert.BadOptionsf("%v would have no effect without %v", o.fact(), advice.OptionFor)
+	}
+	return nil
+}
+
+// Step is the convert.Step that carries the options out.
+func (o Options) Step(_ context.Context, b *convert.Batch) error {
+	if err := o.validate(b.Code); err != nil {
+		return err
+	}
+	target, forCode := codeNamed(b.Code)
+	asked := o.Pack || o.Unpack || o.Parity != "" || o.fact() != ""
+	if !asked && (!forCode || !slices.ContainsFunc(b.Records, mayBeQuarks)) {
+		return target.refuseOthers(b)
+	}
+	stored, err := b.Stored()
+	if err != nil {
+		return err
+	}
+	c := &conversion{options: o, Batch: b, target: target, stored: stored}
+	if !forCode {
+		return c.convertVectors()
+	}
+	p, err := propagator.Among(stored)
+	var notWhole *propagator.NotWhole
+	switch {
+	case p != nil:
+		return c.convertPropagator(p)
+	case errors.As(err, &notWhole) && (notWhole.Columns || o.fact() != ""):
+		return c.refusef("it is no whole propagator: %w", err)
+	case err != nil && notWhole == nil:
+		return err
+	case o.fact() != "":
+		return convert.BadOptionsf("%v would have no effect: the records are no propagator", o.fact())
+	}
+	return c.convertVectors()
+}
+
+func mayBeQuarks(r convert.Record) bool {
+	return field.HasSpin(r.Description) || isVector(r) || field.Holds(r.Description).Content == field.ColorMatrix
+}
+
+func isVector(r convert.Record) bool { return propagator.IsVector(r.Description) }
+
+// A conversion is the state of one Step.
+type conversion struct {
+	options Options
+	*convert.Batch
+	target code            // the zero code if none is asked for
+	stored []*store.Record // one for each of the batch's records, as the Step got them
+}
+
+// refusef names the input in an error of the class errs.ErrInvalid.
+func (c *conversion) refusef(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", c.stored[0].File().Name(), errs.Invalidf(format, args...))
+}
+
+func (c *conversion) notef(format string, args ...any) { c.Note(fmt.Sprintf(format, args...)) }
