@@ -82,12 +82,10 @@ func TestGaugeConvertEqualsTheCodesOwnFiles(t *testing.T) {
 func TestGaugeConvertTestsClaims(t *testing.T) {
 	t.Parallel()
 	dir, swapped := t.TempDir(), shared(t, "samples/gauge/made-pyquda-swapped.openqcd")
-	commandMustFail(t, dir, 3, "convert "+swapped+" out", "plaquette", "PyQUDA", "--dims 4,6,2,8", "--no-verify")
-	readMustList(t, dir, "")
-	commandMustFail(t, dir, 0, "convert "+swapped+" as-it-is --no-verify", "unverified")
-	commandMustFail(t, dir, 0, "convert "+swapped+" mended --format openqcd --dims 4,6,2,8")
+	commandMustFail(t, dir, 0, "convert "+swapped+" mended --format openqcd", "PyQUDA", "4,6,2,8")
+	commandMustFail(t, dir, 0, "diff mended "+swapped+" --dims 4,6,2,8")
 	readMustEqual(t, "mended", gaugePayload(t, dir, "mended"), gaugePayload(t, dir, shared(t, "samples/gauge/made-natural.milc"), "--float", "64"))
-	commandMustFail(t, dir, 0, "convert "+shared(t, "samples/gauge/simulateqcd-smeared.nersc")+" smeared --format milc", "plaquette", "smeared ones")
+	commandMustFail(t, dir, 3, "convert "+shared(t, "samples/gauge/simulateqcd-smeared.nersc")+" smeared --format milc", "plaquette", "smeared ones")
 }
 
 func TestGaugeConvertBareRecord(t *testing.T) {

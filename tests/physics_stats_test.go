@@ -55,8 +55,8 @@ func TestStatsOnAMount(t *testing.T) {
 	dir := workDir(t)
 	file := dir + "/f"
 	physicsILDG(t, dir+"/bare", physicsLinks(), binary.BigEndian)
-	commandOutput(t, dir, "convert bare f --format openqcd")
-	physicsSpoil(t, dir, "f", 24+5)
+	commandOutput(t, dir, "convert bare right --format nersc")
+	must(t, os.WriteFile(file, bytes.ReplaceAll(read(t, dir, "right"), []byte("E = 0.8"), []byte("E = 0.7")), 0o644))
 	var row physicsRow
 	must(t, json.Unmarshal(read(t, mount(t, dir, file, "mnt"), "stats/0000.json"), &row))
 	want := physicsStats(t, dir, file, "--per-t")[0]
@@ -132,7 +132,11 @@ func TestStatsOfTheSamplesMatchTheirClaims(t *testing.T) {
 		if strings.HasSuffix(name, ".info") {
 			continue
 		}
-		if strings.Contains(line, "MISMATCH") {
+		if strings.Contains(line, "MISMATCH") && !strings.Contains(name, "smeared") { // the data shows the cause
+			r := commandMustFail(t, dir, 0, "verify --physics "+name)
+			mustSay(t, r.stdout+r.stderr, explanations[name], "0.57")
+			continue
+		} else if strings.Contains(line, "MISMATCH") {
 			r := commandMustFail(t, dir, 3, "verify --physics "+name)
 			mustSay(t, strings.ReplaceAll(r.stdout, name, ""), "need not be damage", explanations[name])
 			mustSay(t, commandMustFail(t, dir, 0, "stats "+name, "need not be damage").stdout, "MISMATCH")

@@ -82,7 +82,7 @@ func TestVerifyTestsOpenQCDByItsPlaquette(t *testing.T) {
 	physicsSpoil(t, dir, "f", 24+3) // the eighth digit of one number
 	mustSay(t, commandMustFail(t, dir, 3, "verify f").stdout, "claims a plaquette of 0.888888888889")
 	physicsSpoil(t, dir, "f", 24+5)
-	mustSay(t, commandMustFail(t, dir, 3, "verify f").stdout, "Schrödinger", "PyQUDA")
+	mustSay(t, commandMustFail(t, dir, 3, "verify f").stdout, "Schrödinger")
 }
 
 func TestDiff(t *testing.T) {

@@ -36,7 +36,6 @@ func convertCommand() *cli.Command {
 			&cli.BoolFlag{Name: "reunitarize", Usage: "project each link onto its group, and refuse one that is not near it"},
 			&cli.StringFlag{Name: "tile", Usage: "repeat each field so many `TIMES` in each direction, such as 2,2,2,2"},
 			timeFlag(),
-			&cli.StringFlag{Name: "type", Usage: "with `TYPE` gauge, make a bare record a gauge field; in LIME that is ILDG"},
 		), packagingFlags(), grouped(groupPackaging, append(layoutFlags(),
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "write a volume for each node of --grid, unless the `FORMAT` is single: single, multifile or partfile"},
 		)...), readFlags()),
@@ -65,7 +64,7 @@ func (r *flagReader) conversion() convert.Options {
 	options := convert.Options{
 		Packaging: r.packaging(), For: c.String("for"), Format: strings.ToLower(c.String("format")),
 		Salvage: c.Bool("salvage"), NoVerify: c.Bool("no-verify"),
-		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.choice("type", "", "gauge") == 1,
+		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.reading().Type == store.GaugeType,
 		Times: r.timeRange(), Tile: r.extents("tile"), Reunitarize: c.Bool("reunitarize"),
 	}
 	if options.Format == "ildg" {

@@ -17,6 +17,7 @@ func readFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or an opaque record"},
 		&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word of an opaque record: 32 or 64"},
+		&cli.StringFlag{Name: "type", Usage: "`TYPE` of a file that does not show it, such as links with no header: " + strings.Join(store.Types(), ", ")},
 		storedBasisFlag(),
 		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "keep the tables of files with site lists in `DIR`"},
 	}
@@ -65,6 +66,8 @@ func (r *flagReader) wordSize() int { return 4 * r.choice("precision", "", "32",
 
 func (r *flagReader) reading() store.Options {
 	options := store.Options{Extents: r.extents("dims"), WordSize: r.wordSize(), StoredBasis: r.basis("stored-basis"), NoVerify: r.c.Bool("no-verify")}
+	types := append([]string{""}, store.Types()...)
+	options.Type = types[r.choice("type", slices.Clone(types)...)]
 	if dir := r.c.String("cache"); dir != "" {
 		var err error
 		if options.CacheDir, err = filepath.Abs(dir); err != nil {

@@ -50,6 +50,19 @@ func Sum(words []byte, offset int64, bigEndian bool) Share {
 	return s
 }
 
+// SumDoubles is Sum for GLU's doubles. There a word is the sum of the two halves of a number.
+func SumDoubles(numbers []byte, offset int64, bigEndian bool) Share {
+	words := make([]byte, len(numbers)/2)
+	for at := 0; at+8 <= len(numbers); at += 8 {
+		number := binary.LittleEndian.Uint64(numbers[at:])
+		if bigEndian {
+			number = bits.ReverseBytes64(number)
+		}
+		binary.LittleEndian.PutUint32(words[at/2:], uint32(number)+uint32(number>>32))
+	}
+	return Sum(words, offset/2, false)
+}
+
 // foldPortable XORs a word into each element of all, and into negative if its sign bit is set.
 func foldPortable(all, negative []uint32, words []byte, bigEndian bool) {
 	negative = negative[:len(all)]

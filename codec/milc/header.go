@@ -2,8 +2,8 @@
 // .info file beside it, and takes its checksum.
 //
 // The file is a fixed header, perhaps a site list, two checksums, and then four
-// 3 × 3 complex matrices for each site, in the directions x, y, z, t. Every
-// number is in the byte order of the writer, which the magic number tells.
+// complex matrices for each site, in the directions x, y, z, t. Only the file's size
+// tells their N. Every number is in the byte order of the writer, which the magic number tells.
 package milc
 
 import (
@@ -24,17 +24,11 @@ const (
 	magicOldest = 59354
 	magicOld    = 53546
 
-	stampOffset = 20
-	orderOffset = 84
-	sumsSize    = 8
-	maxVolume   = 1 << 40
-)
-
-var (
-	// ErrSize means that the file is cut short, or longer than its header says.
-	ErrSize = errors.New("wrong size")
-	// ErrUnsupported means a sound file of a kind that this package does not read.
-	ErrUnsupported = errors.New("not supported")
+	stampOffset      = 20
+	orderOffset      = 84
+	sumsSize         = 8
+	oldestHeaderSize = 28
+	maxVolume        = 1 << 40
 )
 
 // Header is all that precedes the links, but for the site list.
@@ -44,7 +38,9 @@ type Header struct {
 	BigEndian bool
 	WordSize  int  // the bytes in a real number: 4, or 8 in GLU's variant
 	Listed    bool // sites come in the order of a site list, not of their ranks
-	Checksum  Checksum
+	Oldest    bool // two couplings stand in place of the time stamp, the order and the checksum
+	// Checksum is zero if the writer took none, as Chroma does not.
+	Checksum Checksum
 }
 
 func (h Header) volume() int64 {
@@ -60,10 +56,12 @@ func (h Header) ListSize() int64 {
 }
 
 // LinksOffset returns where the links begin.
-func (h Header) LinksOffset() int64 { return ListOffset + h.ListSize() + sumsSize }
-
-// LinksSize returns the bytes in the links.
-func (h Header) LinksSize() int64 { return h.volume() * int64(72*h.WordSize) }
+func (h Header) LinksOffset() int64 {
+	if h.Oldest {
+		return oldestHeaderSize
+	}
+	return ListOffset + h.ListSize() + sumsSize
+}
 
 func byteOrder(bigEndian bool) binary.ByteOrder {
 	if bigEndian {
@@ -92,41 +90,41 @@ func Recognise(head []byte) bool {
 	return magic != 0
 }
 
-// ReadHeader reads the header of a file, and checks the file's size against it.
-func ReadHeader(file io.ReaderAt, size int64) (Header, error) {
-	head := make([]byte, min(size, ListOffset))
-	if n, err := file.ReadAt(head, 0); n < len(head) {
+// ReadHeader reads the header of a file. The error for a layout that is known, but not read, wraps errors.ErrUnsupported.
+// If the file ends within the site list, the Checksum is left zero.
+func ReadHeader(file io.ReaderAt) (Header, error) {
+	head := make([]byte, ListOffset)
+	n, err := file.ReadAt(head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return Header{}, err
 	}
-	h, err := parseFixed(head)
-	if err != nil {
+	h, err := parseFixed(head[:n])
+	if err != nil || h.Oldest {
+		return h, err
+	}
+	sums := make([]byte, sumsSize)
+	if _, err := file.ReadAt(sums, h.LinksOffset()-sumsSize); err != nil && !errors.Is(err, io.EOF) {
 		return Header{}, err
 	}
-	if expected := h.LinksOffset() + h.LinksSize(); size != expected {
-		return h, fmt.Errorf("%w: expected %d bytes (a header of %d, and %d of links on %d,%d,%d,%d), found %d",
-			ErrSize, expected, h.LinksOffset(), h.LinksSize(), h.Dims[0], h.Dims[1], h.Dims[2], h.Dims[3], size)
-	}
-	sums, order := make([]byte, sumsSize), byteOrder(h.BigEndian)
-	if n, err := file.ReadAt(sums, h.LinksOffset()-sumsSize); n < len(sums) {
-		return Header{}, err
-	}
-	h.Checksum = Checksum{order.Uint32(sums), order.Uint32(sums[4:])}
+	h.Checksum = checksumAt(sums, h.BigEndian)
 	return h, nil
+}
+
+func checksumAt(sums []byte, bigEndian bool) Checksum {
+	return Checksum{byteOrder(bigEndian).Uint32(sums), byteOrder(bigEndian).Uint32(sums[4:])}
 }
 
 func parseFixed(head []byte) (Header, error) {
 	magic, bigEndian := magicOf(head)
+	h, order := Header{BigEndian: bigEndian, WordSize: 4, Oldest: magic == magicOldest}, byteOrder(bigEndian)
 	switch {
 	case magic == 0:
 		return Header{}, fmt.Errorf("expected MILC's magic number %d", magicSingle)
-	case magic == magicOldest || magic == magicOld:
-		return Header{}, fmt.Errorf("MILC's older layout, with the magic number %d, is %w: load and save the file with MILC", magic, ErrUnsupported)
-	case len(head) < ListOffset:
-		return Header{}, fmt.Errorf("%w: expected a header of at least %d bytes, found %d", ErrSize, ListOffset+sumsSize, len(head))
-	}
-	stamp, _, _ := bytes.Cut(head[stampOffset:orderOffset], []byte{0})
-	h, order := Header{TimeStamp: string(stamp), BigEndian: bigEndian, WordSize: 4}, byteOrder(bigEndian)
-	if magic == magicDouble {
+	case magic == magicOld:
+		return Header{}, fmt.Errorf("%w: reading the older layout with the magic number %d; load and save the file with MILC", errors.ErrUnsupported, magic)
+	case len(head) < int(min(h.LinksOffset(), ListOffset)):
+		return Header{}, fmt.Errorf("wrong size: expected a header of at least %d bytes, found %d", h.LinksOffset(), len(head))
+	case magic == magicDouble:
 		h.WordSize = 8
 	}
 	volume := int64(1)
@@ -137,15 +135,50 @@ func parseFixed(head []byte) (Header, error) {
 		}
 		h.Dims[d], volume = int(n), volume*n
 	}
-	siteOrder := order.Uint32(head[orderOffset:])
-	if siteOrder > 1 {
-		return Header{}, fmt.Errorf("expected the site order 0 (natural) or 1 (listed), found %d", int32(siteOrder))
+	if h.Oldest {
+		return h, nil
 	}
-	h.Listed = siteOrder == 1
-	if h.Listed && volume > 1<<32 {
+	stamp, _, _ := bytes.Cut(head[stampOffset:orderOffset], []byte{0})
+	siteOrder := order.Uint32(head[orderOffset:])
+	h.TimeStamp, h.Listed = string(stamp), siteOrder == 1
+	switch {
+	case siteOrder > 1:
+		return Header{}, fmt.Errorf("expected the site order 0 (natural) or 1 (listed), found %d", int32(siteOrder))
+	case h.Listed && volume > 1<<32:
 		return Header{}, fmt.Errorf("a site list cannot number %d sites", volume)
 	}
 	return h, nil
+}
+
+// A Fork is the header of a program that keeps MILC's magic number for a lattice
+// of any dimension, with any numbers on a site. Its Header has no Dims.
+type Fork struct {
+	Header
+	Extents []int
+	Offset  int64 // of the numbers
+}
+
+// ForkOf reports whether the first bytes and the size of a file fit a Fork.
+func ForkOf(head []byte, size int64) (Fork, bool) {
+	const maxDimensions = 6
+	magic, bigEndian := magicOf(head)
+	f, order, volume := Fork{Header: Header{BigEndian: bigEndian, WordSize: 4}}, byteOrder(bigEndian), int64(1)
+	for d := 1; d <= maxDimensions && magic == magicSingle; d++ {
+		f.Offset = int64(ListOffset + sumsSize + 4*(d-4))
+		if int64(len(head)) < f.Offset {
+			break
+		}
+		n := int64(int32(order.Uint32(head[4*d:])))
+		if n < 1 || n > size/volume {
+			break
+		}
+		f.Extents, volume = append(f.Extents, int(n)), volume*n
+		f.Checksum = checksumAt(head[f.Offset-sumsSize:], bigEndian)
+		if order.Uint32(head[f.Offset-sumsSize-4:]) == 0 && f.Checksum != (Checksum{}) && (size-f.Offset)%(4*volume) == 0 {
+			return f, true
+		}
+	}
+	return Fork{}, false
 }
 
 // Marshal returns the header with its checksums. A site list, if there is to be

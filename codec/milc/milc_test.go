@@ -14,10 +14,10 @@ import (
 // file returns a whole file with links of zeros.
 func file(h Header, ranks ...uint32) []byte {
 	list, _ := binary.Append(nil, byteOrder(h.BigEndian), ranks)
-	return slices.Concat(slices.Insert(h.Marshal(), ListOffset, list...), make([]byte, h.LinksSize()))
+	return slices.Concat(slices.Insert(h.Marshal(), ListOffset, list...), make([]byte, 288*h.volume()))
 }
 
-func read(data []byte) (Header, error) { return ReadHeader(bytes.NewReader(data), int64(len(data))) }
+func read(data []byte) (Header, error) { return ReadHeader(bytes.NewReader(data)) }
 
 var small = Header{Dims: [4]int{2, 1, 1, 2}, TimeStamp: "Thu Jan  1 00:00:00 1970", WordSize: 4, Checksum: Checksum{0xc1d08f5, 0x68164bef}}
 
@@ -50,10 +50,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		want string
 		kind error
 	}{
-		{good[:1247], "expected 1248 bytes", ErrSize},
-		{append(slices.Clone(good), 0), "found 1249", ErrSize},
-		{good[:40], "found 40", ErrSize},
-		{with(0, 59354), "59354", ErrUnsupported},
+		{good[:40], "found 40", nil},
+		{with(0, 53546), "53546", errors.ErrUnsupported},
 		{with(8, 0), "ny", nil},
 		{with(84, 2), "site order", nil},
 	} {
@@ -141,12 +139,10 @@ func FuzzRead(f *testing.F) {
 		if info := ParseInfo(MarshalInfo(small, Claims{}, ParseInfo(data))); !info.Describes(small) {
 			t.Errorf("kept lines spoiled %q", info)
 		}
+		ForkOf(data, int64(len(data)))
 		h, err := read(data)
-		if err != nil {
+		if err != nil || h.LinksOffset() > int64(len(data)) || !h.Listed {
 			return
-		}
-		if h.LinksOffset()+h.LinksSize() != int64(len(data)) {
-			t.Errorf("%+v does not fit %d bytes", h, len(data))
 		}
 		if positions, err := h.ReadPositions(bytes.NewReader(data)); err == nil && int64(slices.Max(positions)) != h.volume()-1 {
 			t.Errorf("positions %v", positions)

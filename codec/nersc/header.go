@@ -40,15 +40,6 @@ type Header struct {
 	Entries []Entry
 }
 
-// LinksSize returns the number of bytes that follow the header.
-func (h Header) LinksSize() int64 {
-	size := int64(4 * h.Rows * h.Colors * 2 * h.WordSize)
-	for _, n := range h.Dims {
-		size *= int64(n)
-	}
-	return size
-}
-
 // Value returns the text of an upper-case key, or "" if the header has none.
 func (h Header) Value(key string) string {
 	for _, e := range ownEntries(h.Entries) {

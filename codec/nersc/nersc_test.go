@@ -26,11 +26,10 @@ MILC_INFO = --------END--------
 END_HEADER
 `
 
-const cleanLinks = 4 * 6 * 2 * 8 * 192
-
 // parse gives the header links whose first bytes look like line ends.
-func parse(text string, links int) (Header, error) {
-	return Parse([]byte(text+"\n\r\n"), int64(len(text)+links))
+func parse(text string) (Header, error) {
+	h, _, err := Parse([]byte(text + "\n\r\n"))
+	return h, err
 }
 
 func TestEditedHeadersReadLikeCleanOnes(t *testing.T) {
@@ -51,7 +50,7 @@ func TestEditedHeadersReadLikeCleanOnes(t *testing.T) {
 		"Fortran":     strings.Replace(clean, "e-3", "D-03", 1),
 		"repeated":    strings.Replace(clean, "ENSEMBLE_ID =", "a remark\nDIMENSION_1 = 4", 1),
 	} {
-		got, err := parse(text, cleanLinks)
+		got, err := parse(text)
 		got.Entries = nil
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -60,10 +59,9 @@ func TestEditedHeadersReadLikeCleanOnes(t *testing.T) {
 }
 
 func TestTheLastLineEndMayBeMissing(t *testing.T) {
-	text := strings.TrimSuffix(clean, "\n")
-	for excess, want := range map[int]error{0: nil, -1: ErrSize, 1: ErrSize} {
-		if _, err := Parse([]byte(text+" ?\x80"), int64(len(text)+cleanLinks+excess)); !errors.Is(err, want) {
-			t.Errorf("%d bytes too many: got %v", excess, err)
+	for _, text := range []string{clean, strings.TrimSuffix(clean, "\n"), strings.ReplaceAll(clean, "\n", "\r")} {
+		if _, size, err := Parse([]byte(text + " ?\x80")); size != len(text) || err != nil {
+			t.Errorf("a header of %d bytes ends at %d, with %v", len(text), size, err)
 		}
 	}
 }
@@ -80,7 +78,7 @@ func TestVariants(t *testing.T) {
 		{"4D_SU2_GAUGE", "IEEE32", 2, 1, 4, Unstated},
 	} {
 		text := strings.Replace(clean, "4D_SU3_GAUGE", c.datatype+"\nFLOATING_POINT = "+c.floatingPoint, 1)
-		h, err := parse(text, 384*8*c.colors*c.rows*c.word)
+		h, err := parse(text)
 		if err != nil || h.Colors != c.colors || h.Rows != c.rows || h.WordSize != c.word || h.Order != c.order {
 			t.Errorf("%v: got %+v, %v", c, h, err)
 		}
@@ -92,28 +90,21 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		old, replacement, want string
 		kind                   error
 	}{
-		{"4D_SU3_GAUGE", "RANLUX48", `"RANLUX48"`, ErrUnsupported},
-		{"4D_SU3_GAUGE", "4D_SU3_GAUGE_SMALL", "_SMALL", ErrUnsupported},
-		{"4D_SU3_GAUGE", "4D_SU3_GAUGE_2x2", "DATATYPE", ErrUnsupported},
-		{"ENSEMBLE_ID =", "FLOATING_POINT = TIDSP32", "TIDSP32", ErrUnsupported},
-		{"END_HEADER", "", "END_HEADER", ErrSize},
-		{"DIMENSION_3 = 2", "DIMENSION_3 = 4", "147456 of links", ErrSize},
+		{"4D_SU3_GAUGE", "RANLUX48", `"RANLUX48"`, ErrGenerator},
+		{"4D_SU3_GAUGE", "4D_SU3_GAUGE_SMALL", "_SMALL", errors.ErrUnsupported},
+		{"4D_SU3_GAUGE", "4D_SU3_GAUGE_2x2", "DATATYPE", errors.ErrUnsupported},
+		{"ENSEMBLE_ID =", "FLOATING_POINT = TIDSP32", "TIDSP32", errors.ErrUnsupported},
+		{"END_HEADER", "", "END_HEADER", nil},
 		{"DIMENSION_3 = 2", "", "DIMENSION_3", nil},
 		{"DIMENSION_3 = 2", "DIMENSION_3 = 99999999999999", "limit", nil},
 		{"ENSEMBLE_ID =", "DIMENSION_1 = 6", "twice", nil},
 	} {
-		_, err := parse(strings.Replace(clean, c.old, c.replacement, 1), cleanLinks)
+		_, err := parse(strings.Replace(clean, c.old, c.replacement, 1))
 		if err == nil || !strings.Contains(err.Error(), c.want) || c.kind != nil && !errors.Is(err, c.kind) {
 			t.Errorf("%q: got %v", c.replacement, err)
 		}
 	}
-	for _, text := range []string{clean, strings.ReplaceAll(clean, "\n", "\r\n")} {
-		for _, excess := range []int{-1, 2, 8} {
-			if _, err := parse(text, cleanLinks+excess); !errors.Is(err, ErrSize) {
-				t.Errorf("%d bytes too many: got %v", excess, err)
-			}
-		}
-	}
+
 }
 
 func TestMarshal(t *testing.T) {
@@ -148,7 +139,7 @@ END_HEADER
 	for _, claim := range []float64{0, -1e-5, 999999.5, -1e6, 3e99, -1.25e300, math.Inf(1)} {
 		h.Plaquette = &claim
 		text := string(h.Marshal())
-		back, err := parse(text, int(h.LinksSize()))
+		back, err := parse(text)
 		if err != nil || len(text) != len(want) || math.Abs(*back.Plaquette-claim) > 1e-10*math.Abs(claim) {
 			t.Errorf("%g: %v in\n%s", claim, err, text)
 		}
@@ -174,16 +165,16 @@ func TestSumEqualsAPlainLoop(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add([]byte(clean), int64(len(clean)+cleanLinks))
-	f.Add([]byte(strings.ReplaceAll(clean, "\n", "\r")), int64(len(clean)+cleanLinks))
-	f.Fuzz(func(t *testing.T, head []byte, size int64) {
-		h, err := Parse(head, max(size, int64(len(head))))
+	f.Add([]byte(clean))
+	f.Add([]byte(strings.ReplaceAll(clean, "\n", "\r")))
+	f.Fuzz(func(t *testing.T, head []byte) {
+		h, _, err := Parse(head)
 		if err != nil {
 			return
 		}
 		text := h.Marshal()
-		back, err := Parse(text, int64(len(text))+h.LinksSize())
-		if err != nil || back.Dims != h.Dims || back.LinksSize() != h.LinksSize() || back.Order != h.Order {
+		back, _, err := Parse(text)
+		if err != nil || back.Dims != h.Dims || back.Rows != h.Rows || back.Colors != h.Colors || back.Order != h.Order {
 			t.Errorf("%+v came back as %+v, %v", h, back, err)
 		}
 	})

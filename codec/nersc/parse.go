@@ -21,17 +21,13 @@ const (
 	blanks = " \t\r\n\u00a0\ufeff"
 )
 
-var (
-	// ErrSize means that the file is cut short, or longer than its header says.
-	ErrSize = errors.New("wrong size")
-	// ErrUnsupported means a sound file of a kind that this package does not read.
-	ErrUnsupported = errors.New("not supported")
-)
+// ErrGenerator is for the files in which Grid keeps its random numbers' state, under a NERSC header.
+var ErrGenerator = errors.New("it holds the state of a random number generator")
 
 var (
 	endWord       = regexp.MustCompile(`(?i)[\r\n][ \t\xa0]*` + endMark)
 	endLine       = regexp.MustCompile(`(?i)[\r\n][ \t\xa0]*` + endMark + `[ \t\xa0]*(\r*\n|\r)`)
-	datatype      = regexp.MustCompile(`^4D_SU([2-9])_GAUGE(?:_([2-9])X([2-9]))?$`)
+	datatype      = regexp.MustCompile(`^4D_SU([2-9]|[1-3]\d)_GAUGE(?:_(\d+)X(\d+))?$`)
 	floatingPoint = regexp.MustCompile(`^IEEE(32|64)(BIG|LITTLE|)$`)
 )
 
@@ -41,26 +37,21 @@ func Recognise(head []byte) bool {
 	return len(head) >= len(beginMark) && bytes.EqualFold(head[:len(beginMark)], []byte(beginMark))
 }
 
-// Parse reads the header from head, the first bytes of a file of the given
-// size. The links are the last [Header.LinksSize] bytes of the file. Line ends,
-// spacing, letter case and blank lines do not matter.
-func Parse(head []byte, size int64) (Header, error) {
+// Parse reads the header from the first bytes of a file, and returns it with its size.
+// Line ends, spacing, letter case and blank lines do not matter. The error for
+// numbers of a kind that is not read wraps errors.ErrUnsupported.
+func Parse(head []byte) (h Header, size int, err error) {
 	head = head[:min(len(head), MaxHeader)]
 	if !Recognise(head) {
-		return Header{}, errors.New("expected the line " + beginMark)
+		return h, 0, errors.New("expected the line " + beginMark)
 	}
-	entriesEnd, headerEnd, found := findEnd(head)
-	switch {
-	case !found && size <= MaxHeader:
-		return Header{}, fmt.Errorf("%w: expected the line %s, found the end of the file after %d bytes", ErrSize, endMark, size)
-	case !found:
-		return Header{}, fmt.Errorf("expected the line %s within the first %d bytes", endMark, MaxHeader)
+	entriesEnd, size, found := findEnd(head)
+	if !found {
+		return h, 0, fmt.Errorf("expected the line %s, found none in the first %d bytes", endMark, len(head))
 	}
-	h := Header{Entries: parseEntries(string(head[:entriesEnd]))}
-	if err := h.interpret(); err != nil {
-		return Header{}, err
-	}
-	return h, h.checkSize(head, headerEnd, size)
+	h.Entries = parseEntries(string(head[:entriesEnd]))
+	err = h.interpret()
+	return h, size, err
 }
 
 // findEnd returns where the line END_HEADER begins and ends. A line end after it is
@@ -86,22 +77,6 @@ func parseEntries(text string) []Entry {
 		}
 	}
 	return entries
-}
-
-// checkSize allows blank lines after the header, if they are exactly what the file has too much.
-func (h Header) checkSize(head []byte, headerEnd int, size int64) error {
-	expected := int64(headerEnd) + h.LinksSize()
-	if size == expected {
-		return nil
-	}
-	if start := size - h.LinksSize(); size > expected && start <= int64(len(head)) {
-		gap := head[headerEnd:start]
-		if len(bytes.Trim(gap, " \t\r\n")) == 0 && gap[len(gap)-1] == '\n' {
-			return nil
-		}
-	}
-	return fmt.Errorf("%w: expected %d bytes (a header of %d, and %d of links on %d,%d,%d,%d), found %d",
-		ErrSize, expected, headerEnd, h.LinksSize(), h.Dims[0], h.Dims[1], h.Dims[2], h.Dims[3], size)
 }
 
 // interpret fills in the fields from the entries.
@@ -157,20 +132,23 @@ func layoutValues(entries []Entry) (map[string]string, error) {
 }
 
 func (h *Header) setDatatype(value string) error {
-	if value == "" {
+	switch value {
+	case "":
 		return errors.New("the header has no DATATYPE")
+	case "RANLUX48", "MT19937", "SITMO":
+		return fmt.Errorf("DATATYPE %q: %w", value, ErrGenerator)
 	}
-	found := datatype.FindStringSubmatch(value)
-	whole := found != nil && found[2] == found[1] && found[3] == found[1]
-	if found == nil || !whole && found[2] != "" {
-		return fmt.Errorf("DATATYPE %.40q is %w: expected links, as in 4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3", value, ErrUnsupported)
+	if found := datatype.FindStringSubmatch(value); found != nil {
+		h.Colors, _ = strconv.Atoi(found[1])
+		h.Rows, _ = strconv.Atoi(found[2])
+		if found[2] == "" {
+			h.Rows, found[3] = h.Colors-1, found[1]
+		}
+		if found[3] == found[1] && (h.Rows == h.Colors || h.Rows == h.Colors-1) {
+			return nil
+		}
 	}
-	h.Colors = int(found[1][0] - '0')
-	h.Rows = h.Colors - 1
-	if whole {
-		h.Rows = h.Colors
-	}
-	return nil
+	return fmt.Errorf("%w: reading DATATYPE %.40q; expected links, as in 4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3", errors.ErrUnsupported, value)
 }
 
 func (h *Header) setFloatingPoint(value string) error {
@@ -179,7 +157,7 @@ func (h *Header) setFloatingPoint(value string) error {
 	}
 	found := floatingPoint.FindStringSubmatch(value)
 	if found == nil {
-		return fmt.Errorf("FLOATING_POINT %.40q is %w: expected IEEE32BIG, IEEE64BIG, IEEE32LITTLE or IEEE64LITTLE", value, ErrUnsupported)
+		return fmt.Errorf("%w: reading FLOATING_POINT %.40q; expected IEEE32BIG, IEEE64BIG, IEEE32LITTLE or IEEE64LITTLE", errors.ErrUnsupported, value)
 	}
 	h.WordSize = map[string]int{"32": 4, "64": 8}[found[1]]
 	h.Order = map[string]ByteOrder{"BIG": Big, "LITTLE": Little, "": Unstated}[found[2]]

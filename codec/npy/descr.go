@@ -59,7 +59,7 @@ func parseDescr(descr string) (element dtype.Type, bigEndian bool, err error) {
 	}
 	for _, t := range unsupportedTypes {
 		if strings.HasPrefix(code, t.prefix) {
-			return 0, false, invalidf("%s arrays (dtype %.40q) are not supported", t.name, descr)
+			return 0, false, unsupported{invalidf("%s arrays (dtype %.40q) are not supported", t.name, descr)}
 		}
 	}
 	return 0, false, invalidf("unknown dtype %.40q", descr)

@@ -86,7 +86,7 @@ func (s *scanner) value(key string, h *Header) (err error) {
 
 func (s *scanner) descr(h *Header) error {
 	if s.accept("[") || s.accept("(") {
-		return invalidf("structured arrays are not supported")
+		return unsupported{invalidf("structured arrays are not supported")}
 	}
 	descr, err := s.quoted()
 	if err == nil {

@@ -100,3 +100,8 @@ func shapeTuple(shape []int) string {
 func invalidf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
+
+// unsupported marks the error for a sound file that holds no plain numbers.
+type unsupported struct{ error }
+
+func (e unsupported) Unwrap() []error { return []error{e.error, errors.ErrUnsupported} }

@@ -1,7 +1,7 @@
-// Package openqcd reads and writes the header of a gauge file that openQCD
-// exported, and says where each link lies.
+// Package openqcd reads and writes the headers of the gauge fields and spinors
+// that openQCD exports, and says where each link lies.
 //
-// The file is little-endian, and has no magic number and no checksum. After the
+// The files are little-endian, and have no magic number and no checksum. After the
 // extents and the plaquette come eight 3 × 3 complex128 matrices for each odd
 // site: in each direction, the link that leaves the site and the link that
 // arrives at it. That covers every link once, since a link joins an odd site
@@ -10,26 +10,23 @@ package openqcd
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 )
 
-// The sizes of the header and of one link, in bytes.
+// The sizes of a gauge field's header and of one link, and of a spinor field's header and of one site, in bytes.
 const (
-	HeaderSize = 24
-	LinkSize   = 144
+	HeaderSize       = 24
+	LinkSize         = 144
+	SpinorHeaderSize = 28
+	SpinorSize       = 192
 )
 
 const maxVolume = 1 << 40
 
-// ErrSize means that the file is cut short, or longer than its header says.
-var ErrSize = errors.New("wrong size")
-
 // The header lists t first.
 var storedAxes = [4]int{3, 0, 1, 2}
 
-// Header is the start of a file.
+// Header is the start of a gauge file.
 type Header struct {
 	Dims      [4]int  // x, y, z, t; all even
 	Plaquette float64 // the unit field gives 1; the file holds three times this
@@ -40,36 +37,21 @@ func (h Header) LinksSize() int64 {
 	return 4 * LinkSize * int64(h.Dims[0]) * int64(h.Dims[1]) * int64(h.Dims[2]) * int64(h.Dims[3])
 }
 
-// Recognise reports whether a file with these first bytes and this size is
-// openQCD's. Even extents that fit the size are enough. So that a cut file is
-// reported and not passed over, so are likely extents with a likely plaquette.
-func Recognise(head []byte, size int64) bool {
-	h, err := Parse(head, size)
-	if !errors.Is(err, ErrSize) || len(head) < HeaderSize {
-		return err == nil
-	}
-	magnitude := math.Abs(h.Plaquette)
-	return max(h.Dims[0], h.Dims[1], h.Dims[2], h.Dims[3]) <= 4096 && magnitude > 1e-9 && magnitude < 1.001
-}
-
-// Parse reads the header from head, the first bytes of a file of the given size.
-func Parse(head []byte, size int64) (Header, error) {
+// Parse reads the first bytes of a file, and reports whether they can be a Header.
+func Parse(head []byte) (h Header, ok bool) {
 	if len(head) < HeaderSize {
-		return Header{}, fmt.Errorf("%w: expected a header of %d bytes, found %d", ErrSize, HeaderSize, len(head))
+		return h, false
 	}
-	h, volume := Header{Plaquette: math.Float64frombits(binary.LittleEndian.Uint64(head[16:])) / 3}, int64(1)
+	h.Plaquette = math.Float64frombits(binary.LittleEndian.Uint64(head[16:])) / 3
+	volume := int64(1)
 	for i, d := range storedAxes {
 		n := int64(int32(binary.LittleEndian.Uint32(head[4*i:])))
 		if n < 2 || n%2 != 0 || n > maxVolume/volume {
-			return Header{}, fmt.Errorf("n%c: expected an even extent, and at most 2^40 sites in all, found %d", "xyzt"[d], n)
+			return Header{}, false
 		}
 		h.Dims[d], volume = int(n), volume*n
 	}
-	if expected := HeaderSize + h.LinksSize(); size != expected {
-		return h, fmt.Errorf("%w: expected %d bytes (a header of %d, and %d of links on %d,%d,%d,%d), found %d",
-			ErrSize, expected, HeaderSize, h.LinksSize(), h.Dims[0], h.Dims[1], h.Dims[2], h.Dims[3], size)
-	}
-	return h, nil
+	return h, true
 }
 
 // Marshal returns the header's bytes.
@@ -79,4 +61,21 @@ func (h Header) Marshal() []byte {
 		head = binary.LittleEndian.AppendUint32(head, uint32(h.Dims[d]))
 	}
 	return binary.LittleEndian.AppendUint64(head, math.Float64bits(3*h.Plaquette))
+}
+
+// SpinorHeader is the start of a spinor file. Sites of 4 × 3 complex128 follow, with t slowest and z fastest.
+type SpinorHeader struct {
+	Dims     [4]int // x, y, z, t; all even
+	EvenOnly bool
+	Norm     float64 // the sum of the squares of the stored numbers
+}
+
+// ParseSpinor reads the first bytes of a file, and reports whether they can be a SpinorHeader.
+func ParseSpinor(head []byte) (h SpinorHeader, ok bool) {
+	start, ok := Parse(head)
+	if !ok || len(head) < SpinorHeaderSize {
+		return h, false
+	}
+	eo := binary.LittleEndian.Uint32(head[16:])
+	return SpinorHeader{start.Dims, eo == 1, math.Float64frombits(binary.LittleEndian.Uint64(head[20:]))}, eo <= 1
 }

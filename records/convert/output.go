@@ -100,7 +100,10 @@ func (r *Reading) claimsFor(c Content) (format.Measured, error) {
 	if err == nil && (math.IsNaN(g.Plaquette) || math.IsInf(g.Plaquette, 0)) {
 		err = errs.Invalidf("it holds numbers that are not finite, so no true plaquette can be written")
 	}
-	return format.Measured{Plaquette: g.Plaquette, Spatial: g.Spatial, Temporal: g.Temporal, LinkTrace: g.LinkTrace, OpenBoundary: g.OpenBoundary}, err
+	return format.Measured{
+		Plaquette: g.Plaquette, Spatial: g.Spatial, Temporal: g.Temporal, LinkTrace: g.LinkTrace,
+		OpenBoundary: g.OpenBoundary, OpenPlaquette: g.OpenPlaquette(), ZeroStart: g.ZeroStart,
+	}, err
 }
 
 // number returns the first input's place in its Markov chain, or -1.

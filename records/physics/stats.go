@@ -87,7 +87,12 @@ func Measure(ctx context.Context, r *store.Record) (Stats, error) {
 	case measure.Excused:
 		s.Untested, s.Warnings = judgement.Reasons[0], judgement.Reasons[:1]
 	}
-	if err := ledger.Await(ctx); err != nil {
+	// Where the plaquette stands in for a checksum, it has just been measured. Only a mismatch takes a second pass.
+	await := ledger.Await
+	if judgement.Standing != measure.Wrong {
+		await = ledger.AwaitChecksum
+	}
+	if err := await(ctx); err != nil {
 		return Stats{}, err
 	}
 	return s, s.addWarnings(in)
@@ -143,7 +148,8 @@ func DamageIn(r *store.Record, s Stats) error {
 		return r.Wrap(errs.Damagedf("the checksum holds, but %s", strings.Join(s.Mismatches, " Also, ")))
 	case len(s.Mismatches) > 0:
 		return r.Wrap(errs.Damagedf("%s", strings.Join(s.Mismatches, " Also, ")))
-	case s.Gauge != nil && s.Gauge.StrayZeros > 0:
+	// No entry of a unitary matrix is above 1. Other matrices only have the shape of links, and may be zero anywhere.
+	case s.Gauge != nil && s.Gauge.StrayZeros > 0 && s.Largest <= 1+measure.UnitarityTolerance:
 		return r.Wrap(errs.Damagedf("%s", strayZeros(s.Gauge)))
 	}
 	return nil

@@ -13,3 +13,12 @@ func (r *Record) Trajectory() (number int64, stated bool) {
 	claims, err := r.Claims()
 	return claims.Trajectory, err == nil && claims.Trajectory > 0
 }
+
+// ChecksumText returns the stored checksum in hexadecimal, as its format spells it, or "" if there is none.
+func (r *Record) ChecksumText() string {
+	h := r.indexed.Heading()
+	if h.HasChecksum {
+		return h.Checksum.String()
+	}
+	return h.OwnChecksum
+}

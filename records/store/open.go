@@ -2,8 +2,8 @@ package store
 
 import (
 	"errors"
-	"fmt"
-	"io"
+	"slices"
+	"strings"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/spin"
@@ -18,6 +18,9 @@ type Options struct {
 	// Extents and WordSize (4 or 8) give their shape to records whose metadata is absent or contradicts itself.
 	Extents  lattice.Extents
 	WordSize int
+	// Type says what a file is where its bytes do not. "gauge" opens links that have no header, with Extents and
+	// WordSize. "openqcd" or "ddalphaamg", and "npy" or "pyquda", choose between two readings of one header.
+	Type string
 	// StoredBasis gives the gamma basis of the file's fermions and propagators, or overrules what the file shows.
 	StoredBasis string
 	// CacheDir keeps the tables of files with site lists, for later processes to attach to.
@@ -45,7 +48,7 @@ func OpenIn(names disk.Namespace, path string, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := Recognise(contents)
+	found, err := options.Recognise(contents)
 	// A salvage does not need the first header either.
 	searched := options.Salvage && errors.Is(err, errs.ErrNotQIO)
 	if searched {
@@ -69,6 +72,9 @@ func (o Options) Validate() error {
 	if _, err := spin.Parse(o.StoredBasis); err != nil {
 		return errs.Invalidf("%w", err)
 	}
+	if o.Type != "" && !slices.Contains(Types(), o.Type) {
+		return errs.Invalidf("expected one of the types %s, found %.40q", strings.Join(Types(), ", "), o.Type)
+	}
 	if o.Extents != nil {
 		return o.Extents.Validate()
 	}
@@ -77,24 +83,5 @@ func (o Options) Validate() error {
 
 // ForIndex returns the options for indexing the file that has a name.
 func (o Options) ForIndex(name string) format.Options {
-	return format.Options{Name: name, Extents: o.Extents, WordSize: o.WordSize, StoredBasis: o.StoredBasis, CacheDir: o.CacheDir, Salvage: o.Salvage}
-}
-
-// Recognise tells a file's format by its contents, never by its name.
-func Recognise(file *disk.Contents) (format.Format, error) {
-	head := make([]byte, format.HeadSize)
-	n, err := file.ReadAt(head, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return format.Format{}, err
-	}
-	if n == 0 {
-		return format.Format{}, fmt.Errorf("%s: %w: it is empty", file.Path, errs.ErrNotQIO)
-	}
-	for _, f := range Table {
-		if f.Recognise(head[:n], file.Size()) {
-			return f, nil
-		}
-	}
-	return format.Format{}, fmt.Errorf("%s: %w: expected a LIME or DIME header, or one of NERSC, MILC or openQCD, found %q; "+
-		"unpack it if it is compressed, or have its program save it as SciDAC or ILDG", file.Path, errs.ErrNotQIO, head[:min(n, 4)])
+	return format.Options{Name: name, Extents: o.Extents, WordSize: o.WordSize, Type: o.Type, StoredBasis: o.StoredBasis, CacheDir: o.CacheDir, Salvage: o.Salvage}
 }

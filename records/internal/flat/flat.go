@@ -1,10 +1,9 @@
-// Package flat reads and writes the files that are one gauge field after a
-// header: NERSC, MILC and openQCD.
+// Package flat reads and writes the files that are one field after a header.
 //
-// Each format is one file here. It parses the header with its codec and fills in
-// a [configuration], which is the file's format.Index and its only format.Record.
-// To write, it is given links that already have the precision and the rows to be
-// stored, and what was measured on them.
+// Each format is one file here. It parses the header with its codec, and fills in a
+// [configuration], which is the file's format.Index and its only format.Record.
+// Its [reading] says what the bytes after the header mean. Where a header leaves
+// several readings open, the numbers decide.
 package flat
 
 import (
@@ -12,36 +11,41 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
-	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
 )
 
 // A configuration is an open file. It never changes once it is indexed.
 type configuration struct {
+	file    *disk.Contents
+	options format.Options
 	watch   *disk.Watch
 	summary format.Summary
-	heading format.Heading
-	claims  format.Claims
+
+	raw     []disk.Span // tiles the file
+	data    disk.Span
+	reading reading
 	xml     []byte
-	// raw tiles the file. The first span is the header, and the last the links.
-	raw    []disk.Span
-	stored func() (format.Stored, error)
+	claims  format.Claims
+	// checksum is as the format spells it, or "" if the file has none. digest tests it.
+	checksum string
+	digest   format.Digest
+	// settle, if not nil, completes the reading and the digest with work that listing a file should be spared.
+	settle func() (reading, format.Digest, error)
 }
 
-// A parser describes a file from its header, under a guard. Its errors need not name the file.
-type parser func(file *disk.Contents, options format.Options) (*configuration, error)
-
-// opener makes a Format's Open out of its parser.
-func opener(name string, parse parser) func(*disk.Contents, format.Options) (format.Index, error) {
+// opener makes a Format's Open out of the method that describes a file. That runs
+// under a guard, and its errors need not name the file.
+func opener(name string, parse func(*configuration) error) func(*disk.Contents, format.Options) (format.Index, error) {
 	return func(file *disk.Contents, options format.Options) (format.Index, error) {
-		var c *configuration
+		c := &configuration{file: file, options: options, summary: format.Summary{Format: name}, digest: format.Unchecked{}}
 		var header []byte
 		err := disk.Guard(func() (err error) {
-			if c, err = parse(file, options); err == nil {
+			if err = parse(c); err == nil {
 				header = c.metadata()
 			}
 			return err
@@ -50,7 +54,7 @@ func opener(name string, parse parser) func(*disk.Contents, format.Options) (for
 			file.Close()
 			return nil, fmt.Errorf("%s: %w", options.Name, err)
 		}
-		c.summary.Format, c.summary.Extents = name, c.heading.Extents
+		c.summary.Extents = c.reading.Extents
 		size := file.Size()
 		c.watch = disk.NewWatch(options.Name, func() bool {
 			now, err := file.Version()
@@ -61,21 +65,98 @@ func opener(name string, parse parser) func(*disk.Contents, format.Options) (for
 	}
 }
 
-// metadata returns the bytes that the index was made from. It needs a guard.
+// metadata returns the bytes that the index was made from.
 func (c *configuration) metadata() (data []byte) {
-	for _, span := range c.raw[:len(c.raw)-1] {
-		if span.Type != siteListType {
+	for _, span := range c.raw {
+		if span.Type != siteListType && span.Type != c.data.Type {
 			data = append(data, span.All()...)
 		}
 	}
 	return data
 }
 
-func (c *configuration) notef(text string, args ...any) {
-	c.summary.Notes = append(c.summary.Notes, fmt.Sprintf(text, args...))
+// head returns up to length of the file's first bytes.
+func (c *configuration) head(length int64) []byte {
+	return disk.SpanOf(c.file, "", 0, min(length, c.file.Size())).All()
 }
 
-func (c *configuration) links() disk.Span { return c.raw[len(c.raw)-1] }
+// end returns where the parts that have been added end.
+func (c *configuration) end() int64 {
+	if len(c.raw) == 0 {
+		return 0
+	}
+	return c.raw[len(c.raw)-1].End
+}
+
+// addPart names the next bytes of the file, for raw/.
+func (c *configuration) addPart(name string, length int64) {
+	c.raw = append(c.raw, disk.SpanOf(c.file, name, c.end(), length))
+}
+
+// fits reports whether the file ends at end, but for a final newline that an editor added.
+func (c *configuration) fits(end int64) bool {
+	rest := c.file.Size() - end
+	return rest == 0 || rest > 0 && rest <= maxNewline && len(bytes.Trim(disk.SpanOf(c.file, "", end, rest).All(), "\r\n")) == 0
+}
+
+// maxNewline is the bytes in two line ends. It is less than any site has.
+const maxNewline = 4
+
+// mayFit is fits for a Recognise, which sees only the size.
+func mayFit(size, end int64) bool { return size >= end && size <= end+maxNewline }
+
+// addData says that the rest of the file is the field, and how it is read.
+func (c *configuration) addData(name string, r reading) error {
+	start := c.end()
+	if !c.fits(start + r.size()) {
+		return errs.Damagedf("%s: wrong size: expected %d bytes (a header of %d, and %d of data on %s), found %d",
+			c.summary.Format, start+r.size(), start, r.size(), r.Extents, c.file.Size())
+	}
+	c.addPart(name, r.size())
+	c.reading, c.data = r, c.raw[len(c.raw)-1]
+	if rest := c.file.Size() - c.end(); rest > 0 {
+		c.addPart("newline", rest)
+	}
+	return nil
+}
+
+// setHeader makes a header the record's XML, and takes its claims.
+func (c *configuration) setHeader(header headerxml.Document) {
+	c.xml, c.claims = header.Marshal(), header.Claims()
+}
+
+// setBinaryHeader is setHeader for a format that has the extents and one double, which stands in for a checksum.
+func (c *configuration) setBinaryHeader(root, key string, number float64) {
+	c.setHeader(headerxml.New(root, append(extentEntries(c.reading.Extents), headerxml.Entry{Key: key, Value: fmt.Sprint(number)})...))
+	claim := format.Claim{Plaquette: &number}
+	if len(c.claims.List) > 0 {
+		claim = c.claims.List[0]
+	}
+	if key != headerxml.PlaquetteKey {
+		claim = format.Claim{Norm: &number}
+	}
+	claim.Exact = true
+	c.claims.List = []format.Claim{claim}
+}
+
+func extentEntries(extents []int) (entries []headerxml.Entry) {
+	for axis, n := range extents {
+		entries = append(entries, headerxml.Entry{Key: "n" + "xyzt"[axis:axis+1], Value: strconv.Itoa(n)})
+	}
+	return entries
+}
+
+func (c *configuration) notef(text string, args ...any) {
+	c.summary.Notes = append(c.summary.Notes, c.options.Name+": "+fmt.Sprintf(text, args...))
+}
+
+// refusal gives a codec's error its class.
+func (c *configuration) refusal(err error) error {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return errs.Unsupportedf("%s: %w", c.summary.Format, err)
+	}
+	return errs.Damagedf("%s: %w", c.summary.Format, err)
+}
 
 func (c *configuration) Watch() *disk.Watch       { return c.watch }
 func (c *configuration) Summary() format.Summary  { return c.summary }
@@ -88,30 +169,19 @@ func (c *configuration) Raw(n int) disk.Span      { return c.raw[n] }
 // A record is a configuration as a format.Record. The header is the record's XML, not the file's.
 type record struct{ file *configuration }
 
-func (r record) Heading() format.Heading        { return r.file.heading }
-func (r record) Claims() format.Claims          { return r.file.claims }
-func (r record) XML() []byte                    { return slices.Clone(r.file.xml) }
-func (r record) LFN() []byte                    { return nil }
-func (r record) ChecksumXML() []byte            { return nil }
-func (r record) Stored() (format.Stored, error) { return r.file.stored() }
+func (r record) Claims() format.Claims { return r.file.claims }
+func (r record) XML() []byte           { return slices.Clone(r.file.xml) }
+func (r record) LFN() []byte           { return nil }
+func (r record) ChecksumXML() []byte   { return nil }
 
-func describe(dims [4]int, colors, wordSize int, date string) field.Description {
-	element := dtype.Complex64
-	if wordSize == 8 {
-		element = dtype.Complex128
-	}
-	return field.DescribeLinks(dims[:], colors, element, date)
+func (r record) Heading() format.Heading {
+	return format.Heading{Description: r.file.reading.Description, Checkable: r.file.checksum != "", OwnChecksum: r.file.checksum}
 }
 
-// refusal gives a codec's error its class. A sound file of a kind that is not read is not damaged.
-func refusal(formatName string, err, unsupported error) error {
-	if errors.Is(err, unsupported) {
-		return otherKind{fmt.Errorf("%s: %w", formatName, err)}
+func (r record) Stored() (_ format.Stored, err error) {
+	reading, digest := r.file.reading, r.file.digest
+	if r.file.settle != nil {
+		reading, digest, err = r.file.settle()
 	}
-	return errs.Damagedf("%s: %w", formatName, err)
+	return format.Stored{Parts: []disk.Span{r.file.data}, SiteSize: reading.unitSize(), Digest: digest, Source: reading.source}, err
 }
-
-// otherKind counts as errs.ErrNotQIO, so that a walk through a directory passes over the file.
-type otherKind struct{ error }
-
-func (e otherKind) Unwrap() []error { return []error{e.error, errs.ErrNotQIO} }

@@ -19,7 +19,7 @@ import (
 	"github.com/qiofs/qiofs/records/payload"
 )
 
-var all = []format.Format{NERSC, MILC, OpenQCD}
+var all = []format.Format{NERSC, MILC, OpenQCD, HiRep}
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -31,7 +31,7 @@ func check(t testing.TB, err error) {
 // written returns a new file of random bytes as links, and those bytes in big-endian rank order.
 func written(t testing.TB, f format.Format, dims [4]int) (path string, links []byte) {
 	t.Helper()
-	d := describe(dims, 3, f.Writing.Bits[0]/8, "")
+	d := linksReading(dims[:], 3, f.Writing.Bits[0]/8, true).Description
 	links = make([]byte, d.Size())
 	_, _ = rand.NewChaCha8([32]byte{}).Read(links)
 	path = filepath.Join(t.TempDir(), "file")
@@ -47,12 +47,12 @@ func open(t testing.TB, f format.Format, path string) (*payload.Ledger, error) {
 	t.Helper()
 	file, err := disk.OpenContents(path)
 	check(t, err)
-	index, err := f.Open(file, format.Options{Name: path})
+	index, err := f.Open(file, format.Options{Name: path, Type: f.Name})
 	if err != nil {
 		return nil, err
 	}
 	t.Cleanup(index.Watch().Release)
-	return payload.NewLedger(index.Watch(), index.Record(0), payload.Options{})
+	return payload.NewLedger(index.Watch(), index.Record(0), payload.Options{NoVerify: !index.Record(0).Heading().Checkable})
 }
 
 func readAll(l *payload.Ledger) ([]byte, error) {
@@ -137,12 +137,12 @@ func FuzzOpen(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		path := filepath.Join(t.TempDir(), "file")
 		check(t, os.WriteFile(path, data, 0o644))
-		for _, each := range all {
+		for _, each := range append(all, NPY, OpenQCDSpinor) {
 			l, err := open(t, each, path)
 			if err == nil {
 				_, err = readAll(l)
 			}
-			if err != nil && !errors.Is(err, errs.ErrDamaged) && !errors.Is(err, errs.ErrNotQIO) {
+			if err != nil && !errors.Is(err, errs.ErrDamaged) && !errors.Is(err, errs.ErrNotQIO) && !errors.Is(err, errs.ErrUnsupported) && !errors.Is(err, errs.ErrInvalid) {
 				t.Errorf("%s: an error of no class: %v", each.Name, err)
 			}
 		}

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"strconv"
+	"slices"
 	"sync"
 	"syscall"
 
 	"github.com/qiofs/qiofs/codec/milc"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
@@ -26,64 +25,79 @@ const (
 // MILC is the MILC code's own binary format.
 var MILC = format.Format{
 	Name:      "milc",
-	Endings:   []string{".milc"},
 	Recognise: func(head []byte, _ int64) bool { return milc.Recognise(head) },
 	Open:      opener("milc", parseMILC),
+	Endings:   []string{".milc"},
 	Writing:   milcWriting,
 }
 
-func parseMILC(file *disk.Contents, _ format.Options) (*configuration, error) {
-	h, err := milc.ReadHeader(file, file.Size())
+func parseMILC(c *configuration) error {
+	h, err := milc.ReadHeader(c.file)
 	if err != nil {
-		return nil, refusal("MILC", err, milc.ErrUnsupported)
+		err = c.refusal(err)
+	} else {
+		err = c.describeMILC(h)
 	}
-	c := &configuration{
-		heading: format.Heading{Description: describe(h.Dims, 3, h.WordSize, h.TimeStamp), Checkable: true},
-		raw:     partsOfMILC(file, h),
+	if !errors.Is(err, errs.ErrDamaged) {
+		return err
 	}
-	text := headerxml.New(headerxml.MILC, entriesOfMILC(h)...)
-	lines, err := readInfo(file.Beside, file.Path+infoSuffix, h)
+	fork, fits := milc.ForkOf(c.head(format.HeadSize), c.file.Size())
+	if data := disk.SpanOf(c.file, "", fork.Offset, c.file.Size()-fork.Offset); fits && sumsUp(data, milcDigest{fork.Header}) {
+		extents := lattice.Extents(fork.Extents)
+		return errs.Unsupportedf("its MILC checksums hold, but it has %d numbers on each site of %s, and only four links in four dimensions are supported",
+			data.Length/4/extents.Volume(), extents)
+	}
+	return err
+}
+
+func (c *configuration) describeMILC(h milc.Header) error {
+	if h.Checksum != (milc.Checksum{}) {
+		c.checksum, c.digest = h.Checksum.String(), milcDigest{h}
+	}
+	c.addPart("milc-header", h.LinksOffset())
+	if h.Listed {
+		c.raw = nil
+		c.addPart("milc-header", milc.ListOffset)
+		c.addPart(siteListType, h.ListSize())
+		c.addPart("milc-checksums", h.LinksOffset()-c.end())
+	}
+	r := linksReading(h.Dims[:], 3, h.WordSize, h.BigEndian)
+	if !c.fits(c.end() + r.size()) {
+		others := slices.DeleteFunc(c.linkReadings(c.end(), h.Dims[:], h.BigEndian, h.WordSize, 4+8-h.WordSize), func(r reading) bool { return r.rows > 0 })
+		if other, isConfirmed := c.confirmed(others, c.end(), c.digest); isConfirmed {
+			r = other
+		}
+	}
+	r.Date = h.TimeStamp
+	if err := c.addData("milc-links", r); err != nil {
+		return err
+	}
+	c.setHeader(c.headerOfMILC(h))
+	if h.Listed {
+		c.settle = (&siteList{file: c, header: h}).settle
+	}
+	return nil
+}
+
+func (c *configuration) headerOfMILC(h milc.Header) headerxml.Document {
+	header := headerxml.New(headerxml.MILC, slices.Concat(
+		[]headerxml.Entry{{Key: "time_stamp", Value: h.TimeStamp}, {Key: "checksums", Value: h.Checksum.String()}},
+		extentEntries(h.Dims[:]),
+		[]headerxml.Entry{
+			{Key: "byte_order", Value: map[bool]string{false: "little-endian", true: "big-endian"}[h.BigEndian]},
+			{Key: "order", Value: map[bool]string{false: "natural", true: "site list"}[h.Listed]},
+		})...)
+	lines, err := readInfo(c.file.Beside, c.file.Path+infoSuffix, h)
 	if err != nil {
-		c.notef("%s is ignored: %v", file.Path+infoSuffix, err)
+		c.notef("%s is ignored: %v", c.file.Path+infoSuffix, err)
 	}
 	if lines != nil {
-		text.Info = new(headerxml.Info)
+		header.Info = new(headerxml.Info)
 		for _, e := range lines {
-			text.Info.Entries = append(text.Info.Entries, headerxml.Entry(e))
+			header.Info.Entries = append(header.Info.Entries, headerxml.Entry(e))
 		}
 	}
-	c.xml, c.claims = text.Marshal(), text.Claims()
-	var list siteListOnce
-	c.stored = func() (format.Stored, error) {
-		positions, err := list.read(file, h)
-		if err != nil {
-			return format.Stored{}, fmt.Errorf("%s: %w", file.Path, err)
-		}
-		return storedMILC(h, c.heading.Description, c.links(), positions), nil
-	}
-	return c, nil
-}
-
-func partsOfMILC(file *disk.Contents, h milc.Header) []disk.Span {
-	links := disk.SpanOf(file, "milc-links", h.LinksOffset(), h.LinksSize())
-	if !h.Listed {
-		return []disk.Span{disk.SpanOf(file, "milc-header", 0, h.LinksOffset()), links}
-	}
-	listEnd := milc.ListOffset + h.ListSize()
-	return []disk.Span{
-		disk.SpanOf(file, "milc-header", 0, milc.ListOffset), disk.SpanOf(file, siteListType, milc.ListOffset, h.ListSize()),
-		disk.SpanOf(file, "milc-checksums", listEnd, h.LinksOffset()-listEnd), links,
-	}
-}
-
-func entriesOfMILC(h milc.Header) []headerxml.Entry {
-	entries := []headerxml.Entry{{Key: "time_stamp", Value: h.TimeStamp}, {Key: "checksums", Value: h.Checksum.String()}}
-	for d, n := range h.Dims {
-		entries = append(entries, headerxml.Entry{Key: "n" + "xyzt"[d:d+1], Value: strconv.Itoa(n)})
-	}
-	return append(entries,
-		headerxml.Entry{Key: "byte_order", Value: map[bool]string{false: "little-endian", true: "big-endian"}[h.BigEndian]},
-		headerxml.Entry{Key: "order", Value: map[bool]string{false: "natural", true: "site list"}[h.Listed]})
+	return header
 }
 
 // readInfo returns the lines of a file's .info, or nil if it has none.
@@ -109,38 +123,26 @@ func readInfo(names disk.Namespace, path string, h milc.Header) (milc.Info, erro
 	return lines, nil
 }
 
-// A siteListOnce reads a site list when the links are first wanted, so that listing a file stays cheap.
-type siteListOnce struct {
+// A siteList is read when the links are first wanted, and then kept.
+type siteList struct {
+	file      *configuration
+	header    milc.Header
 	mu        sync.Mutex
-	positions []uint32
+	positions []uint32 // of each rank
 }
 
-// read returns the position of each rank, or nil for a file in rank order.
-func (l *siteListOnce) read(file *disk.Contents, h milc.Header) ([]uint32, error) {
+func (l *siteList) settle() (_ reading, _ format.Digest, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.positions != nil || !h.Listed {
-		return l.positions, nil
+	r := l.file.reading
+	if l.positions == nil {
+		if l.positions, err = l.header.ReadPositions(l.file.file); err != nil {
+			return r, nil, errs.Damagedf("%s: %w", l.file.options.Name, err)
+		}
 	}
-	positions, err := h.ReadPositions(file)
-	if err != nil {
-		return nil, errs.Damagedf("%w", err)
-	}
-	l.positions = positions
-	return positions, nil
-}
-
-func storedMILC(h milc.Header, d field.Description, links disk.Span, positions []uint32) format.Stored {
-	return format.Stored{
-		Parts: []disk.Span{links}, SiteSize: d.SiteSize(), Digest: milcDigest{h},
-		Source: func(parts []lattice.Storage) field.Source {
-			source := field.Source{Description: d, Storage: parts[0], BigEndian: h.BigEndian}
-			if positions != nil {
-				source.Storage = listedSites{parts[0], positions}
-			}
-			return source
-		},
-	}
+	positions := l.positions
+	r.arrange = func(sites lattice.Storage) lattice.Storage { return listedSites{sites, positions} }
+	return r, l.file.digest, nil
 }
 
 // listedSites is Storage in rank order over sites that lie in the order of a list.
@@ -149,14 +151,21 @@ type listedSites struct {
 	positions []uint32
 }
 
+// Fetch takes evenly spaced sites in one call. Lists keep the two parities apart, so those are every other one.
 func (s listedSites) Fetch(dst []byte, m lattice.Move) {
-	var places [batchSize]int64
-	for done := int64(0); done < m.Count; done += batchSize {
-		batch := places[:min(batchSize, m.Count-done)]
-		for i := range batch {
-			batch[i] = int64(s.positions[m.Position+(done+int64(i))*m.Step])
+	place := func(i int64) int64 { return int64(s.positions[m.Position+i*m.Step]) }
+	for lane := range int64(2) {
+		for i := lane; i < m.Count; {
+			run := lattice.Move{Position: place(i), Step: 1, Count: 1, Skip: m.Skip, Size: m.Size, Pitch: 2 * m.Pitch}
+			if i+2 < m.Count {
+				run.Step = max(1, place(i+2)-run.Position)
+			}
+			for i+2*run.Count < m.Count && place(i+2*run.Count) == run.Position+run.Count*run.Step {
+				run.Count++
+			}
+			s.stored.Fetch(dst[int(i)*m.Pitch:], run)
+			i += 2 * run.Count
 		}
-		fetchScattered(dst[int(done)*m.Pitch:], s.stored, batch, m)
 	}
 }
 
@@ -164,7 +173,11 @@ func (s listedSites) Fetch(dst []byte, m lattice.Move) {
 type milcDigest struct{ header milc.Header }
 
 func (d milcDigest) Sum(_ int, offset int64, data []byte) format.Share {
-	s := milc.Sum(data, offset, d.header.BigEndian)
+	sum := milc.Sum
+	if d.header.WordSize == 8 {
+		sum = milc.SumDoubles
+	}
+	s := sum(data, offset, d.header.BigEndian)
 	return format.Share{s.Plain.Sum29, s.Plain.Sum31, s.Signed.Sum29, s.Signed.Sum31}
 }
 

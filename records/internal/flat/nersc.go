@@ -1,124 +1,132 @@
 package flat
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/qiofs/qiofs/codec/nersc"
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // NERSC is the format of the NERSC gauge archive.
 var NERSC = format.Format{
 	Name:      "nersc",
-	Endings:   []string{".nersc"},
 	Recognise: func(head []byte, _ int64) bool { return nersc.Recognise(head) },
 	Open:      opener("nersc", parseNERSC),
+	Endings:   []string{".nersc"},
 	Writing:   nerscWriting,
 }
 
-func parseNERSC(file *disk.Contents, options format.Options) (*configuration, error) {
-	h, err := readNERSCHeader(file)
+func parseNERSC(c *configuration) error {
+	head := c.head(16 << 10) // few headers need more
+	h, headerSize, err := nersc.Parse(head)
 	if err != nil {
-		return nil, refusal("NERSC", err, nersc.ErrUnsupported)
+		head = c.head(nersc.MaxHeader)
+		h, headerSize, err = nersc.Parse(head)
 	}
-	start, text := file.Size()-h.LinksSize(), headerxml.New(headerxml.NERSC)
+	if errors.Is(err, nersc.ErrGenerator) {
+		return errs.NotLatticef("%w", err)
+	} else if err != nil {
+		return c.refusal(err)
+	}
+	header := headerxml.New(headerxml.NERSC)
 	for _, e := range h.Entries {
-		text.Entries = append(text.Entries, headerxml.Entry(e))
+		header.Entries = append(header.Entries, headerxml.Entry(e))
 	}
-	c := &configuration{
-		heading: format.Heading{Description: describe(h.Dims, h.Colors, h.WordSize, h.Value("CREATION_DATE")), Checkable: h.Value("CHECKSUM") != ""},
-		claims:  text.Claims(),
-		xml:     text.Marshal(),
-		raw:     []disk.Span{disk.SpanOf(file, "nersc-header", 0, start), disk.SpanOf(file, "nersc-links", start, h.LinksSize())},
+	c.setHeader(header)
+	if c.checksum = h.Value("CHECKSUM"); h.Checksum != nil && *h.Checksum == 0 { // a placeholder
+		c.checksum, h.Checksum = "", nil
 	}
-	c.noteDoubts(h, options.Name)
-	var order byteOrderOnce
-	c.stored = func() (format.Stored, error) {
-		bigEndian, err := order.find(h, c.links())
-		if err != nil {
-			return format.Stored{}, err
+	if c.checksum != "" {
+		c.digest = nerscDigest{h, h.Order != nersc.Little}
+	}
+	r, start := c.findNERSCLinks(h, head, headerSize)
+	r.Date = h.Value("CREATION_DATE")
+	c.addPart("nersc-header", start)
+	if err := c.addData("nersc-links", r); err != nil {
+		return err
+	}
+	c.noteDoubts(h)
+	c.settle = (&byteOrder{file: c, header: h}).settle
+	return nil
+}
+
+// findNERSCLinks goes by the header, unless the size says otherwise. Grid calls links of any N SU3.
+func (c *configuration) findNERSCLinks(h nersc.Header, head []byte, headerSize int) (_ reading, start int64) {
+	r := linksReading(h.Dims[:], h.Colors, h.WordSize, h.Order != nersc.Little)
+	r.rows = h.Rows % h.Colors
+	// An editor may have left blank lines after the header, or a newline at the end. If both seem
+	// to be there, one is a byte of a number. It is not the byte with the exponent.
+	starts := []int64{int64(headerSize)}
+	blank := head[headerSize : len(head)-len(bytes.TrimLeft(head[headerSize:], " \t\r\n"))]
+	for i, b := range blank {
+		if b == '\n' {
+			starts = append(starts, int64(headerSize+i+1))
 		}
-		return storedNERSC(h, c.heading.Description, c.links(), bigEndian), nil
 	}
-	return c, nil
+	if r.bigEndian {
+		slices.Reverse(starts)
+	}
+	if i := slices.IndexFunc(starts, func(start int64) bool { return c.fits(start + r.size()) }); i >= 0 {
+		return r, starts[i]
+	}
+	others := c.linkReadings(starts[0], h.Dims[:], r.bigEndian, h.WordSize, 4+8-h.WordSize)
+	other, isConfirmed := c.confirmed(others, starts[0], c.digest)
+	if !isConfirmed {
+		return r, int64(headerSize)
+	}
+	c.notef("its header says %.40s in %d bits, but its size and its data show %d rows of %d in %d bits, and it is read so",
+		h.Value("DATATYPE"), 8*h.WordSize, other.asStored().Shape[1], other.Shape[2], 8*other.wordSize())
+	return other, starts[0]
 }
 
-// readNERSCHeader tries a short read first, since few headers need more.
-func readNERSCHeader(file *disk.Contents) (h nersc.Header, err error) {
-	for _, length := range []int64{16 << 10, nersc.MaxHeader} {
-		head := disk.SpanOf(file, "", 0, min(length, file.Size())).All()
-		if h, err = nersc.Parse(head, file.Size()); err == nil {
-			break
+func (c *configuration) noteDoubts(h nersc.Header) {
+	if c.checksum != "" && h.Checksum == nil {
+		c.summary.Damage = append(c.summary.Damage, fmt.Errorf("%s: %w", c.options.Name, c.digest.Check(format.Share{})))
+	}
+	for _, key := range []string{"PLAQUETTE", "LINK_TRACE"} {
+		if text := h.Value(key); text != "" && nersc.ParseClaim(text) == nil {
+			c.notef("%s = %.40q is not a number, so it cannot be tested", key, text)
 		}
 	}
-	return h, err
 }
 
-func (c *configuration) noteDoubts(h nersc.Header, name string) {
-	if err := (nerscDigest{header: h}).unreadable(); err != nil {
-		c.summary.Damage = append(c.summary.Damage, fmt.Errorf("%s: %w", name, err))
-	}
-	if h.Plaquette == nil && h.Value("PLAQUETTE") != "" {
-		c.notef("%s: PLAQUETTE = %.40q is not a number, so it cannot be tested", name, h.Value("PLAQUETTE"))
-	}
-	if h.LinkTrace == nil && h.Value("LINK_TRACE") != "" {
-		c.notef("%s: LINK_TRACE = %.40q is not a number, so it cannot be tested", name, h.Value("LINK_TRACE"))
-	}
-	if h.Order == nersc.Unstated && h.Checksum == nil {
-		c.notef("%s: FLOATING_POINT names no byte order, and no CHECKSUM tells: it is read as big-endian", name)
-	}
+// A byteOrder settles which one a NERSC file has. That can take a pass over the links, so it waits until they are wanted.
+type byteOrder struct {
+	file   *configuration
+	header nersc.Header
+	mu     sync.Mutex
+	proven *reading // by the checksum
 }
 
-func storedNERSC(h nersc.Header, whole field.Description, links disk.Span, bigEndian bool) format.Stored {
-	packed := whole
-	packed.Shape, packed.Typesize = []int{4, h.Rows, h.Colors}, whole.Typesize/h.Colors*h.Rows
-	return format.Stored{
-		Parts: []disk.Span{links}, SiteSize: packed.SiteSize(), Digest: nerscDigest{h, bigEndian},
-		Source: func(parts []lattice.Storage) field.Source {
-			source, _ := field.WithRows(field.Source{Description: packed, Storage: parts[0], BigEndian: bigEndian}, h.Colors) // SU(N) has the rule
-			source.Description = whole
-			return source
-		},
-	}
-}
-
-// A byteOrderOnce settles the byte order of a file that does not state it. That
-// takes a pass over the links, so it waits until they are wanted.
-type byteOrderOnce struct {
-	mu               sync.Mutex
-	known, bigEndian bool
-}
-
-// find takes big-endian, unless only the little-endian checksum matches.
-func (o *byteOrderOnce) find(h nersc.Header, links disk.Span) (bigEndian bool, err error) {
-	if h.Order != nersc.Unstated || h.Checksum == nil {
-		return h.Order != nersc.Little, nil
-	}
+// settle keeps the header's order, which is big-endian if it names none, unless the data shows the other.
+func (o *byteOrder) settle() (reading, format.Digest, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.known {
-		return o.bigEndian, nil
+	c, r := o.file, o.file.reading
+	first := disk.SpanOf(c.file, "", c.data.Offset, min(c.data.Length, 128)).All()
+	asStated, reversed := beginsLikeLinks(first, r.wordSize(), r.bigEndian), beginsLikeLinks(first, r.wordSize(), !r.bigEndian)
+	unstated := o.header.Order == nersc.Unstated
+	switch {
+	case c.checksum == "":
+		r.bigEndian = r.bigEndian != (reversed && !asStated && (unstated || len(c.claims.List) > 0))
+		return r, c.digest, nil
+	case o.proven != nil:
+		r = *o.proven
+	case asStated && !(reversed && unstated): // nearly every file
+	case sumsUp(c.data, c.digest):
+		o.proven = &r
+	case sumsUp(c.data, nerscDigest{o.header, !r.bigEndian}):
+		r.bigEndian = !r.bigEndian
+		o.proven = &r
 	}
-	var big, little uint32
-	err = disk.Guard(func() error {
-		for block := range parallel.BlockCount(links.Length) {
-			links.Use(block*parallel.BlockSize, parallel.BlockLength(block, links.Length), func(data []byte) {
-				big, little = big+nersc.Sum(data, true), little+nersc.Sum(data, false)
-			})
-		}
-		return nil
-	})
-	// If neither matches, the file is damaged, and may yet be mended.
-	o.known = err == nil && (big == *h.Checksum || little == *h.Checksum)
-	o.bigEndian = big == *h.Checksum || little != *h.Checksum
-	return o.bigEndian, err
+	return r, nerscDigest{o.header, r.bigEndian}, nil
 }
 
 type nerscDigest struct {
@@ -126,31 +134,19 @@ type nerscDigest struct {
 	bigEndian bool
 }
 
-func (d nerscDigest) Sum(part int, offset int64, data []byte) format.Share {
-	if d.header.Checksum == nil {
-		return format.Unchecked{}.Sum(part, offset, data)
-	}
+func (d nerscDigest) Sum(_ int, _ int64, data []byte) format.Share {
 	return format.Share{nersc.Sum(data, d.bigEndian)}
 }
 
 func (nerscDigest) Add(a, b format.Share) format.Share { return format.Share{a[0] + b[0]} }
 
 func (d nerscDigest) Check(total format.Share) error {
-	switch err := d.unreadable(); {
-	case err != nil:
-		return err
+	switch {
 	case d.header.Checksum == nil:
-		return format.ErrUnchecked
+		return errs.Damagedf("the checksum is unreadable: expected up to 8 hexadecimal digits, found %.40q", d.header.Value("CHECKSUM"))
 	case total[0] != *d.header.Checksum:
 		return errs.Damagedf("%w: the NERSC header says %x, but the links give %x", errs.ErrChecksum, *d.header.Checksum, total[0])
 	default:
 		return nil
 	}
-}
-
-func (d nerscDigest) unreadable() error {
-	if text := d.header.Value("CHECKSUM"); text != "" && d.header.Checksum == nil {
-		return errs.Damagedf("the checksum is unreadable: expected up to 8 hexadecimal digits, found %.40q", text)
-	}
-	return nil
 }

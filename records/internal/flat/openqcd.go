@@ -1,94 +1,140 @@
 package flat
 
 import (
+	"context"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 
 	"github.com/qiofs/qiofs/codec/openqcd"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
+	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
-// OpenQCD is the format that openQCD exports. It has no magic number, so it comes last in a table.
+// OpenQCD is the format that openQCD exports. DDalphaAMG's files have the same header and size, so it reads them too.
 var OpenQCD = format.Format{
 	Name:      "openqcd",
-	Endings:   []string{".openqcd", ".oqcd"},
-	Recognise: openqcd.Recognise,
+	Types:     []string{"openqcd", "ddalphaamg"},
+	Recognise: recogniseOpenQCD,
 	Open:      opener("openqcd", parseOpenQCD),
+	Endings:   []string{".openqcd", ".oqcd"},
 	Writing:   openQCDWriting,
 }
 
-func parseOpenQCD(file *disk.Contents, options format.Options) (*configuration, error) {
-	header := disk.SpanOf(file, "openqcd-header", 0, min(openqcd.HeaderSize, file.Size()))
-	h, err := openqcd.Parse(header.All(), file.Size())
+// recogniseOpenQCD takes even extents that fit the size. So that a cut file is
+// reported and not passed over, it also takes likely extents with a likely plaquette.
+func recogniseOpenQCD(head []byte, size int64) bool {
+	h, ok := openqcd.Parse(head)
+	return ok && (mayFit(size, openqcd.HeaderSize+h.LinksSize()) || slices.Max(h.Dims[:]) <= 4096 && isLikelyPlaquette(h.Plaquette))
+}
+
+func isLikelyPlaquette(p float64) bool { return math.Abs(p) > 1e-9 && math.Abs(p) < 1.5 }
+
+// A lookalike is one of the programs that write openQCD's header.
+type lookalike struct {
+	format string
+	reading
+	hint string // how to ask for it
+}
+
+// lookalikesOf returns the readings of a header, openQCD's own first.
+func lookalikesOf(dims lattice.Extents) []lookalike {
+	exchanged := exchangeXZ(dims)
+	ddalphaamg := linksReading(exchanged, 3, 8, false).scatter(openqcd.LinkSize, func(site [4]int, link int) int64 {
+		return 4*rankOf(exchanged, site) + int64(3-link)
+	})
+	all := []lookalike{
+		{"openqcd", openQCDReading(dims), ""},
+		{"ddalphaamg", ddalphaamg, fmt.Sprintf("If DDalphaAMG wrote it, %v ddalphaamg.", advice.GiveType)},
+	}
+	if dims[0] != dims[2] {
+		all = append(all, lookalike{"openqcd", openQCDReading(exchanged), fmt.Sprintf("If PyQUDA wrote it, with x and z exchanged, %v %s.", advice.GiveExtents, exchanged)})
+	}
+	return all
+}
+
+func openQCDReading(extents lattice.Extents) reading {
+	h := &openqcd.Header{Dims: [4]int(extents)}
+	return linksReading(extents, 3, 8, false).scatterAlongZ(h.Place)
+}
+
+func parseOpenQCD(c *configuration) error {
+	h, ok := openqcd.Parse(c.head(openqcd.HeaderSize))
+	if !ok {
+		return errs.Damagedf("openqcd: expected four even extents and a plaquette")
+	}
+	c.addPart("openqcd-header", openqcd.HeaderSize)
+	all := c.askedFor(lookalikesOf(h.Dims[:]))
+	if err := c.addData("openqcd-links", all[0].reading); err != nil {
+		return err
+	}
+	chosen, isSure, err := c.byPlaquette(all, h.Plaquette)
 	if err != nil {
-		return nil, errs.Damagedf("openQCD: %w", err)
+		return err
 	}
-	c := &configuration{raw: []disk.Span{header, disk.SpanOf(file, "openqcd-links", openqcd.HeaderSize, h.LinksSize())}}
-	// Nothing but the plaquette confirms the extents, so a user may put them in another order.
-	if given := options.Extents; len(given) == 4 && [4]int(given) != h.Dims &&
-		slices.Equal(slices.Sorted(slices.Values(given)), slices.Sorted(slices.Values(h.Dims[:]))) {
-		h.Dims, c.summary.UsedExtents = [4]int(given), true
+	if chosen.format == "openqcd" && [4]int(chosen.Extents) != h.Dims && !c.summary.UsedExtents {
+		c.notef("its header has x and z exchanged, as PyQUDA writes it: the plaquette shows the extents to be %s", chosen.Extents)
 	}
-	d, text := describe(h.Dims, 3, 8, ""), headerxml.New(headerxml.OpenQCD)
-	for axis, n := range h.Dims {
-		text.Entries = append(text.Entries, headerxml.Entry{Key: "n" + "xyzt"[axis:axis+1], Value: strconv.Itoa(n)})
-	}
-	text.Entries = append(text.Entries, headerxml.Entry{Key: headerxml.PlaquetteKey, Value: fmt.Sprint(h.Plaquette)})
-	c.heading, c.claims, c.xml = format.Heading{Description: d}, claimsOfOpenQCD(h), text.Marshal()
-	c.stored = func() (format.Stored, error) {
-		return format.Stored{
-			Parts: []disk.Span{c.links()}, SiteSize: openqcd.LinkSize, Digest: quickUnchecked{},
-			Source: func(parts []lattice.Storage) field.Source {
-				return field.Source{Description: d, Storage: &gatheredLinks{parts[0], h}}
-			},
-		}, nil
-	}
-	return c, nil
-}
-
-func claimsOfOpenQCD(h openqcd.Header) format.Claims {
-	return format.Claims{List: []format.Claim{{Plaquette: &h.Plaquette, Exact: true}}}
-}
-
-// quickUnchecked notices bytes that change between two reads, as format.Unchecked
-// does. It borrows MILC's sums for that, which are several times as fast as a CRC.
-type quickUnchecked struct{ milcDigest }
-
-func (quickUnchecked) Check(format.Share) error { return format.ErrUnchecked }
-
-// gatheredLinks is Storage of whole sites in rank order, over links in openQCD's order.
-type gatheredLinks struct {
-	links  lattice.Storage // a position is one link
-	header openqcd.Header
-}
-
-func (s *gatheredLinks) Fetch(dst []byte, m lattice.Move) {
-	var places [4][batchSize]int64
-	var site [4]int
-	for done := int64(0); done < m.Count; done += batchSize {
-		count := min(batchSize, m.Count-done)
-		for i := range count {
-			if site[0] += int(m.Step); i == 0 || site[0] >= s.header.Dims[0] {
-				lattice.Extents(s.header.Dims[:]).Coords(m.Position+(done+i)*m.Step, site[:])
-			}
-			for direction, place := range s.header.Places(site[0], site[1], site[2], site[3]) {
-				places[direction][i] = place
-			}
+	c.summary.Format, c.reading = chosen.format, chosen.reading
+	c.setBinaryHeader(chosen.format+"Header", headerxml.PlaquetteKey, h.Plaquette)
+	// DDalphaAMG only prints the claim, so the programs that make its files may have rounded it.
+	claim := &c.claims.List[0]
+	claim.Exact, claim.UnusedSlice = chosen.format == "openqcd", false
+	for _, other := range all[1:] {
+		if !isSure && other.hint != chosen.hint {
+			claim.Causes = append(claim.Causes, other.hint)
 		}
-		for direction := range places {
-			// The move may want only some of a site's bytes.
-			start := direction * openqcd.LinkSize
-			from, to := max(m.Skip, start), min(m.Skip+m.Size, start+openqcd.LinkSize)
-			if from < to {
-				part := lattice.Move{Skip: from - start, Size: to - from, Pitch: m.Pitch}
-				fetchScattered(dst[int(done)*m.Pitch+from-m.Skip:], s.links, places[direction][:count], part)
+	}
+	return nil
+}
+
+// askedFor keeps the readings that the options allow. Nothing but the plaquette confirms the extents, so they may come in any order.
+func (c *configuration) askedFor(all []lookalike) []lookalike {
+	if typed := slices.DeleteFunc(slices.Clone(all), func(l lookalike) bool { return l.format != c.options.Type }); len(typed) > 0 {
+		all = typed
+	}
+	given := c.options.Extents
+	if !slices.Equal(slices.Sorted(slices.Values(given)), slices.Sorted(slices.Values(all[0].Extents))) {
+		return all
+	}
+	c.summary.UsedExtents = !slices.Equal(given, all[0].Extents)
+	if all = slices.DeleteFunc(all, func(l lookalike) bool { return !slices.Equal(l.Extents, given) }); len(all) == 0 {
+		return []lookalike{{"openqcd", openQCDReading(given), ""}}
+	}
+	return all
+}
+
+const (
+	// sampleSpread is several times the error of a sample's plaquette.
+	sampleSpread = 0.1
+	// A file is measured whole if it has at most smallFile bytes, or up to measuredFile if its sample leaves a doubt.
+	smallFile, measuredFile = 1 << 20, 64 << 20
+)
+
+// byPlaquette returns the reading that gives the claimed plaquette. A wrong reading of a thermalised
+// field gives next to nothing, so a sample tells. The verdict tests the choice on the whole file.
+func (c *configuration) byPlaquette(all []lookalike, claim float64) (_ lookalike, isSure bool, _ error) {
+	if len(all) == 1 {
+		return all[0], true, nil
+	}
+	near := slices.DeleteFunc(slices.Clone(all), func(l lookalike) bool {
+		return !(math.Abs(l.sample(c.file, c.data.Offset).Plaquette-claim) < sampleSpread)
+	})
+	if c.data.Length <= smallFile || c.data.Length <= measuredFile && len(near) != 1 {
+		for i, l := range all {
+			g, err := measure.Links(context.Background(), l.input(c.file, c.data.Offset))
+			standing := measure.Judge(format.Claims{List: []format.Claim{{Plaquette: &claim, Exact: l.format == "openqcd"}}}, g).Standing
+			if err != nil || standing == measure.Holds || standing == measure.Excused && i == 0 {
+				return l, true, err
 			}
 		}
 	}
+	if len(near) == 0 {
+		return all[0], false, nil
+	}
+	return near[0], len(near) == 1, nil
 }

@@ -1,30 +1,102 @@
 package flat
 
-import "github.com/qiofs/qiofs/lattice"
+import (
+	"slices"
 
-// batchSize is how many places are worked out at once. They fit on the stack.
-const batchSize = 64
+	"github.com/qiofs/qiofs/lattice"
+)
 
-// fetchScattered carries out a move whose sites lie at the given places in storage.
-// Places that are evenly spaced go in one call, so that the vector kernels do the work.
-func fetchScattered(dst []byte, storage lattice.Storage, places []int64, m lattice.Move) {
-	// Files keep the two parities apart, so often it is every other place that is evenly spaced.
-	lanes := 1
-	if len(places) > 2 && places[1]-places[0] != places[2]-places[1] {
-		lanes = 2
+// scattered is Storage in rank order, over a file that keeps the items of a site,
+// such as its links, in an order of its own.
+type scattered struct {
+	items    lattice.Storage // a position is one item
+	extents  lattice.Extents
+	itemSize int
+	// place returns the position of a site's item. Along any axis, every other site
+	// must be evenly spaced, except perhaps the last.
+	place func(site [4]int, item int) int64
+}
+
+// Fetch cuts a move into runs along one axis, so that the vector kernels do the work.
+func (s scattered) Fetch(dst []byte, m lattice.Move) {
+	axis, step := 0, m.Step
+	for axis < 3 && step%int64(s.extents[axis]) == 0 {
+		axis, step = axis+1, step/int64(s.extents[axis])
 	}
-	for lane := range lanes {
-		for first := lane; first < len(places); {
-			run := lattice.Move{Position: places[first], Step: 1, Count: 1, Skip: m.Skip, Size: m.Size, Pitch: lanes * m.Pitch}
-			next := first + lanes
-			if next < len(places) && places[next] > run.Position {
-				run.Step = places[next] - run.Position
-			}
-			for next < len(places) && places[next] == run.Position+run.Count*run.Step {
-				run.Count, next = run.Count+1, next+lanes
-			}
-			storage.Fetch(dst[first*m.Pitch:], run)
-			first = next
+	var site [4]int
+	for done := int64(0); done < m.Count; {
+		s.extents.Coords(m.Position+done*m.Step, site[:])
+		run := min(m.Count-done, max(1, (int64(s.extents[axis]-1-site[axis])+step-1)/step))
+		for lane := range min(2, run) {
+			first := site
+			first[axis] += int(lane * step)
+			second := first
+			second[axis] += int(2 * step)
+			s.fetchLane(dst[int(done+lane)*m.Pitch:], first, second, (run-lane+1)/2, m)
 		}
+		done += run
 	}
 }
+
+// fetchLane fills every other site of dst, from count sites that are as far apart as the first two.
+func (s scattered) fetchLane(dst []byte, first, second [4]int, count int64, m lattice.Move) {
+	for from, end := m.Skip, m.Skip+m.Size; from < end; {
+		item, skip := from/s.itemSize, from%s.itemSize
+		part := lattice.Move{Position: s.place(first, item), Step: 1, Count: count, Skip: skip, Size: min(s.itemSize-skip, end-from), Pitch: 2 * m.Pitch}
+		if count > 1 {
+			part.Step = s.place(second, item) - part.Position
+		}
+		s.items.Fetch(dst[from-m.Skip:], part)
+		from += part.Size
+	}
+}
+
+// zFastestLinks is scattered links that lie with z fastest. It implements measure.ZFastest.
+type zFastestLinks struct{ scattered }
+
+func (s zFastestLinks) Exchanged() lattice.Storage {
+	exchanged := s.scattered
+	exchanged.extents = exchangeXZ(s.extents)
+	exchanged.place = func(site [4]int, link int) int64 {
+		site[0], site[2] = site[2], site[0]
+		return s.place(site, [4]int{2, 1, 0, 3}[link])
+	}
+	return exchanged
+}
+
+func exchangeXZ(extents lattice.Extents) lattice.Extents {
+	extents = slices.Clone(extents)
+	extents[0], extents[2] = extents[2], extents[0]
+	return extents
+}
+
+// scatter makes a reading take the items of its sites from their places.
+func (r reading) scatter(itemSize int, place func(site [4]int, item int) int64) reading {
+	extents := r.Extents
+	if r.Box.Upper != nil {
+		extents = r.Box.Extents()
+	}
+	r.unit = itemSize
+	r.arrange = func(items lattice.Storage) lattice.Storage { return scattered{items, extents, itemSize, place} }
+	return r
+}
+
+// scatterAlongZ is scatter for whole links that lie with z fastest.
+func (r reading) scatterAlongZ(place func(site [4]int, link int) int64) reading {
+	r.unit = r.SiteSize() / 4
+	links := scattered{nil, r.Extents, r.unit, place}
+	r.arrange = func(items lattice.Storage) lattice.Storage {
+		over := links
+		over.items = items
+		return zFastestLinks{over}
+	}
+	return r
+}
+
+// zFastest returns a site's number where t is slowest, and then x, y and z.
+func zFastest(extents lattice.Extents, site [4]int) int64 {
+	return ((int64(site[3])*int64(extents[0])+int64(site[0]))*int64(extents[1])+int64(site[1]))*int64(extents[2]) + int64(site[2])
+}
+
+// rankOf is Extents.Rank for a site that stays on the stack.
+func rankOf(extents lattice.Extents, site [4]int) int64 { return extents.Rank(site[:]) }

@@ -98,10 +98,10 @@ func linksOf(d field.Description, colors ...int) (field.Links, error) {
 	return links, nil
 }
 
-// writeSites writes the sites in rank order from start on. It shows each block
+// writeSites writes the sites in a view from start on. It shows each block
 // to sum, one at a time, with its offset among the sites.
-func writeSites(ctx context.Context, out io.WriterAt, start int64, source field.Source, order field.ByteOrder, sum func(block []byte, offset int64)) error {
-	sites, err := field.Show(source, field.View{ByteOrder: order})
+func writeSites(ctx context.Context, out io.WriterAt, start int64, source field.Source, view field.View, sum func(block []byte, offset int64)) error {
+	sites, err := field.Show(source, view)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func fitMILC(d field.Description) error {
 func writeMILC(ctx context.Context, out *newFile, o format.Output) error {
 	h := milc.Header{Dims: [4]int(o.Extents), WordSize: 4, TimeStamp: timeStamp(o.Date)}
 	var total milc.Share
-	err := writeSites(ctx, out, h.LinksOffset(), o.Source, field.LittleEndian, func(block []byte, offset int64) {
+	err := writeSites(ctx, out, h.LinksOffset(), o.Source, field.View{ByteOrder: field.LittleEndian}, func(block []byte, offset int64) {
 		total = total.Combine(milc.Sum(block, offset, false))
 	})
 	if err != nil {

@@ -45,7 +45,7 @@ func writeNERSC(ctx context.Context, out *newFile, o format.Output) error {
 	if keys := h.LongLabels(); keys != nil {
 		report.Notef(ctx, "cut short, as QDP++ cannot read longer lines in a NERSC header: %.200s", strings.Join(keys, ", "))
 	}
-	err := writeSites(ctx, out, int64(len(h.Marshal())), o.Source, field.BigEndian, func(block []byte, _ int64) {
+	err := writeSites(ctx, out, int64(len(h.Marshal())), o.Source, field.StoredView, func(block []byte, _ int64) {
 		*h.Checksum += nersc.Sum(block, true)
 	})
 	if err != nil {

@@ -18,7 +18,9 @@ type Format struct {
 	Name string
 	// Endings, such as ".nersc", choose the format for a new file whose name has one.
 	Endings []string
-	// Recognise tells the format by a file's first bytes and its size.
+	// Types name the readings that one header may have, for a user to choose from.
+	Types []string
+	// Recognise tells the format by a file's first bytes and its size. It is nil for one that is only written.
 	Recognise func(head []byte, size int64) bool
 	// Open indexes a file, under a guard. It takes the file over, and closes it if it fails.
 	Open func(file *disk.Contents, options Options) (Index, error)
@@ -33,6 +35,8 @@ type Options struct {
 	// Extents and WordSize stand in where the metadata is absent or contradicts itself.
 	Extents  lattice.Extents
 	WordSize int
+	// Type may be one of the Format's Types.
+	Type string
 	// StoredBasis gives or overrules the gamma basis of fermions and propagators.
 	StoredBasis string
 	CacheDir    string

@@ -55,6 +55,8 @@ type Heading struct {
 	Packed bool
 	// Checkable means that the format's own checksum is there, and can be tested.
 	Checkable bool
+	// OwnChecksum is as a format other than SciDAC spells it, or "".
+	OwnChecksum string
 }
 
 // Stored says where a record's bytes lie, and what they mean.

@@ -88,4 +88,7 @@ type Measured struct {
 	Plaquette, Spatial, Temporal, LinkTrace float64
 	// OpenBoundary says that the time links of the last slice are all zero.
 	OpenBoundary bool
+	// OpenPlaquette is HiRep's for such links. ZeroStart says that links of the first slice are zero.
+	OpenPlaquette float64
+	ZeroStart     bool
 }

@@ -33,7 +33,7 @@ func (d Document) Claims() (claims format.Claims) {
 	case NERSC:
 		c.Causes = []string{"A NERSC file that leaves out a row loses links that are not in SU(N), such as smeared ones."}
 	case OpenQCD:
-		c.Causes = []string{"With open-SF boundaries, openQCD's plaquette counts boundary links that are not stored."}
+		c.Causes = []string{"With the Schrödinger functional at the upper end only (open-SF), openQCD counts links that it does not store."}
 	case MILC:
 		var lines milc.Info
 		for i := 0; d.Info != nil && i < len(d.Info.Entries); i++ {

@@ -84,13 +84,15 @@ func (e evidence) squares() float64 { return 6 * float64(e.volume) }
 
 func (e evidence) plaquette() float64 { return e.sum.Value() / (e.squares() * float64(e.colors)) }
 
+func (e evidence) openPlaquette() float64 {
+	return (e.sum.Value() - e.ends/2) / (e.squares() * float64(e.colors)) * float64(e.slices) / float64(e.slices-1)
+}
+
 // weigh judges a claim's plaquette. The reason is the cause that the data shows, or "".
 func (e evidence) weigh(c format.Claim) (_ Standing, reason string) {
-	claim, plaquette, nt := *c.Plaquette, e.plaquette(), float64(e.slices)
-	// At an open boundary, HiRep gives half the weight to the spatial planes at both ends.
-	weighted := (e.sum.Value() - e.ends/2) / (e.squares() * float64(e.colors)) * nt / (nt - 1)
+	claim, plaquette := *c.Plaquette, e.plaquette()
 	switch {
-	case holds(claim, plaquette, c.Exact), e.marks&endNotOpen == 0 && holds(claim, weighted, c.Exact):
+	case holds(claim, plaquette, c.Exact), e.marks&endNotOpen == 0 && holds(claim, e.openPlaquette(), c.Exact):
 		return Holds, ""
 	case holds(claim, plaquette, false):
 		return Wrong, "The writer may have summed in single precision. But a few spoilt links change the plaquette just as little."

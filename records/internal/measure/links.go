@@ -43,6 +43,10 @@ type Gauge struct {
 	moment float64
 }
 
+// OpenPlaquette is the plaquette of a field with an OpenBoundary as HiRep takes it: over
+// the squares that exist, with half the weight for the spatial ones at both ends.
+func (g Gauge) OpenPlaquette() float64 { return g.evidence.openPlaquette() }
+
 // SameField reports whether two measurements are of the same links, whatever their formats and precisions.
 // Then their plaquettes differ by at most 1e-6.
 func (g Gauge) SameField(other Gauge) bool {

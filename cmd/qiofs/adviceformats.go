@@ -1,0 +1,8 @@
+package main
+
+import "github.com/qiofs/qiofs/records/report/advice"
+
+var formatsAdvice = advice.Wording{
+	advice.GiveType:      "add --type",
+	advice.PutWithLayout: "store it with `qiofs put --layout`",
+}

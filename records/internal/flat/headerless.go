@@ -1,0 +1,39 @@
+package flat
+
+import (
+	"slices"
+
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report/advice"
+)
+
+// Headerless is a file of links and nothing else, in rank order. It is read only on request,
+// so all that Recognise asks is that the first numbers could be a link's.
+var Headerless = format.Format{
+	Name: "headerless",
+	Recognise: func(head []byte, size int64) bool {
+		return size >= 128 && slices.ContainsFunc([]int{4, 8}, func(wordSize int) bool {
+			return beginsLikeLinks(head, wordSize, false) || beginsLikeLinks(head, wordSize, true)
+		})
+	},
+	Open: opener("headerless", parseHeaderless),
+}
+
+func parseHeaderless(c *configuration) error {
+	extents, wordSize := c.options.Extents, c.options.WordSize
+	if len(extents) != 4 || wordSize == 0 {
+		return errs.Invalidf("links with no header need four extents and a precision: %v", advice.GiveExtentsAndPrecision)
+	}
+	readings := slices.Concat(c.linkReadings(0, extents, true, wordSize), c.linkReadings(0, extents, false, wordSize))
+	if len(readings) == 0 {
+		return errs.Invalidf("its %d bytes are not four links on each site of %s: those of SU(3) in %d bits take %d",
+			c.file.Size(), extents, 8*wordSize, linksReading(extents, 3, wordSize, true).size())
+	}
+	r, isUnitary := c.confirmed(readings, 0, c.digest)
+	if !isUnitary {
+		return errs.Invalidf("as links on %s in %d bits, its numbers are not unitary in either byte order", extents, 8*wordSize)
+	}
+	c.summary.UsedExtents, c.summary.UsedWordSize = true, true
+	return c.addData("links", r)
+}

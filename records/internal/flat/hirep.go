@@ -1,0 +1,62 @@
+package flat
+
+import (
+	"github.com/qiofs/qiofs/codec/hirep"
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/internal/headerxml"
+)
+
+// HiRep is the format of HiRep's gauge fields.
+var HiRep = format.Format{Name: "hirep", Endings: []string{".hirep"}, Recognise: recogniseHiRep, Open: opener("hirep", parseHiRep), Writing: hiRepWriting}
+
+const hiRepRoot = "hirepHeader"
+
+// recogniseHiRep also takes a cut file, if its plaquette is likely.
+func recogniseHiRep(head []byte, size int64) bool {
+	h, ok := hirep.Parse(head)
+	return ok && (isLikelyPlaquette(h.Plaquette) || mayFit(size, hirep.HeaderSize+h.Volume()*int64(64*h.Colors*h.Colors)))
+}
+
+func parseHiRep(c *configuration) error {
+	h, ok := hirep.Parse(c.head(hirep.HeaderSize))
+	if !ok {
+		return errs.Damagedf("hirep: expected the number of colours, four extents and a plaquette")
+	}
+	extents := lattice.Extents(h.Dims[:])
+	place := func(site [4]int, link int) int64 { return 4*zFastest(extents, site) + int64(link+1)%4 }
+	r := linksReading(extents, h.Colors, 8, true).scatterAlongZ(place)
+	c.addPart("hirep-header", hirep.HeaderSize)
+	switch half := c.fits(c.end() + r.size()/2); {
+	case half && h.Colors == 2:
+		r = quaternions(r, place)
+	case half:
+		return errs.Unsupportedf("it is HiRep's, with half the numbers that links of SU(%d) have, as for SO(N) or Sp(N), and those are not supported", h.Colors)
+	case c.fits(c.end() + r.size() + 16*h.Volume()):
+		return errs.Unsupportedf("it is HiRep's, with two four-fermion fields beside the links, and those are not supported")
+	}
+	err := c.addData("hirep-links", r)
+	c.setBinaryHeader(hiRepRoot, headerxml.PlaquetteKey, h.Plaquette)
+	return err
+}
+
+// quaternions reads each link's q0 to q3 as its first row, (q0 + i q3, −q2 + i q1).
+func quaternions(r reading, place func(site [4]int, link int) int64) reading {
+	r = r.scatter(8, func(site [4]int, word int) int64 { return 4*place(site, word/4) + int64(4-word%4)%4 })
+	unsigned := r.arrange
+	r.rows, r.arrange = 1, func(words lattice.Storage) lattice.Storage { return thirdNegated{unsigned(words)} }
+	return r
+}
+
+// thirdNegated changes the sign of the third of every four big-endian doubles.
+type thirdNegated struct{ lattice.Storage }
+
+func (s thirdNegated) Fetch(dst []byte, m lattice.Move) {
+	s.Storage.Fetch(dst, m)
+	for site := range int(m.Count) {
+		for at := (32 + 16 - m.Skip%32) % 32; at < m.Size; at += 32 {
+			dst[site*m.Pitch+at] ^= 0x80
+		}
+	}
+}
