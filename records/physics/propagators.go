@@ -57,7 +57,7 @@ func diffPropagators(ctx context.Context, p, q *propagator.Propagator) (Differen
 			return Difference{}, err
 		}
 	}
-	if found.Largest > 0 {
+	if found.Largest > 1e-6 { // more than rounding
 		noteConventions(ctx, p.Writer, q.Writer)
 	}
 	return Difference{

@@ -41,7 +41,7 @@ func isDerivedName(name string) bool {
 }
 
 // derive brings the derived files up to date, and returns why some are missing. It takes the lock, but not for the work.
-func (t *Tree) derive() (reasons []string) {
+func (t *Tree) derive() (reasons map[string]string) {
 	t.deriving.Lock()
 	defer t.deriving.Unlock()
 	s, err := t.snapshot()
@@ -52,10 +52,11 @@ func (t *Tree) derive() (reasons []string) {
 	if t.derived != nil && t.derived.revision == s.revision {
 		return t.derived.reasons
 	}
+	reasons = map[string]string{}
 	for i, d := range derivations {
 		contents, err := d.of(s.file, s.view)
 		if err != nil {
-			contents, reasons = nil, append(reasons, "there is no "+d.name+": "+err.Error())
+			contents, reasons[d.name] = nil, err.Error()
 		}
 		t.showDerived(d.name, derivedFile{tree: t, ino: inoFirstDerived + uint64(i), contents: contents, revision: s.revision})
 	}
@@ -66,7 +67,16 @@ func (t *Tree) derive() (reasons []string) {
 // derived is the outcome of derive, for one state of the records.
 type derived struct {
 	revision uint64
-	reasons  []string
+	reasons  map[string]string // by name
+}
+
+// underived tells status why derived files are missing.
+func (t *Tree) underived() (lines []string) {
+	for name, reason := range t.derive() {
+		lines = append(lines, "there is no "+name+": "+reason)
+	}
+	slices.Sort(lines)
+	return lines
 }
 
 // showDerived takes the lock. It leaves a user's file of that name alone.

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -158,8 +159,9 @@ func (f *folder) Stat() (Attributes, error) {
 
 func (f *folder) Lookup(name string, by Caller) (Node, error) {
 	t := f.tree
+	var absent error = syscall.ENOENT
 	if f == t.root && isDerivedName(name) {
-		t.derive()
+		absent = Refuse(syscall.ENOENT, "%s", cmp.Or(t.derive()[name], "its records hold nothing of that sort"))
 	}
 	found, isRetry := t.followDetour(by, nameIn{f, name})
 	if !isRetry {
@@ -169,7 +171,7 @@ func (f *folder) Lookup(name string, by Caller) (Node, error) {
 		t.mu.Unlock()
 	}
 	if found == nil {
-		return nil, syscall.ENOENT
+		return nil, absent
 	}
 	return found, nil
 }
