@@ -20,6 +20,7 @@ func convertCommand() *cli.Command {
 			"convert conf.nersc conf.ildg --lfn lfn://ensemble/conf.100",
 			"convert conf.ildg conf.nersc --float 32 --rows 2",
 			"convert conf.milc start --for openqcd --tile 2,2,2,2 --reunitarize",
+			"convert prop.inverted.* prop.lime --for chroma --time-boundary periodic",
 			"convert a.scidac b.scidac some.scidac --records 0,5,50-191",
 			"convert field.scidac split.scidac --volumes multifile --grid 1,1,2,2"),
 		Description: "Verifies each IN as it goes. Keeps dates, user XML and other programs' records, and says what it cannot keep. " +
@@ -36,7 +37,7 @@ func convertCommand() *cli.Command {
 			&cli.BoolFlag{Name: "reunitarize", Usage: "project each link onto its group, and refuse one that is not near it"},
 			&cli.StringFlag{Name: "tile", Usage: "repeat each field so many `TIMES` in each direction, such as 2,2,2,2"},
 			timeFlag(),
-		), packagingFlags(), grouped(groupPackaging, append(layoutFlags(),
+		), fermionFlags(), packagingFlags(), grouped(groupPackaging, append(layoutFlags(),
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "write a volume for each node of --grid, unless the `FORMAT` is single: single, multifile or partfile"},
 		)...), readFlags()),
 		Action: runConvert,
@@ -67,6 +68,7 @@ func (r *flagReader) conversion() convert.Options {
 		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.reading().Type == store.GaugeType,
 		Times: r.timeRange(), Tile: r.extents("tile"), Reunitarize: c.Bool("reunitarize"),
 	}
+	options.Steps = []convert.Step{r.fermions().Step}
 	if options.Format == "ildg" {
 		r.fail("--format ildg: ILDG files are LIME, so give --ildg instead")
 	}
