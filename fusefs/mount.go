@@ -2,6 +2,7 @@ package fusefs
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
@@ -39,16 +41,22 @@ type Server struct {
 	notes   []string
 	adapter *adapter
 	fuse    *fuse.Server
-	dismiss func() // ends the watch of AutoUnmount
+	dismiss func()          // ends the watch of AutoUnmount
+	ended   context.Context // by the unmount, or by giving up a descriptor
+	end     func()
 }
 
 // Mount serves a file, a volume set or a directory of them at dir, which it
 // makes if need be. It returns once the mount is ready. A process that uses its
-// own mount can deadlock, so serve from another.
+// own mount can deadlock, so serve from another. For dir, see also [IsDescriptor].
 func Mount(path, dir string, options Options) (*Server, error) {
-	s := &Server{point: mountPoint{dir: host.Resolve(dir)}, dismiss: func() {}}
+	if !IsDescriptor(dir) {
+		dir = host.Resolve(dir)
+	}
+	s := &Server{point: mountPoint{dir: dir, clearsStale: options.System.AutoUnmount}, dismiss: func() {}}
+	s.ended, s.end = context.WithCancel(context.Background())
 	path = host.Resolve(path)
-	needed := []string{path, options.Read.CacheDir}
+	needed := []string{path, payload.ProofDir(options.Read.CacheDir), options.Read.CacheDir}
 	if options.Write != nil {
 		needed = append(needed, stage.DirOf(path))
 	}
@@ -83,7 +91,7 @@ func (s *Server) start(path string, options Options) (err error) {
 			return err
 		}
 	}
-	if options.System.AutoUnmount {
+	if options.System.AutoUnmount && !IsDescriptor(s.point.dir) {
 		dismiss, err := host.DetachAfterDeath(s.point.dir)
 		if err != nil {
 			return err
@@ -96,7 +104,7 @@ func (s *Server) start(path string, options Options) (err error) {
 	if mountsFirst {
 		err = open()
 	}
-	go s.fuse.Serve()
+	go func() { s.fuse.Serve(); s.end() }()
 	if err != nil {
 		return err
 	}
@@ -109,13 +117,13 @@ func (s *Server) attach(root *inode, source string, options Options) (err error)
 	bridge := fs.NewNodeFS(root, &fs.Options{RootStableAttr: &fs.StableAttr{Ino: tree.InoRoot}, NullPermissions: true, Logger: logger})
 	s.fuse, err = fuse.NewServer(bridge, s.point.dir, &fuse.MountOptions{
 		FsName: source, Name: host.Subtype, Options: s.kernelOptions(options), AllowOther: options.AllowOther, Logger: logger,
-		MaxWrite: maxRequest, MaxBackground: maxBackground, DirectMount: true, DisableXAttrs: true, DisableReadDirPlus: true,
+		MaxWrite: maxRequest, MaxBackground: maxBackground, DirectMount: !IsDescriptor(s.point.dir), DisableXAttrs: true, DisableReadDirPlus: true,
 		DisableSplice:            true, // it fails for replies of this size
 		ExplicitDataCacheControl: true, // or each read of a cached file would ask for its attributes
 		ExtraCapabilities:        capabilities(options.Write != nil),
 	})
 	if err != nil {
-		return fmt.Errorf("%s: cannot mount: %w", s.point.dir, host.ExplainMountFailure(err, options.AllowOther))
+		return fmt.Errorf("%s: cannot mount: %w", s.point.dir, host.ExplainMountFailure(err, s.point.dir, options.AllowOther))
 	}
 	s.entry, _ = host.FindMount(s.point.dir)
 	return nil
@@ -162,7 +170,7 @@ func (s *Server) Notes() []string { return slices.Clone(s.notes) }
 
 // Wait returns once the tree has been unmounted, from here or elsewhere, and its file is closed.
 func (s *Server) Wait() error {
-	s.fuse.Wait()
+	<-s.ended.Done()
 	return s.close()
 }
 
@@ -175,13 +183,39 @@ func (s *Server) close() error {
 	return s.subject.Close()
 }
 
-// Detach unmounts the tree. Programs that still use it are served until they have done.
-// Staged files stay on disk.
-func (s *Server) Detach() error {
+// Unmount ends the mount, and refuses if a program uses it. Staged files stay on disk.
+func (s *Server) Unmount() error {
+	_, _ = awaitReleases(func() (control, error) { return control{Staged: s.Staged()}, nil })
+	return s.unmount(host.Unmount)
+}
+
+// Detach is Unmount, but programs that still use the tree are served until they have done.
+func (s *Server) Detach() error { return s.unmount(host.Detach) }
+
+func (s *Server) unmount(how func(dir string) error) error {
+	if IsDescriptor(s.point.dir) {
+		s.end() // only its maker can unmount it
+		return nil
+	}
 	if now, _ := host.FindMount(s.point.dir); now.Device != s.entry.Device {
 		return nil // it is detached already, and what is there now is not ours
 	}
-	return host.Detach(s.point.dir)
+	return how(s.point.dir)
+}
+
+// Interrupt makes all commits fail, and returns once those under way have cleaned up. Their files stay staged.
+func (s *Server) Interrupt() {
+	if t, isWritten := s.subject.(*tree.Tree); isWritten {
+		t.Interrupt()
+	}
+}
+
+// Staged says what was written but is not in the file, a line for each thing. It waits for a commit that is under way.
+func (s *Server) Staged() []string {
+	if t, isWritten := s.subject.(*tree.Tree); isWritten {
+		return t.Staged()
+	}
+	return nil
 }
 
 // control is what the server tells Unmount.
@@ -191,9 +225,5 @@ type control struct {
 }
 
 func (s *Server) describe() ([]byte, error) {
-	c := control{PID: os.Getpid()}
-	if t, isWritten := s.subject.(*tree.Tree); isWritten {
-		c.Staged = t.Staged()
-	}
-	return plain.JSON(c)
+	return plain.JSON(control{os.Getpid(), s.Staged()})
 }

@@ -5,32 +5,51 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"syscall"
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
+
+// Resolve returns an absolute path with no links. It does not fail on a file that is missing or a mount that is stale.
+func Resolve(path string) string { return host.Resolve(path) }
+
+var descriptorPath = regexp.MustCompile(`^/dev/fd/[1-9]\d*$`)
+
+// IsDescriptor reports whether a mount point is /dev/fd/N: an open /dev/fuse,
+// which another program such as Apptainer has mounted, and will unmount.
+func IsDescriptor(dir string) bool { return descriptorPath.MatchString(dir) }
 
 // A mountPoint is the directory that a mount covers.
 type mountPoint struct {
-	dir  string
-	made []string // the directories made for it, innermost first
+	dir         string
+	clearsStale bool
+	made        []string // the directories made for it, innermost first
 }
 
 // prepare makes the directory if need be. It refuses one that would hide a
 // path that the server needs, since the server would then wait for itself.
 func (p *mountPoint) prepare(needed ...string) error {
+	if IsDescriptor(p.dir) {
+		return host.CheckDevice(p.dir)
+	}
 	for _, path := range needed {
 		if path != "" && host.IsWithin(host.ResolveOutside(path, p.dir), p.dir) {
 			return fmt.Errorf("%s: mounting there would hide %s itself: choose another directory", p.dir, path)
 		}
 	}
 	_, mounted := host.FindMount(p.dir)
+	isStale := mounted && host.IsStale(p.dir)
+	if isStale && p.clearsStale {
+		return host.Detach(p.dir)
+	}
 	switch info, err := os.Stat(p.dir); {
-	case errors.Is(err, syscall.ENOTCONN) || mounted && host.IsStale(p.dir):
-		return fmt.Errorf("%s: a stale mount is there, whose server is gone: clear it with `qiofs unmount %[1]s`", p.dir)
+	case isStale || errors.Is(err, syscall.ENOTCONN):
+		return fmt.Errorf("%s: a stale mount is there, whose server is gone: %v", p.dir, advice.Unmount)
 	case mounted:
-		return fmt.Errorf("%s: it is already mounted: choose another directory, or run `qiofs unmount %[1]s`", p.dir)
+		return fmt.Errorf("%s: it is already mounted: choose another directory, or %v", p.dir, advice.Unmount)
 	case errors.Is(err, os.ErrNotExist):
 		return p.make(p.dir)
 	case err == nil && !info.IsDir():
@@ -42,12 +61,16 @@ func (p *mountPoint) prepare(needed ...string) error {
 
 func (p *mountPoint) make(dir string) error {
 	if _, err := os.Lstat(filepath.Dir(dir)); errors.Is(err, os.ErrNotExist) {
-		if err := p.make(filepath.Dir(dir)); err != nil && !errors.Is(err, os.ErrExist) {
+		if err := p.make(filepath.Dir(dir)); err != nil {
 			return err
 		}
 	}
 	err := os.Mkdir(dir, 0o755)
-	if err == nil {
+	if errors.Is(err, os.ErrExist) {
+		return nil // another host of the job was quicker
+	}
+	// Removing a directory ends the mounts that other hosts have on it.
+	if err == nil && !host.IsShared(dir) {
 		p.made = slices.Insert(p.made, 0, dir)
 	}
 	return err

@@ -32,7 +32,7 @@ type SystemOptions struct {
 	UID, GID *uint32
 	// Context is the SELinux label of every file.
 	Context string
-	// AutoUnmount clears the mount if the server is killed.
+	// AutoUnmount clears the mount if the server is killed, and a stale one that is in its way.
 	AutoUnmount bool
 }
 

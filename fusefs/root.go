@@ -7,6 +7,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -24,6 +25,9 @@ func isDirectory(path string) bool {
 
 // openSubject opens what Mount shows at dir, and returns what the user should be told of it.
 func openSubject(path, dir string, options Options) (_ subject, notes []string, _ error) {
+	if IsDescriptor(dir) {
+		dir = ""
+	}
 	switch {
 	case options.Write != nil && isDirectory(path):
 		return nil, nil, fmt.Errorf("%s: a directory of files is always read-only: to write, mount one file", path)
@@ -35,7 +39,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		return t, append(t.Notes(), ildgNotes(t.File(), options.Write.Packaging)...), nil
 	case isDirectory(path):
 		if options.Read.Extents != nil || options.Read.WordSize != 0 {
-			notes = []string{"--dims and --precision have no effect on files whose own metadata is sound; each such file's status says so"}
+			notes = []string{advice.ReadingHints.String() + " have no effect on files whose own metadata is sound; each such file's status says so"}
 		}
 		return ensemble.OpenDirectory(path, options.tree(dir)), notes, nil
 	default:
@@ -50,7 +54,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 // ildgNotes says at once what would otherwise show only after the first commit.
 func ildgNotes(file *store.File, p packing.Packaging) []string {
 	if dimensions := len(file.Extents()); (p.ILDG || p.LFN != "") && dimensions != 0 && dimensions != 4 {
-		return []string{fmt.Sprintf("--ildg and --lfn have no effect: ILDG is for four dimensions, and the lattice is %s", file.Extents())}
+		return []string{fmt.Sprintf("%v and %v have no effect: ILDG is for four dimensions, and the lattice is %s", advice.OptionILDG, advice.OptionLFN, file.Extents())}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // StagedError is Unmount's refusal to leave files that are not committed.
@@ -21,7 +22,7 @@ type StagedError struct {
 }
 
 func (e *StagedError) Error() string {
-	return fmt.Sprintf("%s: not everything is in the file yet: finish or remove what is staged, or add --discard", e.Dir)
+	return fmt.Sprintf("%s: not everything is in the file yet: finish or remove what is staged, or %v", e.Dir, advice.Discard)
 }
 
 // Unmount ends the mount at dir, also a stale one, and returns once its file is
@@ -33,7 +34,7 @@ func Unmount(dir string, discard bool) error {
 	if !found {
 		return fmt.Errorf("%s: no qiofs mount is there; `findmnt -t fuse.qiofs` lists them", dir)
 	}
-	state, err := settledControl(dir)
+	state, err := awaitReleases(func() (control, error) { return readControl(dir) })
 	if err != nil && !host.IsStale(dir) && !errors.Is(err, os.ErrPermission) {
 		return err
 	}
@@ -62,19 +63,22 @@ func unmountAndWait(dir string, pid int) error {
 	return nil
 }
 
-// settledControl gives the kernel a moment to send the release of a file that was just closed.
-func settledControl(dir string) (state control, err error) {
-	for range 10 {
-		text, err := os.ReadFile(filepath.Join(dir, controlName))
-		if err != nil {
-			return state, err
-		}
-		if err := json.Unmarshal(text, &state); err != nil || len(state.Staged) == 0 {
-			return state, err
-		}
-		time.Sleep(10 * time.Millisecond)
+func readControl(dir string) (state control, err error) {
+	text, err := os.ReadFile(filepath.Join(dir, controlName))
+	if err == nil {
+		err = json.Unmarshal(text, &state)
 	}
-	return state, nil
+	return state, err
+}
+
+// awaitReleases gives the kernel a moment to send the release of a file that was just closed, which may commit it.
+func awaitReleases(look func() (control, error)) (control, error) {
+	state, err := look()
+	for tries := 0; tries < 10 && err == nil && len(state.Staged) > 0; tries++ {
+		time.Sleep(10 * time.Millisecond)
+		state, err = look()
+	}
+	return state, err
 }
 
 // discardStaged holds the writer's lock meanwhile, since the files may be a later mount's.

@@ -50,7 +50,7 @@ chmod 600 /dev/fuse
 fails user qiofs mount f.scidac home/mnt
 rm /dev/fuse
 fails qiofs mount new home/mnt --create --dims 2,2
-fails qiofs demo
+qiofs demo 2>&1
 qiofs cat f.scidac file.xml`), "mode 0666", "/dev/fuse is missing", "modprobe fuse", "`qiofs cat`", readFileXML)
 	readMustList(t, dir, "bin dev f.scidac home")
 	readMustList(t, dir+"/home", "")

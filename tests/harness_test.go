@@ -151,7 +151,7 @@ func shared(t testing.TB, name string) string {
 }
 
 var fuseTrouble = sync.OnceValue(func() string {
-	if output, err := exec.Command(qiofs, "demo").CombinedOutput(); err != nil && bytes.Contains(output, []byte("cannot mount")) {
+	if output, _ := exec.Command(qiofs, "demo").CombinedOutput(); bytes.Contains(output, []byte("cannot mount")) {
 		return string(output)
 	}
 	return ""

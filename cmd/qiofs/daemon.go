@@ -5,16 +5,20 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// daemonVariable tells a process that it is the server, and that descriptor 3 leads to its parent.
+// daemonVariable tells a process that it is the server, and which descriptor leads to its parent.
+// Under --run the next descriptor is the socket of the mount's users.
 const daemonVariable = "QIOFS_DAEMON"
 
 // startDaemon runs this command again in a session of its own, and returns what it says of the mount.
-func startDaemon() error {
+func startDaemon(more ...*os.File) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -24,10 +28,17 @@ func startDaemon() error {
 		return err
 	}
 	defer fromChild.Close()
+	var files []*os.File // from descriptor 3 on
+	for _, fd := range inheritedDescriptors() {
+		if isNamedInArguments(fd) {
+			files = append(files, make([]*os.File, fd-3-len(files))...)
+			files = append(files, inheritedFile(fd))
+		}
+	}
 	child := &exec.Cmd{
-		Path: self, Args: os.Args, Env: append(os.Environ(), daemonVariable+"=1"),
+		Path: self, Args: os.Args, Env: append(os.Environ(), fmt.Sprint(daemonVariable, "=", 3+len(files))),
 		Stderr:     os.Stderr, // until it is ready, since fusermount gives its reasons there
-		ExtraFiles: []*os.File{toParent}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		ExtraFiles: slices.Concat(files, []*os.File{toParent}, more), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	err = child.Start()
 	toParent.Close()
@@ -45,19 +56,57 @@ func startDaemon() error {
 	return outcome
 }
 
-type parentPipe struct{ *os.File }
+// inheritedDescriptors returns those past standard error, in order. Go marks its own to be closed by an exec.
+func inheritedDescriptors() (fds []int) {
+	entries, _ := os.ReadDir("/proc/self/fd") // without /proc there are no mounts either
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > unix.Stderr && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			fds = append(fds, fd)
+		}
+	}
+	slices.Sort(fds)
+	return fds
+}
 
-// readinessPipe returns nil unless this process is a daemon.
-func readinessPipe() *parentPipe {
-	if os.Getenv(daemonVariable) == "" {
+// inheritedFile is a duplicate, so that the descriptor itself outlives it.
+func inheritedFile(fd int) *os.File {
+	duplicate, _ := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) // a failure gives nil, which is passed as closed
+	return os.NewFile(uintptr(duplicate), "inherited")
+}
+
+func isNamedInArguments(fd int) bool {
+	return slices.ContainsFunc(os.Args, regexp.MustCompile(fmt.Sprintf(`/(dev|proc/self)/fd/%d\b`, fd)).MatchString)
+}
+
+// closeInherited is for a server, which outlives its starter. A launcher such as
+// MPICH's mpiexec waits until the pipes and sockets that it handed down are closed.
+func closeInherited() {
+	for _, fd := range inheritedDescriptors() {
+		if !isNamedInArguments(fd) {
+			unix.Close(fd)
+		}
+	}
+}
+
+// A daemon is this process, as started by startDaemon.
+type daemon struct{ toParent *os.File }
+
+// thisDaemon returns nil unless this process is one.
+func thisDaemon() *daemon {
+	fd, err := strconv.Atoi(os.Getenv(daemonVariable))
+	if err != nil {
 		return nil
 	}
 	os.Unsetenv(daemonVariable)
-	syscall.CloseOnExec(3)
-	return &parentPipe{os.NewFile(3, "parent")}
+	syscall.CloseOnExec(fd)
+	return &daemon{os.NewFile(uintptr(fd), "parent")}
 }
 
-func (p *parentPipe) tell(err error) {
+// extraFile returns the first of the files that startDaemon was given.
+func (d *daemon) extraFile() *os.File { return os.NewFile(d.toParent.Fd()+1, "users") }
+
+func (d *daemon) tell(err error) {
 	// Whoever reads the parent's standard error must not be kept waiting for its end.
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		_ = unix.Dup2(int(null.Fd()), unix.Stderr) // both are open
@@ -67,6 +116,6 @@ func (p *parentPipe) tell(err error) {
 	if err != nil {
 		outcome.Message = err.Error()
 	}
-	_ = json.NewEncoder(p).Encode(outcome) // the mount stands even if the parent is gone
-	p.Close()
+	_ = json.NewEncoder(d.toParent).Encode(outcome) // the mount stands even if the parent is gone
+	d.toParent.Close()
 }

@@ -25,7 +25,7 @@ func demoCommand() *cli.Command {
 	}
 }
 
-// demoScript is for sh. What needs no mount comes first, so that it can be seen where FUSE is forbidden.
+// demoScript is for sh. It needs no mount.
 const demoScript = `# Look inside a file. It has a unit gauge field, and a real field that numbers the sites.
 qiofs ls demo.scidac
 # Convert the gauge field, and see that the numbers are the same.
@@ -46,10 +46,17 @@ qiofs cat ensemble/conf.2 records/0/payload --layout quda --grid 1,1,1,2 --node 
 qiofs put demo.scidac - --type gauge --layout quda --grid 1,1,1,2 --job run --node 0 < node0
 qiofs diff demo.scidac ensemble/conf.1 --record 2,0
 # Remove that record again.
-qiofs rm demo.scidac 2
-# Mount the file, with the sites in even-odd order.
-qiofs mount demo.scidac mnt --rw --order even-odd
-ls mnt mnt/records mnt/records/0001
+qiofs rm demo.scidac 2`
+
+const demoMount = `# Mount the file, with the sites in even-odd order.
+qiofs mount demo.scidac mnt --rw --order even-odd`
+
+// demoUnmounted takes the place of demoMounted where FUSE is forbidden.
+const demoUnmounted = `# This machine allows no mount, so that part is left out. cat gives each file that a mount would show.
+qiofs cat demo.scidac records/1/record.xml
+qiofs cat demo.scidac records/1/payload --order even-odd | od -An -t f4 | sed -n 1,2p`
+
+const demoMounted = `ls mnt mnt/records mnt/records/0001
 cat mnt/records/0001/record.xml
 # The even sites come first, in this machine's byte order.
 od -An -t f4 -N 32 mnt/records/0001/payload
@@ -69,17 +76,11 @@ func runDemo(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	isKept, err := showDemo(ctx, dir, c.Bool("keep"))
 	mountPoint := filepath.Join(dir, "mnt")
-	err = writeDemoFile(filepath.Join(dir, "demo.scidac"))
-	if err == nil {
-		err = runScript(ctx, dir, demoScript)
-	}
-	if err == nil && c.Bool("keep") {
+	if isKept {
 		fmt.Printf("\nStill mounted at %s\nWhen you have done: qiofs unmount %[1]s && rm -r %s\n", mountPoint, dir)
 		return nil
-	}
-	if err == nil {
-		err = runScript(ctx, dir, "# Clean up.\nqiofs unmount mnt")
 	}
 	if _, statErr := os.Stat(filepath.Join(mountPoint, "status")); statErr == nil {
 		if unmountErr := fusefs.Unmount(mountPoint, true); unmountErr != nil {
@@ -87,6 +88,22 @@ func runDemo(c *cli.Context) (err error) {
 		}
 	}
 	return errors.Join(err, os.RemoveAll(dir))
+}
+
+func showDemo(ctx context.Context, dir string, keep bool) (isKept bool, err error) {
+	if err := writeDemoFile(filepath.Join(dir, "demo.scidac")); err != nil {
+		return false, err
+	}
+	if err := runScript(ctx, dir, demoScript); err != nil {
+		return false, err
+	}
+	if runScript(ctx, dir, demoMount) != nil { // it has said why
+		return false, runScript(ctx, dir, demoUnmounted)
+	}
+	if err := runScript(ctx, dir, demoMounted); err != nil || keep {
+		return err == nil, err
+	}
+	return false, runScript(ctx, dir, "# Clean up.\nqiofs unmount mnt")
 }
 
 func writeDemoFile(path string) error {

@@ -19,7 +19,7 @@ func main() {
 	adviseWithFlags()
 	app := newApp()
 	err := app.Run(arrange(app, os.Args))
-	if err != nil {
+	if err != nil && err.Error() != "" { // the command of mount --run has spoken for itself
 		printError(err)
 	}
 	os.Exit(exitCode(err))

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/sharing"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/ingest"
@@ -19,8 +21,10 @@ func mountCommand() *cli.Command {
 	return &cli.Command{
 		Name: "mount", Usage: "show a file, a volume set or a directory of files as a tree", ArgsUsage: "FILE [DIR]",
 		UsageText: usage("mount [options] FILE [DIR]",
-			"mount gauge.ildg mnt --order even-odd --grid 1,1,2,2", "mount new.scidac out --create --dims 4,4,4,8"),
+			"mount gauge.ildg mnt --order even-odd --grid 1,1,2,2", "mount new.scidac out --create --dims 4,4,4,8",
+			"mount gauge.ildg /tmp/gauge --run './measure /tmp/gauge/records/0000/payload'"),
 		Description: "Returns once the mount is ready. DIR is made if need be; it defaults to FILE's name with .mnt added, in the current directory.\n" +
+			"DIR may be /dev/fd/N, as Apptainer's --fusemount gives it.\n" +
 			"In fstab the type is fuse.qiofs, and the option writable stands for --rw, as mount(8) passes rw unasked.",
 		Flags: slices.Concat(
 			grouped(groupView, viewFlags()...),
@@ -32,6 +36,7 @@ func mountCommand() *cli.Command {
 			grouped(groupReading, append(readFlags(), noVerifyFlag(),
 				&cli.BoolFlag{Name: "direct", Usage: "bypass the page cache: faster for one pass of large reads, much slower for small ones"})...),
 			grouped("The server",
+				&cli.StringFlag{Name: "run", Usage: "run a shell `COMMAND`, unmount, and exit with its status; those on one host with the same DIR share the mount"},
 				&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "stay in the foreground, and log to standard error"},
 				&cli.StringFlag{Name: "log-file", TakesFile: true, Usage: "append the log to `FILE`"},
 				&cli.BoolFlag{Name: "allow-other", Usage: "let other users into the mount"},
@@ -45,7 +50,7 @@ func mountCommand() *cli.Command {
 }
 
 func runMount(c *cli.Context) error {
-	parent := readinessPipe()
+	daemon := thisDaemon()
 	listed, err := applyMountOptions(c)
 	if err != nil {
 		return err
@@ -54,6 +59,9 @@ func runMount(c *cli.Context) error {
 	path, dir, options := c.Args().Get(0), c.Args().Get(1), flags.tree()
 	options.AllowOther, options.System = c.Bool("allow-other"), listed.system
 	options.Direct, options.Write = c.Bool("direct"), flags.writing(path)
+	if c.IsSet("run") && (c.Bool("foreground") || fusefs.IsDescriptor(dir) || strings.TrimSpace(c.String("run")) == "") {
+		flags.fail("--run needs a command and a directory, and does not go with -f")
+	}
 	if flags.err != nil {
 		return flags.err
 	}
@@ -76,17 +84,26 @@ func runMount(c *cli.Context) error {
 			fmt.Println(plain.Line(dir))
 		}
 	}
-	if parent != nil {
-		return serve(c, path, dir, options, parent.tell)
+	s := &service{path: path, dir: dir, logFile: c.String("log-file"), options: options}
+	if daemon != nil && c.IsSet("run") {
+		s.options.System.AutoUnmount = true
+		s.users, err = sharing.NewUsers(daemon.extraFile(), termsOf(c))
+	}
+	if err != nil {
+		return err
+	} else if daemon != nil {
+		return s.serve(daemon.tell)
 	}
 	for _, option := range listed.unknown {
 		notef("there is no mount option %q: it has no effect", option)
 	}
-	if listed.fake {
+	switch {
+	case listed.fake:
 		return nil
-	}
-	if c.Bool("foreground") {
-		return serve(c, path, dir, options, announce)
+	case c.IsSet("run"):
+		return runWithMount(c.String("run"), dir, termsOf(c))
+	case c.Bool("foreground"):
+		return s.serve(announce)
 	}
 	err = startDaemon()
 	announce(err)

@@ -140,7 +140,7 @@ func parseID(text string) (*uint32, error) {
 
 func setFlag(c *cli.Context, name, value string, hasValue bool) error {
 	switch flag := findFlag(c.Command, name); {
-	case flag == nil || name == "o":
+	case flag == nil || name == "o" || name == "run":
 		return errNoSuchOption
 	case hasValue:
 		return c.Set(name, value)

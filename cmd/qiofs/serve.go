@@ -3,25 +3,36 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
+	"sync"
 	"syscall"
 
-	"github.com/urfave/cli/v2"
-
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/sharing"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
+// A service is one mount, as the command line asks for it.
+type service struct {
+	path, dir, logFile string
+	options            fusefs.Options
+	// users, if not nil, are the commands of --run. The mount then lasts as long as they do.
+	users *sharing.Users
+}
+
 // serve mounts, tells how that went, and returns after the unmount.
-func serve(c *cli.Context, path, dir string, options fusefs.Options, tell func(error)) error {
+func (s *service) serve(tell func(error)) error {
+	closeInherited()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, endingSignals()...)
 	// A log on a pipe whose reader has gone must not end the server.
 	signal.Ignore(syscall.SIGPIPE)
-	server, err := mountWithLog(c.String("log-file"), path, dir, &options)
+	server, err := s.mount()
 	if err != nil {
 		tell(err)
 		return err
@@ -32,37 +43,94 @@ func serve(c *cli.Context, path, dir string, options fusefs.Options, tell func(e
 	}
 	tell(nil)
 	_ = os.Chdir("/") // so as not to keep another file system busy
-	options.Log.Printf("mounted %s at %s", plain.Line(path), plain.Line(dir))
-	go detachOn(signals, server, options.Log)
-	defer options.Log.Printf("unmounted %s", plain.Line(dir))
-	return server.Wait()
+	s.logf("mounted %s at %s", s.path, s.dir)
+	defer s.logf("unmounted %s", s.dir)
+	if s.users != nil {
+		// A batch system signals all processes of a job, and the commands may need the mount to save their work.
+		signal.Ignore(append(endingSignals(), warningSignals...)...)
+		return s.serveUsers(server)
+	}
+	go s.detachOn(signals, server)
+	err = server.Wait()
+	for _, line := range server.Staged() {
+		s.logf("not stored, and left in the staging directory: %s", line)
+	}
+	return err
 }
 
-func mountWithLog(logFile, path, dir string, options *fusefs.Options) (*fusefs.Server, error) {
-	logger, err := openLog(logFile)
+func (s *service) logf(format string, args ...any) {
+	s.options.Log.Print(plain.Line(fmt.Sprintf(format, args...)))
+}
+
+func (s *service) mount() (_ *fusefs.Server, err error) {
+	s.options.Log, err = openLog(s.logFile)
 	if err != nil {
 		return nil, err
 	}
-	options.Log = logger
-	server, err := fusefs.Mount(path, dir, *options)
+	server, err := fusefs.Mount(s.path, s.dir, s.options)
 	if errors.Is(err, os.ErrExist) {
 		err = fmt.Errorf("%w, or use --rw to add to it, or --create --truncate to start it again", err)
 	}
 	return server, err
 }
 
-// detachOn unmounts at the first signal. Programs that still use the mount keep
-// the server alive, so the next signal ends it.
-func detachOn(signals chan os.Signal, server *fusefs.Server, logger *log.Logger) {
+// serveUsers unmounts once the last user has left, and tells that one what went wrong.
+func (s *service) serveUsers(server *fusefs.Server) error {
+	latest, ended := new(latestLines), make(chan error, 1)
+	s.options.Log.SetOutput(io.MultiWriter(latest, s.options.Log.Writer()))
+	go func() { ended <- server.Wait() }()
+	dismiss := s.users.AwaitLast()
+	isBusy := server.Unmount() != nil // the command has left a process behind, which is served until it has done
+	err := server.Detach()
+	if !isBusy {
+		err = <-ended
+	}
+	farewell := sharing.Farewell{Log: latest.get(), Staged: server.Staged()}
+	if err != nil {
+		farewell.Error = err.Error()
+	}
+	dismiss(farewell)
+	if isBusy {
+		return <-ended
+	}
+	return err
+}
+
+// latestLines keeps the end of a log.
+type latestLines struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (l *latestLines) Write(line []byte) (int, error) {
+	const most = 20
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lines = append(l.lines[max(0, len(l.lines)+1-most):], strings.TrimSpace(string(line)))
+	return len(line), nil
+}
+
+func (l *latestLines) get() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lines
+}
+
+// detachOn unmounts at the first signal. Programs that still use the mount, and a commit
+// that is under way, keep the server alive. The next signal ends it.
+func (s *service) detachOn(signals chan os.Signal, server *fusefs.Server) {
 	for range signals {
 		err := server.Detach()
 		if err == nil {
-			signal.Stop(signals)
-			logger.Print("ending once no program uses the mount, or at the next signal")
-			return
+			break
 		}
-		logger.Print(plain.Line(err.Error()))
+		s.logf("%v", err)
 	}
+	s.logf("ending once no program uses the mount, or at the next signal")
+	second := <-signals
+	signal.Stop(signals)
+	server.Interrupt()
+	_ = syscall.Kill(os.Getpid(), second.(syscall.Signal)) // it now has its usual effect
 }
 
 func openLog(path string) (*log.Logger, error) {

@@ -78,6 +78,9 @@ func Open(ctx context.Context, path string, options Options) (_ *Engine, err err
 
 func (e *Engine) openWriter(path string, options ingest.WriteOptions) (err error) {
 	notSingle := fmt.Errorf("%s: only a single file can be mounted for writing; to join or split a volume set, %v", path, advice.Convert)
+	if err := e.options.View.CheckForWriting(); err != nil {
+		return err
+	}
 	if options.Volumes != packing.SingleFile {
 		return notSingle
 	}

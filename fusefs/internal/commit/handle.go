@@ -216,7 +216,7 @@ func (h *Handle) isShared(c *Change) (shared bool) {
 	if !f.unit.state.AsksIfShared(f.part, h.id, process) {
 		return false
 	}
-	path, patience := filepath.Join(f.engine.options.MountPoint, f.entry.Path()), sharingPatience
+	path, patience := filepath.Join("/", f.engine.options.MountPoint, f.entry.Path()), sharingPatience
 	if process != h.opener {
 		patience = 0 // the release commits in any case
 	}

@@ -79,29 +79,6 @@ func (c Caller) WhileAlive(parent context.Context) (context.Context, context.Can
 	return ctx, cancel
 }
 
-// call returns the number and arguments of the system call that the thread
-// sleeps in. The number is -1 in a page fault, and there is
-// none where ptrace is restricted.
-func (c Caller) call() []string {
-	call := strings.Fields(string(c.read("syscall")))
-	for tries := 0; len(call) == 1 && tries < 20; tries++ { // "running": it has yet to sleep
-		time.Sleep(100 * time.Microsecond)
-		call = strings.Fields(string(c.read("syscall")))
-	}
-	return call
-}
-
-// IsReading reports whether the thread is known to be in read(2) or one of its
-// kin. Those can fail with EINTR, while a failed page fault kills with SIGBUS.
-func (c Caller) IsReading() bool {
-	call := c.call()
-	if len(call) == 0 {
-		return false
-	}
-	number, err := strconv.Atoi(call[0])
-	return err == nil && slices.Contains(sysReads, number)
-}
-
 // A Fate is what signals have in store for a thread that waits.
 type Fate uint8
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -21,28 +20,6 @@ func fusermount() (string, error) {
 		}
 	}
 	return "", errNoFusermount
-}
-
-// ExplainMountFailure finds the cause of a failed mount, and its cure.
-func ExplainMountFailure(err error, allowOther bool) error {
-	const noMount = "; `qiofs cat` and `qiofs convert` need no mount"
-	device, deviceErr := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if deviceErr == nil {
-		device.Close()
-	}
-	err = errors.New(strings.TrimSpace(err.Error())) // go-fuse ends some with a newline
-	switch _, helperErr := fusermount(); {
-	case errors.Is(deviceErr, os.ErrNotExist):
-		return errors.New("/dev/fuse is missing: run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`" + noMount)
-	case helperErr != nil:
-		return fmt.Errorf("%w"+noMount, helperErr)
-	case deviceErr != nil:
-		return fmt.Errorf("%w: ask for it to be given mode 0666"+noMount, deviceErr)
-	case allowOther:
-		return fmt.Errorf("%w; --allow-other needs the line user_allow_other in /etc/fuse.conf", err)
-	default:
-		return fmt.Errorf("%w; you need write access to the directory, and in a container `--cap-add SYS_ADMIN`"+noMount, err)
-	}
 }
 
 // Unmount ends the mount at dir, and refuses if it is in use.
@@ -89,7 +66,7 @@ func tryUnmount(dir string, flags int, helperFlag string) error {
 
 // clearIfStale waits for a line. If its input ends without one, the server has
 // died, and it clears the mount at $1 unless a live one has taken its place.
-const clearIfStale = `read -r _ || stat -f -- "$1" || "$2" -uz -- "$1" || umount -l -- "$1"`
+const clearIfStale = `trap '' HUP INT TERM USR1 USR2; read -r _ || stat -f -- "$1" || "$2" -uz -- "$1" || umount -l -- "$1"`
 
 // DetachAfterDeath starts a shell that clears the mount at dir if this process
 // dies before it calls dismiss. fusermount's own auto_unmount never returns, so

@@ -12,6 +12,7 @@ import (
 // IsHeldByOthers reports whether any process but one has the file at path open
 // for writing. FUSE does not tell, as a child shares its parent's open file.
 // Processes that /proc hides, or that know the file by another path, are missed.
+// Where the mount point is unknown, the end of the path will do.
 //
 // A child that is about to run another program holds its parent's files for a
 // moment, so only a holder that outlasts the patience counts.
@@ -54,7 +55,7 @@ func namesIn(dir string) []string {
 // writesTo never follows the link, which would ask our own mount.
 func writesTo(link, path string) bool {
 	target, _ := os.Readlink(link)
-	if strings.TrimSuffix(target, " (deleted)") != path {
+	if !strings.HasSuffix(strings.TrimSuffix(target, " (deleted)"), path) {
 		return false
 	}
 	// The link's own mode tells how the file was opened.

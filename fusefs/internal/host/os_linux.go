@@ -8,11 +8,6 @@ import (
 
 const lazyUnmount = unix.MNT_DETACH
 
-var sysReads = []int{
-	unix.SYS_READ, unix.SYS_PREAD64, unix.SYS_READV, unix.SYS_PREADV, unix.SYS_PREADV2,
-	unix.SYS_SENDFILE, unix.SYS_SPLICE, unix.SYS_COPY_FILE_RANGE,
-}
-
 // A Watch waits for the end of a process that is not a child. It holds on to
 // that process, so another that is given the same number does not fool it.
 type Watch struct{ fd int }

@@ -5,8 +5,6 @@ package host
 // Mounting is for Linux. These let the commands that need no mount build elsewhere.
 const lazyUnmount = 0
 
-var sysReads []int
-
 // A Watch does nothing here.
 type Watch struct{}
 

@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -29,6 +30,23 @@ func FindMount(dir string) (Mount, bool) {
 	top := stack[len(stack)-1]
 	return Mount{[2]int{top.Major, top.Minor}, top.Source, strings.HasPrefix(top.VFSOptions, "rw")}, top.FSType == "fuse."+Subtype
 }
+
+// typeAt returns the type of the file system that has a resolved path, or "".
+func typeAt(path string) (fsType string) {
+	above, _ := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) { return !IsWithin(path, m.Mountpoint), false })
+	longest := 0
+	for _, m := range above {
+		if len(m.Mountpoint) >= longest {
+			longest, fsType = len(m.Mountpoint), m.FSType
+		}
+	}
+	return fsType
+}
+
+var sharedTypes = strings.Fields("nfs nfs4 lustre gpfs beegfs dvs ceph cifs smb3 panfs wekafs afs gfs2 fuse.glusterfs fuse.ceph-fuse fuse.daos")
+
+// IsShared reports whether other hosts are likely to see a resolved path too.
+func IsShared(path string) bool { return slices.Contains(sharedTypes, typeAt(path)) }
 
 // IsStale reports whether dir is a mount whose server is gone.
 func IsStale(dir string) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -46,7 +47,7 @@ func (t *Tree) summarise() *summary {
 }
 
 func (s *summary) add(at stored, r *store.Record) {
-	if r.Checkable() {
+	if r.Testable() {
 		s.checkable++
 	}
 	var note string
@@ -93,9 +94,9 @@ func (t *Tree) tally(sum *summary, verified int) string {
 	text := fmt.Sprintf("%d of %s verified", verified, counted(sum.count, "record"))
 	switch {
 	case t.options.Read.NoVerify:
-		text += "; --no-verify is given, so reads are not checked"
+		text += fmt.Sprintf("; %v is given, so reads are not checked", advice.OptionNoVerify)
 	case verified < sum.checkable:
-		text += "; reading a payload to its end verifies it, and `qiofs verify` tests them all"
+		text += fmt.Sprintf("; opening a payload verifies it, and %v", advice.VerifyAll)
 	}
 	if sum.checkable < sum.count {
 		text += fmt.Sprintf("; %d cannot be checked", sum.count-sum.checkable)

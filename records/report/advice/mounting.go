@@ -1,0 +1,12 @@
+package advice
+
+// The ways out when a file is mounted or unmounted.
+const (
+	Unmount      Advice = "unmount it"
+	Discard      Advice = "discard it"
+	AllowOther   Advice = "the option AllowOther"
+	WithoutMount Advice = "files can be read, converted and written with no mount"
+	EnableFUSE   Advice = "start the container with /dev/fuse and the capability SYS_ADMIN"
+	VerifyAll    Advice = "verifying the file tests them all"
+	ReadingHints Advice = "the options Extents and WordSize"
+)
