@@ -8,7 +8,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -72,10 +71,7 @@ func Mount(path, dir string, options Options) (*Server, error) {
 
 // start mounts once. Whoever finds the mount early waits until the tree is whole.
 func (s *Server) start(path string, options Options) (err error) {
-	s.adapter = &adapter{options: options, home: path, control: tree.NewReport(tree.InoControl, time.Time{}, s.describe)}
-	if !isDirectory(path) {
-		s.adapter.home = filepath.Dir(path)
-	}
+	s.adapter = &adapter{options: options, home: folderOf(path), control: tree.NewReport(tree.InoControl, time.Time{}, s.describe)}
 	root := &inode{adapter: s.adapter, node: absent{}}
 	open := func() error {
 		opened, notes, err := openSubject(path, s.point.dir, options)

@@ -1,14 +1,17 @@
 package fusefs
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A subject is what a mount or Cat shows: an ensemble, or the tree of one file.
@@ -18,10 +21,8 @@ type subject interface {
 	Close() error
 }
 
-func isDirectory(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
+// isDirectory counts an archive as one.
+func isDirectory(path string) bool { return survey.IsDirectory(context.Background(), path) }
 
 // openSubject opens what Mount shows at dir, and returns what the user should be told of it.
 func openSubject(path, dir string, options Options) (_ subject, notes []string, _ error) {
@@ -30,7 +31,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 	}
 	switch {
 	case options.Write != nil && isDirectory(path):
-		return nil, nil, fmt.Errorf("%s: a directory of files is always read-only: to write, mount one file", path)
+		return nil, nil, fmt.Errorf("%s: a directory or an archive of files is always read-only: to write, mount one file", path)
 	case options.Write != nil:
 		t, err := tree.Open(path, options.tree(dir))
 		if err != nil {
@@ -57,4 +58,12 @@ func ildgNotes(file *store.File, p packing.Packaging) []string {
 		return []string{fmt.Sprintf("%v and %v have no effect: ILDG is for four dimensions, and the lattice is %s", advice.OptionILDG, advice.OptionLFN, file.Extents())}
 	}
 	return nil
+}
+
+// folderOf returns the directory on disk that a path is, or lies in.
+func folderOf(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() || path == filepath.Dir(path) {
+		return path
+	}
+	return folderOf(filepath.Dir(path))
 }

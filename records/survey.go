@@ -12,7 +12,7 @@ import (
 // An Entry is something that [Walk] came upon. Unless it is skipped or has an error, it is a file to open.
 type Entry = survey.Entry
 
-// Walk puts the files under each directory in the place of that directory, in
+// Walk puts the files under each directory or archive in its place, in
 // natural order: conf.90 comes before conf.100. Other paths stay as they are.
 func Walk(paths ...string) []Entry { return survey.Walk(paths...) }
 
@@ -20,7 +20,7 @@ func Walk(paths ...string) []Entry { return survey.Walk(paths...) }
 type Directory = survey.Directory
 
 // Survey looks at the start of each file in one directory.
-func Survey(dir string) (Directory, error) { return survey.Survey(dir) }
+func Survey(dir string) (Directory, error) { return survey.Survey(dir, Options{}) }
 
 // A Summary describes a file in one row, for a list of many.
 type Summary = survey.Summary
@@ -59,23 +59,30 @@ type VerifyOptions struct {
 }
 
 // A Finding is what verifying one file showed.
-type Finding = survey.Finding
+type Finding = survey.Result
 
 // The outcomes of verifying a file or a record.
 const (
-	StatusOK        = survey.StatusOK
-	StatusUnchecked = survey.StatusUnchecked
-	StatusDamaged   = survey.StatusDamaged
-	StatusError     = survey.StatusError
+	StatusOK          = survey.StatusOK
+	StatusUnchecked   = survey.StatusUnchecked
+	StatusDamaged     = survey.StatusDamaged
+	StatusError       = survey.StatusError
+	StatusUnsupported = survey.StatusUnsupported
+	StatusUnfinished  = survey.StatusUnfinished
 )
 
 // VerifySummary counts files. Its Err says whether they are sound.
-type VerifySummary = survey.VerifySummary
+type VerifySummary = survey.Tally
 
-// Verify tests files, and all lattice files under directories, in the order of [Walk].
+// Verify tests files, and all lattice files under directories and archives, in the order of [Walk].
 // It hands on each Finding as it is made. It fails only if ctx is cancelled or hand fails.
 func Verify(ctx context.Context, paths []string, options VerifyOptions, hand func(Finding) error) (VerifySummary, error) {
-	return survey.Verify(options.Progress.in(ctx), paths, survey.VerifyOptions{Read: options.Read, Physics: options.Physics}, hand)
+	task := survey.Verify
+	if options.Physics {
+		task = survey.VerifyPhysics
+	}
+	tally, err := survey.Run(options.Progress.in(ctx), paths, survey.Options{Task: task, Read: options.Read}, hand)
+	return *tally, err
 }
 
 // StatsOptions say how to measure files.
@@ -87,13 +94,30 @@ type StatsOptions struct {
 }
 
 // A Measurement is the Stats of one file's records.
-type Measurement = survey.Measurement
+type Measurement struct {
+	Stats []Stats
+	// Notes tell of wrong claims, of warnings, and of records that have no numbers to measure.
+	Notes []string
+	// Errors say why a file or a record could not be measured.
+	Errors []string
+}
 
-// StatsSummary counts the files that [Measure] came upon. Its Err says whether all went well.
-type StatsSummary = survey.StatsSummary
+// StatsSummary counts the files that [Measure] came upon.
+type StatsSummary struct {
+	Measured        int      // records
+	Damaged, Failed int      // files
+	Skipped         []string // the files in directories that are not lattice files
 
-// Measure takes the Stats of files, and of all lattice files under directories, in natural order.
+	err error
+}
+
+// Err returns nil if all went well. It wraps [ErrDamaged] if a file is damaged.
+func (s StatsSummary) Err() error { return s.err }
+
+// Measure takes the Stats of files, and of all lattice files under directories and archives, in natural order.
 // It hands on each file's as they are done. It fails only if ctx is cancelled or hand fails.
 func Measure(ctx context.Context, paths []string, options StatsOptions, hand func(Measurement) error) (StatsSummary, error) {
-	return survey.Measure(options.Progress.in(ctx), paths, survey.StatsOptions{Read: options.Read, PerSlice: options.PerSlice}, hand)
+	how := survey.Options{Task: survey.Measure, Read: options.Read, PerSlice: options.PerSlice}
+	t, err := survey.Run(options.Progress.in(ctx), paths, how, func(r survey.Result) error { return hand(Measurement{r.Stats(), r.Notes, r.Errors}) })
+	return StatsSummary{t.Measured, t.Damaged, t.Unreadable, t.Skipped, t.Err(false)}, err
 }

@@ -3,8 +3,10 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,12 +26,13 @@ import (
 func lsCommand() *cli.Command {
 	return &cli.Command{
 		Name: "ls", Usage: "list a file's records, or many files", ArgsUsage: "FILE|DIR...",
-		UsageText: usage("ls [options] FILE|DIR...", "ls propagator.scidac", "ls ensemble/ --json", "ls gauge.ildg --raw"),
-		Description: "One file gives a row for each record. Several files, or a directory, give a row for each file. " +
+		UsageText: usage("ls [options] FILE|DIR...", "ls propagator.scidac", "ls ensemble.tar --json", "ls gauge.ildg --raw"),
+		Description: "One file gives a row for each record. Several files, a directory or an archive give a row for each file. " +
 			"No payload is read, so only verify can tell that the data is sound.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print JSON; for one file, its info.json"},
 			&cli.BoolFlag{Name: "raw", Usage: "list one file's physical records, by their names in raw/"},
+			&cli.BoolFlag{Name: "xml", Usage: "with --json, add the XML of one file and of each of its records"},
 		}, viewFlags(), readFlags()),
 		Action: runLs,
 	}
@@ -38,13 +41,17 @@ func lsCommand() *cli.Command {
 func runLs(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, -1)
 	view, options := flags.view(), flags.reading()
-	path := c.Args().First()
-	many := c.NArg() > 1 || isDirectory(path)
-	if many && c.Bool("raw") {
-		flags.fail("--raw lists the physical records of one file")
-	}
 	if flags.err != nil {
 		return flags.err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	many := c.NArg() > 1 || survey.IsDirectory(ctx, c.Args().First())
+	switch {
+	case many && c.Bool("raw"):
+		return usagef(c, "--raw lists the physical records of one file")
+	case c.Bool("xml") && (many || c.Bool("raw") || !c.Bool("json")):
+		return usagef(c, "--xml goes with --json, for the records of one file")
 	}
 	for _, flag := range viewFlags() {
 		if name := flag.Names()[0]; c.IsSet(name) && (many || c.Bool("raw")) {
@@ -52,15 +59,20 @@ func runLs(c *cli.Context) error {
 		}
 	}
 	if many {
-		return listFiles(c.Args().Slice(), options, c.Bool("json"))
+		return listFiles(ctx, c.Args().Slice(), options, c.Bool("json"))
 	}
 
-	file, job, err := openWithJob(path, options)
-	if err != nil {
-		return err
+	path := c.Args().First()
+	job := survey.JobAt(ctx, path)
+	file, err := store.OpenContext(ctx, path, options)
+	stop() // printing does not watch for a signal
+	if job != nil && errors.Is(err, fs.ErrNotExist) {
+		return printUnsealedSet(filepath.Base(path), job, c.Bool("json"))
+	} else if err != nil {
+		return plainInterruption(err)
 	}
 	defer file.Close()
-	listing := survey.Listing{File: file, Name: filepath.Base(path), View: view, Job: job}
+	listing := survey.Listing{File: file, Name: filepath.Base(path), View: view, Job: job, WithXML: c.Bool("xml")}
 	if err := listing.Check(); err != nil && !c.Bool("raw") {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -73,20 +85,17 @@ func runLs(c *cli.Context) error {
 	return reportDamage(file.Damage())
 }
 
-// openWithJob also finds the job that is writing to a file. It may be why the file is not there yet.
-func openWithJob(path string, options store.Options) (*store.File, *ingest.JobStatus, error) {
-	job, jobErr := ingest.PendingJob(path)
-	file, err := store.Open(path, options)
-	switch {
-	case err != nil && job != nil:
-		return nil, job, fmt.Errorf("%w; %s", err, job)
-	case err != nil:
-		return nil, nil, err
-	case jobErr != nil: // the records can be listed all the same
-		printError(jobErr)
-		return file, nil, nil
+// printUnsealedSet lists a new volume set, which has no files until its job seals it.
+func printUnsealedSet(name string, job *ingest.JobStatus, json bool) error {
+	if json {
+		return printJSON(struct {
+			File    string              `json:"file"`
+			Records []survey.RecordInfo `json:"records"`
+			Job     *ingest.JobStatus   `json:"job"`
+		}{name, []survey.RecordInfo{}, job})
 	}
-	return file, job, nil
+	_, err := fmt.Printf("%s: 0 records\n%s\n", plain.Line(name), job)
+	return err
 }
 
 func printListing(out io.Writer, listing survey.Listing, raw, json bool) error {
@@ -111,6 +120,9 @@ func printHeading(out io.Writer, listing survey.Listing, counted string) {
 	fmt.Fprintf(out, "%s: %s, extents %s, %s", plain.Line(listing.Name), file.Format(), cmp.Or(file.Extents().String(), "unknown"), counted)
 	if volumes := len(file.Paths()); volumes > 1 {
 		fmt.Fprintf(out, " in %d volumes", volumes)
+	}
+	if number, known := file.Number(); known {
+		fmt.Fprintf(out, ", configuration %d", number)
 	}
 	fmt.Fprintln(out)
 }
@@ -186,11 +198,6 @@ func reportDamage(damage []error) error {
 		printError(err)
 	}
 	return exitError{exitDamaged, damage[len(damage)-1].Error()}
-}
-
-func isDirectory(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // count has no commas, which scripts would stumble over.

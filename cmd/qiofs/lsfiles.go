@@ -3,19 +3,17 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
@@ -23,94 +21,51 @@ import (
 
 // A fileRow is one of many files that ls lists. A file that cannot be opened has no summary.
 type fileRow struct {
-	File string `json:"file"`
+	File   string        `json:"file"`
+	Status survey.Status `json:"status"`
+	Number *int64        `json:"number"`
 	*survey.Summary
 	Job    *ingest.JobStatus `json:"job,omitempty"`
 	Errors []string          `json:"errors,omitempty"`
 	Notes  []string          `json:"notes,omitempty"`
-
-	paths []string // of its volumes
 }
 
-// listFiles prints a row for each file. What is wrong with a file goes to standard error, after the table.
-func listFiles(paths []string, options store.Options, json bool) error {
+// listFiles prints a row for each file. What is wrong or odd goes to standard error, after the table.
+func listFiles(ctx context.Context, paths []string, options store.Options, json bool) error {
 	rows := []fileRow{}
-	listed := map[string]bool{}
-	var skipped, damaged, unreadable int
-	for _, entry := range survey.Walk(paths...) {
-		if entry.Skipped {
-			skipped++
-			continue
-		}
-		if listed[filepath.Clean(entry.Path)] { // a pattern such as set.vol* names each volume
-			continue
-		}
-		row, faults := summarise(entry, options)
-		for _, path := range row.paths {
-			listed[filepath.Clean(path)] = true
-		}
-		for _, err := range faults {
-			row.Errors = append(row.Errors, err.Error())
-		}
-		if errors.Is(errors.Join(faults...), errs.ErrDamaged) {
-			damaged++
-		} else if len(faults) > 0 {
-			unreadable++
-		}
-		rows = append(rows, row)
+	ctx, notes := report.Collect(ctx)
+	tally, err := survey.Run(ctx, paths, survey.Options{Task: survey.List, Read: options}, func(r survey.Result) error {
+		rows = append(rows, fileRow{File: r.File, Status: r.Status, Summary: r.Summary, Job: r.Job, Errors: r.Errors, Notes: r.Notes})
+		report.Note(ctx, r.Errors...)
+		return nil
+	})
+	for i := range rows {
+		rows[i].Number = tally.Place(rows[i].File).Number
 	}
-	if err := printFileRows(rows, json); err != nil {
+	if err := cmp.Or(printFileRows(rows, json), plainInterruption(err)); err != nil {
 		return err
 	}
-	for _, row := range rows {
-		printNotes(slices.Concat(row.Notes, row.Errors))
+	printNotes(notes())
+	if len(tally.Skipped) > 0 {
+		notef("skipped %s of no lattice format", count(len(tally.Skipped), "file"))
 	}
-	if skipped > 0 {
-		notef("skipped %s of no lattice format", count(skipped, "file"))
-	}
-	switch {
-	case damaged > 0:
-		return exitError{exitDamaged, count(damaged, "damaged file")}
-	case unreadable > 0:
-		return exitError{exitFailure, count(unreadable, "path") + " could not be listed"}
-	}
-	return nil
-}
-
-func summarise(entry survey.Entry, options store.Options) (row fileRow, faults []error) {
-	row.File = entry.Path
-	if entry.Err != nil {
-		return row, []error{entry.Err}
-	}
-	file, job, err := openWithJob(entry.Path, options)
-	row.Job = job
-	if err != nil {
-		return row, []error{err}
-	}
-	defer file.Close()
-	summary, err := survey.Summarise(file)
-	if err != nil {
-		return row, []error{err}
-	}
-	row.Summary, row.Notes, row.paths = &summary, file.Notes(), file.Paths()
-	return row, file.Damage()
+	return tally.Err(false)
 }
 
 func printFileRows(rows []fileRow, json bool) error {
 	if json {
-		text, err := plain.JSON(rows)
-		return printDocument(string(text), err)
+		return printJSON(rows)
 	}
 	out := bufio.NewWriter(os.Stdout)
 	err := printColumns(out, func(row func(...string)) error {
-		row("FILE", "FORMAT", "EXTENTS", "PRECISION", "RECORDS", "SIZE", "DATE")
+		row("FILE", "FORMAT", "EXTENTS", "PRECISION", "RECORDS", "SIZE", "DATE", "NUMBER")
 		for _, r := range rows {
 			if r.Summary == nil {
-				row(r.File, "?", "?", "?", "?", "?", "?")
+				row(r.File, "?", "?", "?", "?", "?", "?", cmp.Or(spellNumber(r.Number), "-"))
 				continue
 			}
 			row(r.File, r.Format, cmp.Or(r.Extents.String(), "-"), cmp.Or(lattice.Extents(r.Precision).String(), "-"),
-				strconv.Itoa(r.Records), humanize.IBytes(uint64(r.Size)), spellDate(*r.Summary))
+				strconv.Itoa(r.Records), humanize.IBytes(uint64(r.Size)), spellDate(*r.Summary), cmp.Or(spellNumber(r.Number), "-"))
 		}
 		return nil
 	})
@@ -120,6 +75,14 @@ func printFileRows(rows []fileRow, json bool) error {
 		}
 	}
 	return cmp.Or(err, out.Flush())
+}
+
+// spellNumber gives "" for a configuration that has no number.
+func spellNumber(number *int64) string {
+	if number == nil {
+		return ""
+	}
+	return strconv.FormatInt(*number, 10)
 }
 
 // spellDate prefers the date that the file states, since copying changes the other.

@@ -23,6 +23,7 @@ type message struct {
 // print writes JSON if QIOFS_MESSAGES asks for it, as the Python package does.
 func (m message) print() {
 	m.Text = plain.Line(m.Text)
+	clearProgress()
 	if os.Getenv("QIOFS_MESSAGES") == "json" {
 		_ = json.NewEncoder(os.Stderr).Encode(m) // there is nowhere else to complain
 		return

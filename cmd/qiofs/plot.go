@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,50 +16,64 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
-var plotFormats = []string{"svg", "png", "pdf"}
-
-func plotFormat(path string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+// A picture is what --plot asks for. With no path there is none.
+type picture struct {
+	path, format string
+	perSlice     bool
+	column       statsColumn // unless perSlice
 }
 
-// checkPlotDirectory finds a mistyped name before an ensemble is measured, not after.
-func checkPlotDirectory(path string) error {
-	if dir := filepath.Dir(path); !isDirectory(dir) {
-		return fmt.Errorf("--plot %s: there is no directory %s", path, dir)
+// picture returns the first error of all the flags. It finds a mistyped name before an ensemble is measured, not after.
+func (r *flagReader) picture() (picture, error) {
+	p := picture{path: r.c.String("plot"), perSlice: r.c.Bool("per-t")}
+	p.format = strings.ToLower(strings.TrimPrefix(filepath.Ext(p.path), "."))
+	key := observables()[r.choice("observable", observables()...)]
+	p.column = statsColumns[slices.IndexFunc(statsColumns, func(c statsColumn) bool { return c.key == key })]
+	switch {
+	case r.c.IsSet("plot") && !slices.Contains([]string{"svg", "png", "pdf"}, p.format):
+		r.fail("--plot: expected a name that ends in .svg, .png or .pdf, found %q", p.path)
+	case r.c.IsSet("observable") && (p.path == "" || p.perSlice):
+		r.fail("--observable goes with --plot, and not with --per-t")
 	}
-	return nil
+	if r.err != nil || p.path == "" {
+		return p, r.err
+	}
+	if info, err := os.Stat(filepath.Dir(p.path)); err != nil || !info.IsDir() {
+		return p, cmp.Or(survey.CheckWritable(p.path), fmt.Errorf("--plot %s: there is no directory %s", p.path, filepath.Dir(p.path)))
+	}
+	return p, nil
 }
 
-func writePlot(path string, rows []physics.Stats, perSlice bool) error {
+func (pic picture) draw(rows []statsRow) error {
 	p := plot.New()
 	var curves []curve
-	if perSlice {
+	if pic.perSlice {
 		curves = normCurves(rows)
 		p.Title.Text, p.X.Label.Text, p.Y.Label.Text = "Norm of each time slice", "t", "squared norm"
 	} else {
-		curves, p.X.Label.Text = plaquetteCurves(rows)
-		p.Title.Text, p.Y.Label.Text = "Plaquette", "plaquette"
+		curves, p.X.Label.Text = historyCurves(rows, pic.column)
+		p.Title.Text, p.Y.Label.Text = pic.column.title, pic.column.key
 	}
 	switch {
-	case len(curves) == 0 && perSlice:
-		return fmt.Errorf("%s: nothing is drawn, as no time slice has a norm above zero", path)
+	case len(curves) == 0 && pic.perSlice:
+		return fmt.Errorf("%s: nothing is drawn, as no time slice has a norm above zero", pic.path)
 	case len(curves) == 0:
-		return fmt.Errorf("%s: nothing is drawn, as no record has a plaquette; --per-t draws the norms of other fields", path)
+		return fmt.Errorf("%s: nothing is drawn, as no record has a %s; --per-t draws the norms of other fields", pic.path, pic.column.key)
 	}
 	if err := addCurves(p, curves); err != nil {
 		return err
 	}
-	frameAxes(p, perSlice)
+	frameAxes(p, pic.perSlice)
 	// The picture is finished in memory, so that a failure leaves an older one as it was.
-	var picture bytes.Buffer
-	if err := render(&picture, p, plotFormat(path)); err != nil {
+	var finished bytes.Buffer
+	if err := render(&finished, p, pic.format); err != nil {
 		return err
 	}
-	return os.WriteFile(path, picture.Bytes(), 0o666)
+	return os.WriteFile(pic.path, finished.Bytes(), 0o666)
 }
 
 func addCurves(p *plot.Plot, curves []curve) error {

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
-	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
@@ -22,7 +21,7 @@ type curve struct {
 const leastDrawn, mostDrawn = 1e-300, 1e300
 
 // normCurves has a curve for each record.
-func normCurves(rows []physics.Stats) (curves []curve) {
+func normCurves(rows []statsRow) (curves []curve) {
 	left := 0
 	for _, s := range rows {
 		c := curve{name: fmt.Sprintf("%s, record %d", s.File, s.Record)}
@@ -42,31 +41,35 @@ func normCurves(rows []physics.Stats) (curves []curve) {
 	return curves
 }
 
-// plaquetteCurves has a curve for each Markov chain. It also says what the x axis is.
-func plaquetteCurves(rows []physics.Stats) (curves []curve, xLabel string) {
-	const mostPlaquette = 1e9 // no smearing gives more
-	drawn := slices.DeleteFunc(slices.Clone(rows), func(s physics.Stats) bool {
-		return s.Gauge == nil || !(math.Abs(s.Gauge.Plaquette) < mostPlaquette)
-	})
-	if left := len(rows) - len(drawn); left > 0 && len(drawn) > 0 {
-		notef("the plot leaves out %s with no plaquette to draw", count(left, "record"))
+// historyCurves has a curve of one column for each Markov chain. It also says what the x axis is.
+func historyCurves(rows []statsRow, column statsColumn) (curves []curve, xLabel string) {
+	const most = 1e15 // more is garbage, and would flatten all the rest
+	drawn := slices.DeleteFunc(slices.Clone(rows), func(s statsRow) bool { return column.of(s) == nil || !(math.Abs(*column.of(s)) < most) })
+	if len(drawn) == 0 {
+		return nil, ""
+	} else if left := len(rows) - len(drawn); left > 0 {
+		notef("the plot leaves out %s with no %s to draw", count(left, "record"), column.key)
 	}
-	var paths []string
-	for _, s := range drawn {
-		paths = append(paths, s.File)
-	}
-	places, err := survey.PlacesInChains(paths)
-	if err != nil {
-		notef("%v, so the plot counts the rows instead", err)
+	if !slices.ContainsFunc(drawn, func(s statsRow) bool { return s.Number != nil }) {
+		notef("%s has no configuration number, so the plot counts the rows instead", drawn[0].File)
 		all := curve{name: count(len(drawn), "record")}
 		for i, s := range drawn {
-			all.points = append(all.points, plotter.XY{X: float64(i + 1), Y: s.Gauge.Plaquette})
+			all.points = append(all.points, plotter.XY{X: float64(i + 1), Y: *column.of(s)})
 		}
 		return []curve{all}, "row of the table"
 	}
+	return chainCurves(drawn, column), "configuration number"
+}
+
+func chainCurves(rows []statsRow, column statsColumn) (curves []curve) {
+	var strays []string
 	byName := map[string]int{}
-	for i, s := range drawn {
-		name := places[i].Chain
+	for _, s := range rows {
+		if s.Number == nil {
+			strays = append(strays, s.File)
+			continue
+		}
+		name := s.Chain
 		if s.Record > 0 {
 			name += fmt.Sprintf(", record %d", s.Record)
 		}
@@ -74,10 +77,13 @@ func plaquetteCurves(rows []physics.Stats) (curves []curve, xLabel string) {
 			byName[name], curves = len(curves), append(curves, curve{name: name})
 		}
 		c := &curves[byName[name]]
-		c.points = append(c.points, plotter.XY{X: float64(places[i].Number), Y: s.Gauge.Plaquette})
+		c.points = append(c.points, plotter.XY{X: float64(*s.Number), Y: *column.of(s)})
+	}
+	if len(strays) > 0 {
+		notef("the plot leaves out what has no configuration number: %s", survey.Few(strays))
 	}
 	for _, c := range curves {
 		slices.SortStableFunc(c.points, func(a, b plotter.XY) int { return cmp.Compare(a.X, b.X) })
 	}
-	return curves, "configuration number"
+	return curves
 }

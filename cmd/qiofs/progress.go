@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,8 +29,18 @@ func startProgress(title string, total int64) (advance func(bytes int64), finish
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(plain.Line(filepath.Base(title))),
 		progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(20), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	hasBar.Store(true)
 	// A bar that cannot be drawn is no reason to stop the work.
-	return func(bytes int64) { _ = bar.Add64(bytes) }, func() { _ = bar.Finish() }
+	return func(bytes int64) { _ = bar.Add64(bytes) }, func() { hasBar.Store(false); _ = bar.Finish() }
+}
+
+var hasBar atomic.Bool
+
+// clearProgress makes room for a line of output. The bar comes back below it.
+func clearProgress() {
+	if hasBar.Load() {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
 }
 
 // interruptible returns a context that a signal cancels, so that work can clean up.

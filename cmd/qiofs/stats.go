@@ -1,77 +1,126 @@
 package main
 
 import (
-	"errors"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/records/chain"
 	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
 func statsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "stats", Usage: "measure the norm of any field, and the plaquette, link trace and unitarity of gauge fields", ArgsUsage: "FILE|DIR...",
-		UsageText: usage("stats [options] FILE|DIR...", "stats ensemble/ --plot plaquette.svg", "stats propagator.scidac --per-t --tsv"),
+		Name: "stats", Usage: "measure the norm of any field, and the plaquette, link trace, Polyakov loop and unitarity of gauge fields", ArgsUsage: "FILE|DIR...",
+		UsageText: usage("stats [options] FILE|DIR...", "stats ensemble/ --skip 50 --plot plaquette.svg", "stats propagator.scidac --per-t --tsv"),
 		Description: "Prints a row for each record, and verifies checksums as it reads. Exits 3 if any file is damaged. " +
-			"A stored plaquette that is wrong is shown, but only `qiofs verify --physics` fails on it.",
+			"A stored plaquette that is wrong is shown, but only `qiofs verify --physics` fails on it. " +
+			"For a Markov chain it ends with the plaquette's mean, its error and its integrated autocorrelation time, by Wolff's Gamma method.",
 		Flags: slices.Concat([]cli.Flag{
+			&cli.BoolFlag{Name: "per-t", Usage: "give the squared norm of each time slice"},
+			&cli.IntFlag{Name: "skip", DefaultText: "none", Usage: "leave the first `N` configurations of each chain out of its mean"},
+			shareFlag(),
+		}, grouped(groupOutput,
 			&cli.BoolFlag{Name: "tsv", Usage: "print tab-separated values, with all digits"},
 			&cli.BoolFlag{Name: "json", Usage: "print a list of JSON objects"},
-			&cli.BoolFlag{Name: "per-t", Usage: "give the squared norm of each time slice"},
 			&cli.StringFlag{Name: "plot", TakesFile: true, Usage: "draw the plaquettes, or the --per-t norms, in `FILE`.svg, .png or .pdf"},
-			noVerifyFlag(),
-		}, readFlags()),
+			&cli.StringFlag{Name: "observable", DefaultText: "plaquette", Usage: "the `COLUMN` that --plot draws: " + strings.Join(observables(), ", ")},
+		), grouped(groupReading, noVerifyFlag()), readFlags()),
 		Action: runStats,
 	}
 }
 
+// A statsRow is one measured record, and its file's place in a chain.
+type statsRow struct {
+	physics.Stats
+	chain.Place
+}
+
+// MarshalJSON adds the configuration's number to the object of the Stats.
+func (r statsRow) MarshalJSON() ([]byte, error) {
+	object, err := json.Marshal(r.Stats)
+	return fmt.Appendf(bytes.TrimSuffix(object, []byte("}")), `,"number":%s}`, cmp.Or(spellNumber(r.Number), "null")), err
+}
+
 func runStats(c *cli.Context) error {
 	flags := readFlagsOf(c, 1, -1)
-	options := survey.StatsOptions{Read: flags.reading(), PerSlice: c.Bool("per-t")}
-	if c.Bool("tsv") && c.Bool("json") {
+	options := survey.Options{Task: survey.Measure, Read: flags.reading(), PerSlice: c.Bool("per-t"), Share: flags.share()}
+	switch {
+	case c.Bool("tsv") && c.Bool("json"):
 		flags.fail("choose one of --tsv and --json")
+	case c.Int("skip") < 0:
+		flags.fail("--skip: expected a number of configurations, found %d", c.Int("skip"))
+	case options.Share.IsPart() && (c.IsSet("skip") || c.IsSet("plot")):
+		flags.fail("--skip and --plot need all the files in one process, so leave out --node")
 	}
-	if c.IsSet("plot") && !slices.Contains(plotFormats, plotFormat(c.String("plot"))) {
-		flags.fail("--plot: expected a name that ends in .svg, .png or .pdf, found %q", c.String("plot"))
-	}
-	if flags.err != nil {
-		return flags.err
-	}
-	if err := checkPlotDirectory(c.String("plot")); err != nil {
+	picture, err := flags.picture()
+	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	rows := []physics.Stats{}
-	summary, err := survey.Measure(ctx, c.Args().Slice(), options, func(m survey.Measurement) error {
-		printNotes(m.Notes)
-		printNotes(m.Errors)
-		rows = append(rows, m.Stats...)
+	rows := []statsRow{}
+	tally, interruption := survey.Run(ctx, c.Args().Slice(), options, func(r survey.Result) error {
+		printNotes(r.Errors)
+		for _, s := range r.Stats() {
+			rows = append(rows, statsRow{Stats: s})
+		}
 		return nil
 	})
-	if err != nil {
-		return plainInterruption(err)
-	}
 	stop() // printing and drawing do not watch for a signal
-	if len(summary.Skipped) > 0 {
-		notef("%s", skippedFiles(summary.Skipped))
+	for i := range rows {
+		rows[i].Place = tally.Place(rows[i].File)
 	}
+	if len(tally.Skipped) > 0 {
+		notef("%s", skippedFiles(tally.Skipped))
+	}
+	if err = printStats(c, rows); interruption != nil {
+		return plainInterruption(interruption)
+	}
+	if err == nil && !options.Share.IsPart() {
+		printClosing(chainLines(tally.Plaquettes(), c.Int("skip")), c.Bool("json") || c.Bool("tsv"))
+	}
+	if err == nil && picture.path != "" {
+		err = picture.draw(rows)
+	}
+	return lastOf(err, tally.Err(false))
+}
+
+func printStats(c *cli.Context, rows []statsRow) error {
 	switch {
 	case c.Bool("json"):
-		err = printJSON(rows)
+		return printJSON(rows)
 	case c.Bool("tsv"):
-		err = printStatsTSV(rows, options.PerSlice)
-	default:
-		err = printStatsTable(rows, options.PerSlice)
+		return printStatsTSV(rows, c.Bool("per-t"))
 	}
-	if err == nil && c.IsSet("plot") {
-		err = writePlot(c.String("plot"), rows, options.PerSlice)
+	return printStatsTable(rows, c.Bool("per-t"))
+}
+
+// chainLines gives the mean plaquette of each chain.
+func chainLines(chains []chain.Series, skip int) (lines []string) {
+	if len(chains) == 0 && skip > 0 {
+		notef("--skip has no effect, as there is no chain of numbered gauge configurations")
 	}
-	if err != nil && summary.Err() != nil {
-		printError(err)
-		return summary.Err()
+	for _, whole := range chains {
+		s := whole.Skip(skip)
+		if len(s.Values) < 2 {
+			notef("%s: there is no mean, as --skip %d leaves %d of its %d configurations", s.Chain, skip, len(s.Values), len(whole.Values))
+			continue
+		}
+		e := s.Estimate()
+		lines = append(lines,
+			fmt.Sprintf("%s: mean plaquette %.10f, error %.3g, integrated autocorrelation time %.2f +- %.2f configurations", s.Chain, e.Mean, e.Error, e.Tau, e.TauError),
+			fmt.Sprintf("  from %d configurations, numbers %d to %d in steps of %d, by Wolff's Gamma method with a window of %d",
+				len(s.Values), s.Numbers[0], s.Numbers[len(s.Numbers)-1], e.Step, e.Window))
+		if !e.IsReliable && e.Error > 0 {
+			lines = append(lines, "  the chain is too short for that error to be trusted, or it still drifts: see --plot and --skip")
+		}
 	}
-	return errors.Join(err, summary.Err())
+	return lines
 }

@@ -5,53 +5,87 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
-// A statsColumn is one measured number, for the table and for TSV.
+// A statsColumn is one number of a record, for the table, TSV and a plot.
 type statsColumn struct {
 	key, heading string
+	title        string // of its plot; "" if it is not drawn
 	format       string // in the table; TSV has all digits
 	gaugeOnly    bool
-	value        func(physics.Stats) *float64 // nil if the record has none
+	value        func(statsRow) *float64 // nil if the record has none
 }
 
+// Scripts count the columns, so new ones go at the end.
 var statsColumns = []statsColumn{
-	{"plaquette", "PLAQUETTE", "%.10f", true, func(s physics.Stats) *float64 { return &s.Gauge.Plaquette }},
-	{"claimed_plaquette", "CLAIMED", "%.10g", true, func(s physics.Stats) *float64 { return s.ClaimedPlaquette }},
-	{"plaquette_spatial", "SPATIAL", "%.7f", true, func(s physics.Stats) *float64 { return &s.Gauge.Spatial }},
-	{"plaquette_temporal", "TEMPORAL", "%.7f", true, func(s physics.Stats) *float64 { return &s.Gauge.Temporal }},
-	{"link_trace", "LINK TRACE", "%.10f", true, func(s physics.Stats) *float64 { return &s.Gauge.LinkTrace }},
-	{"claimed_link_trace", "CLAIMED", "%.10g", true, func(s physics.Stats) *float64 { return s.ClaimedLinkTrace }},
-	{"unitarity", "UNITARITY", "%.1e", true, func(s physics.Stats) *float64 { return &s.Gauge.Unitarity }},
-	{"norm2", "NORM2", "%.10g", false, func(s physics.Stats) *float64 { return &s.Norm2 }},
-	{"max_abs", "LARGEST", "%.6g", false, func(s physics.Stats) *float64 { return &s.Largest }},
+	{"plaquette", "PLAQUETTE", "Plaquette", "%.10f", true, func(s statsRow) *float64 { return &s.Gauge.Plaquette }},
+	{"claimed_plaquette", "CLAIMED", "", "%.10g", true, func(s statsRow) *float64 { return s.ClaimedPlaquette }},
+	{"plaquette_spatial", "SPATIAL", "Spatial plaquette", "%.7f", true, func(s statsRow) *float64 { return &s.Gauge.Spatial }},
+	{"plaquette_temporal", "TEMPORAL", "Temporal plaquette", "%.7f", true, func(s statsRow) *float64 { return &s.Gauge.Temporal }},
+	{"link_trace", "LINK TRACE", "Link trace", "%.10f", true, func(s statsRow) *float64 { return &s.Gauge.LinkTrace }},
+	{"claimed_link_trace", "CLAIMED", "", "%.10g", true, func(s statsRow) *float64 { return s.ClaimedLinkTrace }},
+	{"unitarity", "UNITARITY", "", "%.1e", true, func(s statsRow) *float64 { return &s.Gauge.Unitarity }},
+	{"norm2", "NORM2", "Squared norm", "%.10g", false, func(s statsRow) *float64 { return &s.Norm2 }},
+	{"max_abs", "LARGEST", "", "%.6g", false, func(s statsRow) *float64 { return &s.Largest }},
+	{"not_finite", "NOT FINITE", "", whole, false, func(s statsRow) *float64 { return new(float64(s.NotFinite)) }},
+	{"polyakov_re", "POLYAKOV RE", "Polyakov loop, real part,", "%.7f", true, func(s statsRow) *float64 { return new(real(s.Gauge.Polyakov)) }},
+	{"polyakov_im", "POLYAKOV IM", "Polyakov loop, imaginary part,", "%.7f", true, func(s statsRow) *float64 { return new(imag(s.Gauge.Polyakov)) }},
+	{"number", "NUMBER", "", whole, false, statsRow.number},
 }
 
-// cell returns "" where the record has no such number.
-func (c statsColumn) cell(s physics.Stats, format string) string {
-	if c.gaugeOnly && s.Gauge == nil || c.value(s) == nil {
-		return ""
+// whole is the format of a count, in TSV too.
+const whole = "%.0f"
+
+func (r statsRow) number() *float64 {
+	if r.Number == nil {
+		return nil
 	}
-	if value := *c.value(s); strings.HasSuffix(format, "f") && (value > 1e6 || value < -1e6) {
+	return new(float64(*r.Number))
+}
+
+// observables are the keys of the columns that can be drawn.
+func observables() (keys []string) {
+	for _, c := range statsColumns {
+		if c.title != "" {
+			keys = append(keys, c.key)
+		}
+	}
+	return keys
+}
+
+// of returns nil where the record has no such number.
+func (c statsColumn) of(s statsRow) *float64 {
+	if c.gaugeOnly && s.Gauge == nil {
+		return nil
+	}
+	return c.value(s)
+}
+
+func (c statsColumn) cell(s statsRow, format string) string {
+	switch value := c.of(s); {
+	case value == nil:
+		return ""
+	case c.format == whole:
+		format = whole
+	case strings.HasSuffix(format, "f") && math.Abs(*value) > 1e6:
 		format = "%.6e" // or garbage would take 300 columns
 	}
-	return fmt.Sprintf(format, *c.value(s))
+	return fmt.Sprintf(format, *c.of(s))
 }
 
-func printStatsTable(rows []physics.Stats, perSlice bool) error {
+func printStatsTable(rows []statsRow, perSlice bool) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	anyGauge := slices.ContainsFunc(rows, func(s physics.Stats) bool { return s.Gauge != nil })
+	anyGauge := slices.ContainsFunc(rows, func(s statsRow) bool { return s.Gauge != nil })
 	columns := slices.DeleteFunc(slices.Clone(statsColumns), func(c statsColumn) bool { return c.gaugeOnly && !anyGauge })
 	out := bufio.NewWriter(os.Stdout)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -59,13 +93,12 @@ func printStatsTable(rows []physics.Stats, perSlice bool) error {
 	for _, c := range columns {
 		fmt.Fprint(table, "\t", c.heading)
 	}
-	fmt.Fprintln(table, "\tNOT FINITE")
+	fmt.Fprintln(table)
 	for _, s := range rows {
 		fmt.Fprintf(table, "%s\t%d", plain.Line(s.File), s.Record)
 		for _, c := range columns {
 			fmt.Fprint(table, "\t", cmp.Or(c.cell(s, c.format), "-"))
 		}
-		fmt.Fprintf(table, "\t%d", s.NotFinite)
 		if len(s.Mismatches) > 0 {
 			fmt.Fprint(table, "  MISMATCH")
 		}
@@ -79,7 +112,7 @@ func printStatsTable(rows []physics.Stats, perSlice bool) error {
 }
 
 // printStatsTSV prints one table, as programs expect: with perSlice, that of the time slices.
-func printStatsTSV(rows []physics.Stats, perSlice bool) error {
+func printStatsTSV(rows []statsRow, perSlice bool) error {
 	out := bufio.NewWriter(os.Stdout)
 	if perSlice {
 		fmt.Fprintln(out, "file\trecord\tt\tnorm2")
@@ -90,18 +123,18 @@ func printStatsTSV(rows []physics.Stats, perSlice bool) error {
 	for _, c := range statsColumns {
 		fmt.Fprint(out, "\t", c.key)
 	}
-	fmt.Fprintln(out, "\tnot_finite")
+	fmt.Fprintln(out)
 	for _, s := range rows {
-		cells := []string{spreadsheetPath(s.File), strconv.Itoa(s.Record)}
+		fmt.Fprintf(out, "%s\t%d", spreadsheetPath(s.File), s.Record)
 		for _, c := range statsColumns {
-			cells = append(cells, c.cell(s, "%v"))
+			fmt.Fprint(out, "\t", c.cell(s, "%v"))
 		}
-		fmt.Fprintf(out, "%s\t%d\n", strings.Join(cells, "\t"), s.NotFinite)
+		fmt.Fprintln(out)
 	}
 	return out.Flush()
 }
 
-func printSlices(out io.Writer, rows []physics.Stats, spell func(path string) string, format string) {
+func printSlices(out io.Writer, rows []statsRow, spell func(path string) string, format string) {
 	for _, s := range rows {
 		name := spell(s.File)
 		for i, norm := range s.SliceNorms {

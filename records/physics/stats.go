@@ -154,9 +154,3 @@ func DamageIn(r *store.Record, s Stats) error {
 	}
 	return nil
 }
-
-// RestsOnPlaquette reports whether the plaquette is all that the format gives to test the links by.
-func RestsOnPlaquette(r *store.Record) (bool, error) {
-	claims, err := r.Claims()
-	return !r.Checkable() && len(claims.List) > 0 && claims.List[0].Exact, err
-}

@@ -72,6 +72,3 @@ func (o Options) Recognise(file *disk.Contents) (format.Format, error) {
 	return format.Format{}, fmt.Errorf("%s: %w: expected the header of one of the formats %s, found %q; %s",
 		file.Path, errs.ErrNotQIO, strings.Join(names, ", "), head[:min(n, 4)], other)
 }
-
-// Recognise is [Options.Recognise] with no options.
-func Recognise(file *disk.Contents) (format.Format, error) { return Options{}.Recognise(file) }

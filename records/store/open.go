@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
@@ -33,7 +35,15 @@ type Options struct {
 
 // Open opens a file of any known format, or a volume set by its plain name or any
 // of its volumes. A file that is damaged further on still opens: see [File.Damage].
-func Open(path string, options Options) (*File, error) { return OpenIn(disk.Files{}, path, options) }
+func Open(path string, options Options) (*File, error) {
+	return OpenContext(context.Background(), path, options)
+}
+
+// OpenContext is Open that can be cancelled while it unpacks. The path may lead into
+// a tar archive, to a compressed file, or be "-" for standard input.
+func OpenContext(ctx context.Context, path string, options Options) (*File, error) {
+	return OpenIn(archive.New(ctx), path, options)
+}
 
 // OpenIn is Open for a path that names looks up.
 func OpenIn(names disk.Namespace, path string, options Options) (*File, error) {

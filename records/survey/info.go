@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/job"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -26,7 +26,9 @@ type Listing struct {
 	// A writable mount has its own names, and shows a record in the view that it was written in.
 	Entries iter.Seq[ListingEntry]
 	// Job, if not nil, is writing a record that is not yet part of the file.
-	Job *job.Status
+	Job *ingest.JobStatus
+	// WithXML adds the user's metadata, of the file and of each record.
+	WithXML bool
 }
 
 // A ListingEntry is a record under a name and in a view.
@@ -50,6 +52,10 @@ type RecordInfo struct {
 	Lower    []int  `json:"lower,omitempty"`
 	Upper    []int  `json:"upper,omitempty"`
 	Reason   string `json:"reason,omitempty"` // why the record is opaque
+	// StoredChecksum is in hexadecimal, as the format spells it.
+	StoredChecksum string `json:"stored_checksum,omitempty"`
+	// XML is given if the Listing asks for it, and the record has any.
+	XML *string `json:"xml,omitempty"`
 	// Basis is the gamma basis of the payload, if that is known, and BasisReason says how it is or why it is not.
 	Basis       string `json:"basis,omitempty"`
 	BasisReason string `json:"basis_reason,omitempty"`
@@ -149,9 +155,24 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 	if !arrangeAlike(r.Description, entry.View, l.View) {
 		info.View = new(l.spellView(entry.View))
 	}
-	lfn, err := r.LFN()
-	info.LFN = lfn
+	var err error
+	if info.XML, err = l.xml(r.XML); err != nil {
+		return info, err
+	}
+	info.StoredChecksum = r.ChecksumText()
+	info.LFN, err = r.LFN()
 	return info, err
+}
+
+func (l Listing) xml(read func() ([]byte, error)) (*string, error) {
+	if !l.WithXML {
+		return nil, nil
+	}
+	text, err := read()
+	if text == nil {
+		return nil, err
+	}
+	return new(string(text)), err
 }
 
 // arrange fills in what depends on the view.

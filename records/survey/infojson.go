@@ -17,6 +17,14 @@ func (l Listing) WriteJSON(w io.Writer) error {
 	writeMember(out, "container", l.File.Format())
 	writeMember(out, "volumes", len(l.File.Paths()))
 	writeMember(out, "view", l.spellView(l.View))
+	if number, known := l.File.Number(); known {
+		writeMember(out, "number", number)
+	}
+	if text, err := l.xml(l.File.XML); err != nil {
+		return err
+	} else if text != nil {
+		writeMember(out, "xml", text)
+	}
 
 	fmt.Fprint(out, ",\n  \"records\": ")
 	list := jsonList{out: out, depth: 1}

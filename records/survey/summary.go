@@ -1,13 +1,16 @@
 package survey
 
 import (
-	"os"
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -23,31 +26,46 @@ type Summary struct {
 	// Date is the first date that a record states, in its writer's spelling.
 	Date     string    `json:"date,omitempty"`
 	Modified time.Time `json:"modified"` // the latest change to any volume
+	// LFN and Checksum are the first that a record states. The checksum is in hexadecimal, as its format spells it.
+	LFN      string `json:"lfn,omitempty"`
+	Checksum string `json:"checksum,omitempty"`
+
+	stated *int64 // the configuration's number in the header
 }
 
 // Summarise sums up a file.
 func Summarise(f *store.File) (Summary, error) {
-	s := Summary{Format: f.Format(), Extents: f.Extents(), Precision: []int{}, Records: f.NumRecords()}
+	return summarise(archive.New(context.Background()), f)
+}
+
+func summarise(names archive.Names, f *store.File) (s Summary, err error) {
+	s = Summary{stated: f.StatedNumber(), Format: f.Format(), Extents: f.Extents(), Precision: []int{}, Records: f.NumRecords()}
 	for n := range s.Records {
 		r := f.Record(n)
 		word := r.Element.Word()
 		if (word == dtype.Float32 || word == dtype.Float64) && !slices.Contains(s.Precision, 8*word.Size()) {
 			s.Precision = append(s.Precision, 8*word.Size())
 		}
-		if s.Date == "" {
-			s.Date = r.Date
+		s.Date = cmp.Or(s.Date, r.Date)
+		if s.Checksum == "" {
+			s.Checksum = r.ChecksumText()
+		}
+		if _, isGauge := field.LinksOf(r.Description); s.LFN == "" && (n == 0 || isGauge) {
+			if s.LFN, err = r.LFN(); err != nil {
+				return Summary{}, err
+			}
 		}
 	}
 	slices.Sort(s.Precision)
 	for _, path := range f.Paths() {
-		info, err := os.Stat(path)
+		info, err := names.Stat(path)
 		if err != nil {
 			return Summary{}, err
 		}
 		s.Volumes++
-		s.Size += info.Size()
-		if info.ModTime().After(s.Modified) {
-			s.Modified = info.ModTime().UTC()
+		s.Size += info.Size
+		if info.Modified.After(s.Modified) {
+			s.Modified = info.Modified.UTC()
 		}
 	}
 	return s, nil

@@ -2,17 +2,13 @@ package survey
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"os"
+	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/internal/archive"
+	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -21,126 +17,200 @@ type Entry struct {
 	Path string
 	// Skipped marks a file in a directory that is not a lattice file, such as a log.
 	Skipped bool
-	// Err is for a directory that cannot be read or holds no lattice file, and for a ruined file.
+	// Err is for a directory that cannot be read or holds no lattice file, a broken archive and a ruined file.
 	Err error
 }
 
-func (e Entry) open(options store.Options) (*store.File, error) {
-	if e.Err != nil {
-		return nil, e.Err
-	}
-	return store.Open(e.Path, options)
+// An Item is an Entry while its walk is under way.
+type Item struct {
+	Entry
+	// Root is the path that the walk was given: the Entry's own, or a directory above it.
+	Root string
+
+	kind   kind
+	isRoot bool
+	finder
+	set     qio.Set  // if it is one
+	stored  []string // the files that Root's own listing has for it, which is none for a member of an archive under Root
+	size    int64    // of its bytes as they are stored
+	spooled bool     // it takes temporary space
+	start   *string  // of a regular file that is skipped
+	within  string   // for a streamedArchive, the only directory of it that is wanted
 }
 
-// Walk puts the files under each directory in the place of that directory, in
-// natural order: conf.90 comes before conf.100. Other paths stay as they are.
+type kind int
+
+const (
+	present         kind = iota // a file or a set
+	absent                      // one that is not there, though its writer has left a trace
+	auxiliary                   // the temporary file of a writer, or a volume whose set is listed elsewhere
+	subdirectory                // it only leads to other items
+	plainArchive                // it follows its members
+	streamedArchive             // it stands for its members, which are known only once it is unpacked
+)
+
+func (item Item) isArchive() bool { return item.kind == plainArchive || item.kind == streamedArchive }
+
+// isShown reports whether the item is a lattice file, or stands in the place of some.
+func (item Item) isShown() bool { return item.Err != nil || !item.Skipped && !item.isArchive() }
+
+// Open opens the item's file, or returns its Err. Use it and not the path, by which a
+// member of a compressed archive would have to be unpacked again.
+func (item Item) Open(ctx context.Context) (*store.File, error) {
+	if item.Err != nil {
+		return nil, item.Err
+	}
+	return store.OpenIn(item.names.In(ctx), item.Path, item.read)
+}
+
+// Relative returns the item's path within its Root, or its name if it is the Root.
+func (item Item) Relative() string {
+	if relative, err := filepath.Rel(item.Root, item.Path); err == nil && relative != "." {
+		return relative
+	}
+	return filepath.Base(item.Path)
+}
+
+// Walk puts the files under each directory or archive in its place, in natural
+// order: conf.90 comes before conf.100. Other paths stay as they are.
 //
 // A file that is ruined from its first byte cannot be recognised, but its name
 // gives it away. If that differs from a lattice file's only in digits, the
-// entry's error wraps [ErrDamaged].
-func Walk(paths ...string) []Entry {
-	var entries []Entry
+// entry's error wraps ErrDamaged.
+func Walk(paths ...string) (entries []Entry) {
+	w := walker[struct{}]{work: func(context.Context, Item) (_ struct{}) { return }}
+	_ = w.run(context.Background(), paths, func(t *task[struct{}]) error { // nothing cancels it
+		if t.isShown() || t.kind == present {
+			entries = append(entries, t.Entry)
+		}
+		return nil
+	})
+	return entries
+}
+
+// IsDirectory reports whether a path leads to a directory or an archive, on disk or in another archive.
+func IsDirectory(ctx context.Context, path string) bool {
+	root := finder{names: archive.New(ctx)}.rootAt(path)
+	return root.kind == subdirectory || root.isArchive()
+}
+
+// rootAt tells what a path that the user gave leads to. A file is never skipped, and keeps its name.
+func (f finder) rootAt(path string) Item {
+	if archive.IsStandardInput(path) {
+		item := Item{Entry: Entry{Path: path}, finder: f, spooled: true}
+		if peek, _ := f.names.Peek(path); peek.IsArchive { // opening it gives an error again
+			item.kind = streamedArchive
+		}
+		return item
+	}
+	// With a slash at its end, an archive would be read by name, and not in one pass.
+	if trimmed := archive.Join(strings.TrimRight(path, "/"), ""); strings.HasSuffix(path, "/") && trimmed != "" {
+		if item := f.rootAt(trimmed); item.isArchive() {
+			return item
+		}
+	}
+	if info, err := f.names.Stat(path); err == nil && info.Kind == archive.Directory {
+		if packed := f.names.Packed(path); packed != "" {
+			item := f.rootAt(packed)
+			item.within = filepath.Clean(path)
+			return item
+		}
+		return Item{Entry: Entry{Path: path}, finder: f, kind: subdirectory}
+	}
+	item := Item{Entry: Entry{Path: path}, finder: f}
+	if f.names.Packed(path) != "" { // a look at its start would unpack all of it
+		item.spooled = true
+		return item
+	}
+	item, _ = f.classify(path) // opening it gives the error again
+	item.Path, item.Skipped = path, false
+	if item.set.Plain != "" || item.stored == nil { // only opening a set finds all its volumes
+		if file, err := store.OpenIn(f.names, path, f.read); err == nil {
+			item.size = file.PayloadSize()
+			file.Close()
+		}
+	}
+	return item
+}
+
+// A root is one of a walk's paths, and the items that it means.
+type root struct {
+	path  string
+	items []Item
+}
+
+func (f finder) plan(paths []string) (roots []root) {
+	for _, path := range OncePerSet(paths) {
+		top := f.rootAt(path)
+		if top.isRoot = true; top.isArchive() {
+			top.stored = nil
+		}
+		items := f.expand(top)
+		for i := range items {
+			items[i].Root = path
+		}
+		markRuined(len(items), func(i int) *Item { return &items[i] })
+		roots = append(roots, root{path, items})
+	}
+	return roots
+}
+
+// OncePerSet keeps only the first of a set's volumes, since each opens the whole
+// set and a pattern such as set.vol* names them all. A path that is repeated stays.
+func OncePerSet(paths []string) (kept []string) {
+	f, first := finder{names: archive.New(context.Background())}, map[string]string{}
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil || !info.IsDir() {
-			entries = append(entries, Entry{Path: path})
-			continue
+		item := Item{Entry: Entry{Path: path}, finder: f}
+		item.findSet()
+		set := filepath.Clean(item.set.Plain)
+		if first[set] = cmp.Or(first[set], path); item.set.Plain == "" || first[set] == path {
+			kept = append(kept, path)
 		}
-		found := walk(path)
-		markRuined(found)
-		if !slices.ContainsFunc(found, func(e Entry) bool { return !e.Skipped }) {
-			found = append(found, Entry{Path: path, Err: fmt.Errorf("%s: there are no QIO files under it, nor NERSC, MILC or openQCD files", path)})
-		}
-		entries = append(entries, found...)
 	}
-	return entries
+	return kept
 }
 
-func walk(dir string) (entries []Entry) {
-	found, err := Survey(dir)
+// expand returns an item, or all that lies under it: first the files, and then each subdirectory.
+func (f finder) expand(top Item) (items []Item) {
+	if top.kind != subdirectory && top.kind != plainArchive {
+		return []Item{top}
+	}
+	found, err := f.list(top.Path)
 	if err != nil {
-		return []Entry{{Path: dir, Err: err}}
+		top.Err = err
+		return []Item{top}
 	}
-	for _, name := range found.Files {
-		path := filepath.Join(dir, name)
-		entries = append(entries, Entry{Path: path, Skipped: onlyResembles(path)})
+	leadsOn := func(item Item) bool { return item.kind == subdirectory || item.isArchive() }
+	slices.SortFunc(found, func(a, b Item) int {
+		return cmp.Or(compareBools(leadsOn(a), leadsOn(b)), compareNaturally(a.Path, b.Path))
+	})
+	for _, item := range found {
+		items = append(items, f.expand(item)...)
 	}
-	for _, name := range found.Others {
-		entries = append(entries, Entry{Path: filepath.Join(dir, name), Skipped: true})
+	if top.kind == subdirectory {
+		return items
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return compareNaturally(a.Path, b.Path) })
-	slices.SortFunc(found.Subdirectories, compareNaturally)
-	for _, name := range found.Subdirectories {
-		entries = append(entries, walk(filepath.Join(dir, name))...)
+	for i := 0; i < len(items) && !top.isRoot; i++ {
+		items[i].stored = nil
 	}
-	return entries
+	top.Err, top.size = f.names.Ending(top.Path), 0
+	return append(items, top)
 }
 
-// onlyResembles reports whether a file begins like a gauge file and is something else.
-// Grid keeps the states of its random numbers beside its configurations, under NERSC headers.
-func onlyResembles(path string) bool {
-	contents, err := disk.OpenContents(path)
-	if err != nil {
-		return false
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
 	}
-	kind, err := store.Recognise(contents)
-	contents.Close()
-	if err != nil || kind.Name == packing.LIME.String() || kind.Name == packing.DIME.String() { // these would be indexed for nothing
-		return false
-	}
-	file, err := store.Open(path, store.Options{})
-	if err == nil {
-		file.Close()
-	}
-	return errors.Is(err, errs.ErrNotQIO)
+	return 1
 }
 
-var (
-	digitRun = regexp.MustCompile(`[0-9]+`)
-	// A set is listed without the part of its volumes' paths that this matches.
-	volumeMark = regexp.MustCompile(`\.vol[0-9]{4,}$|(^|/)vol[0-9]{4,}/([^/]+)$`)
-)
-
-// digitPattern is the same for paths that differ only in digits.
-func digitPattern(path string) string { return digitRun.ReplaceAllLiteralString(path, "0") }
-
-// markRuined compares whole paths, so run2/conf.110 is like run1/conf.100, but logs/conf.100 is not.
-func markRuined(entries []Entry) {
-	models := map[string]string{}
-	for _, e := range slices.Backward(entries) {
-		if !e.Skipped && e.Err == nil {
-			models[digitPattern(e.Path)] = e.Path
-		}
-	}
-	for i, e := range entries {
-		model := cmp.Or(models[digitPattern(e.Path)], models[digitPattern(volumeMark.ReplaceAllString(e.Path, "$1$2"))])
-		if e.Skipped && model != "" {
-			entries[i] = Entry{Path: e.Path, Err: errs.Damagedf("%s: it is named like the lattice file %s, but %s", e.Path, model, describeStart(e.Path))}
-		}
-	}
-}
-
-// describeStart tells what an unrecognised file holds, which hints at what happened to it.
-func describeStart(path string) string {
-	// Opening a pipe would wait for its writer.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "is not a regular file, or is a link that leads nowhere"
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "cannot be read"
-	}
-	defer file.Close()
-	head := make([]byte, 24)
-	n, _ := file.Read(head) // what cannot be read is not shown
-	switch start := string(head[:n]); {
-	case start == "":
-		return "is empty"
-	case strings.Trim(start, "\x00") == "":
-		return "begins with zeros"
-	default:
-		return fmt.Sprintf("is in no format that qiofs knows: it begins with %q", start)
-	}
+// compareInWalk orders paths as expand does.
+func compareInWalk(a, b string) int {
+	folders := func(path string) []string { return strings.Split(filepath.Dir(path), "/") }
+	return cmp.Or(slices.CompareFunc(folders(a), folders(b), compareNaturally), compareNaturally(a, b))
 }
 
 // compareNaturally orders names as text, but runs of digits by their value.

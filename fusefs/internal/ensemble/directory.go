@@ -32,15 +32,8 @@ type listing struct {
 	removals       int64     // of the ensemble
 }
 
-func modifiedAt(path string) (modified time.Time) {
-	if info, err := os.Stat(path); err == nil {
-		modified = info.ModTime()
-	}
-	return modified
-}
-
 func (d *directory) Stat() (tree.Attributes, error) {
-	return tree.NewAttributes(d.ino, tree.ReadOnlyDirMode, modifiedAt(d.path)), nil
+	return tree.NewAttributes(d.ino, tree.ReadOnlyDirMode, survey.Modified(d.path)), nil
 }
 
 // checkLinks refuses a directory with a link into the mount, since listing it would follow the link.
@@ -62,11 +55,11 @@ func (d *directory) relist() error {
 	if err := d.checkLinks(); err != nil {
 		return err
 	}
-	next := listing{begun: time.Now(), modified: modifiedAt(d.path), removals: e.removals.Load()}
-	found, err := survey.Survey(d.path)
+	next := listing{begun: time.Now(), modified: survey.Modified(d.path), removals: e.removals.Load()}
+	found, err := survey.Survey(d.path, e.options.Read)
 	if isOutOfDescriptors(err) {
 		e.closeIdle(func(*member) bool { return true })
-		found, err = survey.Survey(d.path)
+		found, err = survey.Survey(d.path, e.options.Read)
 	}
 	if err != nil {
 		return err
@@ -119,7 +112,7 @@ func (d *directory) needsRelisting(isListed bool) bool {
 	}
 	// File systems keep coarse times, so a change just after the listing may leave the same one.
 	const tick = 20 * time.Millisecond
-	modified := modifiedAt(d.path)
+	modified := survey.Modified(d.path)
 	hasChanged := !modified.Equal(l.modified) || l.begun.Sub(modified).Abs() < tick
 	if isListed {
 		return hasChanged || l.removals != d.ensemble.removals.Load()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records/report/plain"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A member is one path of an ensemble, while its file is open.
@@ -145,9 +146,13 @@ func (v *version) hasOnlyGrown() bool {
 	return err == nil && stampOf(v.tree.File().Paths()).identity == v.identity
 }
 
+// weight lets only one file at a time keep temporary space, besides those that readers hold.
 func (v *version) weight() int {
 	if v.tree == nil {
 		return 1
+	}
+	if survey.TakesTemporarySpace(v.tree.File()) {
+		return maxWeight
 	}
 	return 1 + v.tree.File().RawCount()/1024 + len(v.tree.File().Paths())/16
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A location is a path in the tree of a member.
@@ -43,9 +44,9 @@ func (e *Ensemble) memberRoot(file string) memberDir {
 
 func (d memberDir) Stat() (a tree.Attributes, err error) {
 	if d.inner == "" && !d.ensemble.single { // listing an ensemble indexes none of its files
-		modified := modifiedAt(d.file)
+		modified := survey.Modified(d.file)
 		if modified.IsZero() { // no file has the plain name of a set
-			modified = modifiedAt(path.Dir(d.file))
+			modified = survey.Modified(path.Dir(d.file))
 		}
 		return tree.NewAttributes(d.ino, tree.ReadOnlyDirMode, modified), nil
 	}

@@ -4,9 +4,8 @@ import (
 	"hash/maphash"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 var seed = maphash.MakeSeed()
@@ -15,20 +14,20 @@ var seed = maphash.MakeSeed()
 // that is closed and opened again then keeps its inode numbers.
 type stamp struct {
 	identity uint64 // of all volumes
-	times    uint64
+	version  uint64
 	size     int64
 }
 
 // stampOf returns the zero stamp if a volume is gone.
 func stampOf(volumes []string) (s stamp) {
 	for _, path := range volumes {
-		var stat unix.Stat_t
-		if unix.Stat(path, &stat) != nil {
+		v, err := survey.VersionAt(path)
+		if err != nil {
 			return stamp{}
 		}
-		s.identity = mix(s.identity, uint64(stat.Dev), stat.Ino) //nolint:unconvert // Dev is narrower on macOS
-		s.times = mix(s.times, uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano()))
-		s.size += stat.Size
+		s.identity = mix(s.identity, maphash.Comparable(seed, v.Identity()), 0)
+		s.version = mix(s.version, maphash.Comparable(seed, v), 0)
+		s.size += v.Size
 	}
 	return s
 }

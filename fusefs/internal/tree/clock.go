@@ -3,11 +3,11 @@ package tree
 import (
 	"fmt"
 	"hash/fnv"
-	"os"
 	"time"
 
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // A clock gives files their modification times.
@@ -58,8 +58,8 @@ func (c *clock) tick() time.Time {
 }
 
 func modifiedAt(file *store.File) time.Time {
-	if info, err := os.Stat(file.Paths()[0]); err == nil {
-		return info.ModTime()
+	if modified := survey.Modified(file.Paths()[0]); !modified.IsZero() {
+		return modified
 	}
 	return time.Now()
 }

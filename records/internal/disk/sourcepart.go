@@ -27,3 +27,8 @@ func (p part) Descriptor() (*os.File, int64) {
 	file, offset := p.Source.Descriptor()
 	return file, offset + p.offset
 }
+
+// Identity is the same for all versions of one file, or of one part of a file.
+func (v Version) Identity() Version {
+	return Version{device: v.device, inode: v.inode, offset: v.offset}
+}

@@ -1,0 +1,44 @@
+package survey
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/qiofs/qiofs/records/internal/archive"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// CheckWritable refuses a path that is an archive, lies in one or is compressed. Its error wraps syscall.EROFS.
+func CheckWritable(path string) error { return archive.CheckWritable(path) }
+
+// isOnDisk reports whether a path, which need not exist, is one of the system's, and not in an archive or a pipe.
+func isOnDisk(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, syscall.ENOTDIR) && !archive.IsStandardInput(path) && !archive.IsInStandardInput(path)
+}
+
+// Modified returns the time of the last change to a file, a directory or a member of an archive. It is zero if there is none.
+func Modified(path string) time.Time {
+	info, _ := archive.New(context.Background()).Stat(path)
+	return info.Modified
+}
+
+// A Version is the identity, size and times of a file.
+type Version = disk.Version
+
+// VersionAt returns the version of a file, or of a member of an archive.
+func VersionAt(path string) (Version, error) { return archive.New(context.Background()).Version(path) }
+
+// TakesTemporarySpace reports whether an open file was unpacked into a temporary file.
+func TakesTemporarySpace(f *store.File) bool {
+	names, path, size := archive.New(context.Background()), f.Paths()[0], f.PayloadSize()
+	if size <= archive.InMemory || names.Packed(path) != "" {
+		return size > archive.InMemory
+	}
+	peek, _ := names.Peek(path) // what is gone was not compressed
+	return peek.IsCompressed
+}
