@@ -45,11 +45,12 @@ func (p *mountPoint) prepare(needed ...string) error {
 	if isStale && p.clearsStale {
 		return host.Detach(p.dir)
 	}
+	unmount := fmt.Sprintf(advice.Unmount.String(), p.dir)
 	switch info, err := os.Stat(p.dir); {
 	case isStale || errors.Is(err, syscall.ENOTCONN):
-		return fmt.Errorf("%s: a stale mount is there, whose server is gone: %v", p.dir, advice.Unmount)
+		return fmt.Errorf("%s: a stale mount is there, whose server is gone: %v", p.dir, unmount)
 	case mounted:
-		return fmt.Errorf("%s: it is already mounted: choose another directory, or %v", p.dir, advice.Unmount)
+		return fmt.Errorf("%s: it is already mounted: choose another directory, or %v", p.dir, unmount)
 	case errors.Is(err, os.ErrNotExist):
 		return p.make(p.dir)
 	case err == nil && !info.IsDir():

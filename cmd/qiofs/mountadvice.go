@@ -3,7 +3,7 @@ package main
 import "github.com/qiofs/qiofs/records/report/advice"
 
 var mountingAdvice = advice.Wording{
-	advice.Unmount:      "run `qiofs unmount` on it",
+	advice.Unmount:      "run `qiofs unmount %s`",
 	advice.Discard:      "add --discard",
 	advice.AllowOther:   "--allow-other",
 	advice.WithoutMount: "`qiofs cat`, `qiofs convert` and `qiofs put` need no mount",

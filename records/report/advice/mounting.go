@@ -2,7 +2,7 @@ package advice
 
 // The ways out when a file is mounted or unmounted.
 const (
-	Unmount      Advice = "unmount it"
+	Unmount      Advice = "unmount %s" // a format, for the directory
 	Discard      Advice = "discard it"
 	AllowOther   Advice = "the option AllowOther"
 	WithoutMount Advice = "files can be read, converted and written with no mount"
