@@ -31,13 +31,9 @@ func handleOf(fh fs.FileHandle) tree.Handle {
 }
 
 func (f *openFile) Read(request context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
-	// A payload has had its verdict at the open. Only a text that is computed makes a read wait.
-	ctx := context.Background()
-	if _, isPayload := f.reader.(tree.Committed); !isPayload {
-		var cancel context.CancelFunc
-		ctx, cancel = whileWanted(request)
-		defer cancel()
-	}
+	// A read may wait long: for a text that is computed, or for fields that are transposed.
+	ctx, cancel := whileWanted(request)
+	defer cancel()
 	parts, done, err := f.reader.Lend(ctx, spare, offset)
 	switch {
 	case err == nil:

@@ -52,7 +52,7 @@ func TestAnyRangeByManyReaders(t *testing.T) {
 						t.Errorf("ReadAt of %d bytes at %d: %d, %v", len(buffer), offset, n, err)
 					}
 					clear(buffer)
-					lent, done, err := stream.Lend(buffer, int64(offset))
+					lent, done, err := stream.Lend(t.Context(), buffer, int64(offset))
 					if err != nil || !bytes.Equal(slices.Concat(lent...), part) {
 						t.Errorf("Lend of %d bytes at %d: %v", len(buffer), offset, err)
 					}
@@ -62,7 +62,7 @@ func TestAnyRangeByManyReaders(t *testing.T) {
 			})
 		}
 		readers.Wait()
-		_, _, err := p.data.NewStream().Lend(make([]byte, 8), -1)
+		_, _, err := p.data.NewStream().Lend(t.Context(), make([]byte, 8), -1)
 		wantError(t, err, ErrInvalid)
 	}
 }

@@ -13,16 +13,28 @@ func (p *Payload) Copy(ctx context.Context, w io.Writer) error {
 	if err := p.Await(report.Counting(ctx, nil)); err != nil {
 		return err
 	}
+	if s := p.shelved(); s != nil {
+		return s.copy(ctx, w, p.Await)
+	}
 	return p.stream(ctx, w, func(block []byte, offset int64) error { return p.read(report.Counting(ctx, nil), block, offset) })
 }
 
 // Draft is Copy in one pass: the verdict comes last. After an error, throw away what was written.
 func (p *Payload) Draft(ctx context.Context, w io.Writer) error {
+	if s := p.shelved(); s != nil {
+		return p.conclude(ctx, s.copy(ctx, w, func(context.Context) error { return nil }))
+	}
 	return p.conclude(ctx, p.stream(ctx, w, p.draft))
 }
 
 // DraftAt is Draft that writes from all cores, in any order.
 func (p *Payload) DraftAt(ctx context.Context, w io.WriterAt) error {
+	if p.isTransposed() && p.arranged.Fields()*p.arranged.Stretch() > tileSize { // a smaller node would take many short writes
+		if _, err := w.WriteAt(p.header, 0); err != nil {
+			return err
+		}
+		return p.conclude(ctx, p.eachNode(func(b band, offset int64) error { return p.transposeTo(ctx, w, offset, b) }))
+	}
 	return p.conclude(ctx, parallel.EachBlock(ctx, p.size, func(block []byte, offset int64) error {
 		if err := p.draft(block, offset); err != nil {
 			return err
@@ -35,6 +47,10 @@ func (p *Payload) DraftAt(ctx context.Context, w io.WriterAt) error {
 
 // DraftInto is DraftAt for memory of the payload's size.
 func (p *Payload) DraftInto(ctx context.Context, dst []byte) error {
+	if p.isTransposed() {
+		copy(dst, p.header)
+		return p.conclude(ctx, p.eachNode(func(b band, offset int64) error { return p.transposeInto(ctx, dst[offset:], b) }))
+	}
 	return p.conclude(ctx, parallel.Each(ctx, parallel.BlockCount(p.size), func(n int64) error {
 		offset, length := n*parallel.BlockSize, parallel.BlockLength(n, p.size)
 		defer report.Advance(ctx, length)

@@ -23,6 +23,8 @@ var lookaheadSlots = make(chan struct{}, maxLookahead)
 // without a copy.
 type Stream struct {
 	payload *Payload
+	shelved *shelved      // if not nil, it serves every read
+	turn    chan struct{} // held by the one read that uses it
 
 	mu      sync.Mutex
 	next    int64    // where a sequential read would start; -1 before the first
@@ -41,13 +43,18 @@ type block struct {
 }
 
 // NewStream returns a Stream, which must be closed.
-func (p *Payload) NewStream() *Stream { return &Stream{payload: p, next: -1} }
+func (p *Payload) NewStream() *Stream {
+	return &Stream{payload: p, shelved: p.shelved(), turn: make(chan struct{}, 1), next: -1}
+}
 
 // Lend returns up to len(spare) bytes from offset on, in one or more parts,
 // with the same checks as ReadAt. They are valid until done is called, and may lie in spare.
-func (s *Stream) Lend(spare []byte, offset int64) (parts [][]byte, done func(), err error) {
+func (s *Stream) Lend(ctx context.Context, spare []byte, offset int64) (parts [][]byte, done func(), err error) {
 	p := s.payload
 	length := max(0, min(int64(len(spare)), p.size-offset))
+	if s.shelved != nil && offset >= 0 {
+		return [][]byte{spare[:length]}, func() {}, s.readShelved(ctx, spare[:length], offset)
+	}
 	blocks := s.borrow(offset, length)
 	if blocks == nil {
 		_, err := p.ReadAt(spare[:length], offset)
@@ -67,6 +74,16 @@ func (s *Stream) Lend(spare []byte, offset int64) (parts [][]byte, done func(), 
 		return nil, func() {}, err
 	}
 	return parts, done, nil
+}
+
+func (s *Stream) readShelved(ctx context.Context, dst []byte, offset int64) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		return s.shelved.read(ctx, dst, offset)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // borrow returns the blocks of a range, or nil if it is better read directly.
@@ -165,4 +182,11 @@ func (s *Stream) drop(b *block) {
 }
 
 // Close gives up the blocks that were translated ahead.
-func (s *Stream) Close() { s.borrow(-parallel.BlockSize, 0) }
+func (s *Stream) Close() {
+	s.borrow(-parallel.BlockSize, 0)
+	if s.shelved != nil {
+		s.turn <- struct{}{}
+		s.shelved.close()
+		<-s.turn
+	}
+}

@@ -135,7 +135,7 @@ func (r *payloadReader) Lend(ctx context.Context, spare []byte, offset int64) ([
 	if err := r.Await(ctx); err != nil {
 		return nil, func() {}, err
 	}
-	parts, done, err := r.stream.Lend(spare, offset)
+	parts, done, err := r.stream.Lend(ctx, spare, offset)
 	return parts, done, r.errors.report(err)
 }
 
