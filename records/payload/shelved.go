@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/report"
@@ -25,7 +26,8 @@ type shelved struct {
 	*Payload
 	inMemory bool // the stored record is
 	shelf    shelf
-	from, to int64 // the bytes of arranged that the shelf holds
+	from, to int64          // the bytes of arranged that the shelf holds
+	loans    sync.WaitGroup // that may point into it
 	// missed counts the bytes that were read past the shelf. A reader who wants
 	// little is not made to wait for a transposition, which begins after patience of them.
 	missed, patience int64
@@ -112,6 +114,7 @@ func (s *shelved) restock(ctx context.Context, at int64, isNext bool) error {
 	if size := b.fields * stretch; !isNext || s.to+size-s.from > s.shelf.size() {
 		s.from, s.to = first*stretch, first*stretch
 	}
+	s.loans.Wait()
 	if err := s.shelf.stock(ctx, s.Payload, b, s.to-s.from); err != nil {
 		return err
 	}
@@ -120,6 +123,7 @@ func (s *shelved) restock(ctx context.Context, at int64, isNext bool) error {
 }
 
 func (s *shelved) close() {
+	s.loans.Wait()
 	if s.shelf != nil {
 		s.shelf.close()
 	}
@@ -148,14 +152,22 @@ func (s *shelved) copy(ctx context.Context, w io.Writer, approve func(context.Co
 	return nil
 }
 
-// read is Payload.read through the shelf.
-func (s *shelved) read(ctx context.Context, dst []byte, offset int64) error {
-	for done := 0; done < len(dst); {
-		data, err := s.lend(ctx, dst[done:], offset+int64(done))
+// borrow is Stream.Lend through the shelf, for a range that all exists.
+func (s *shelved) borrow(ctx context.Context, spare []byte, offset int64) (_ []byte, done func(), err error) {
+	for n := 0; n < len(spare); {
+		data, err := s.lend(ctx, spare[n:], offset+int64(n))
 		if err != nil {
-			return err
+			return nil, func() {}, err
 		}
-		done += copy(dst[done:], data)
+		if len(data) == len(spare) {
+			spare = data
+			break
+		}
+		n += copy(spare[n:], data)
 	}
-	return s.Await(ctx)
+	if err := s.Await(ctx); err != nil {
+		return nil, func() {}, err
+	}
+	s.loans.Add(1)
+	return spare, sync.OnceFunc(s.loans.Done), nil
 }

@@ -53,7 +53,7 @@ func (s *Stream) Lend(ctx context.Context, spare []byte, offset int64) (parts []
 	p := s.payload
 	length := max(0, min(int64(len(spare)), p.size-offset))
 	if s.shelved != nil && offset >= 0 {
-		return [][]byte{spare[:length]}, func() {}, s.readShelved(ctx, spare[:length], offset)
+		return s.lendShelved(ctx, spare[:length], offset)
 	}
 	blocks := s.borrow(offset, length)
 	if blocks == nil {
@@ -76,13 +76,14 @@ func (s *Stream) Lend(ctx context.Context, spare []byte, offset int64) (parts []
 	return parts, done, nil
 }
 
-func (s *Stream) readShelved(ctx context.Context, dst []byte, offset int64) error {
+func (s *Stream) lendShelved(ctx context.Context, spare []byte, offset int64) (parts [][]byte, done func(), err error) {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
-		return s.shelved.read(ctx, dst, offset)
+		data, done, err := s.shelved.borrow(ctx, spare, offset)
+		return [][]byte{data}, done, err
 	case <-ctx.Done():
-		return context.Cause(ctx)
+		return nil, func() {}, context.Cause(ctx)
 	}
 }
 

@@ -82,12 +82,13 @@ func TestAShelfServesReadsInAnyOrder(t *testing.T) {
 			if n%15 == 14 || offset == p.Size() {
 				offset = random.Int64N(p.Size())
 			}
-			got := make([]byte, min(1+random.Int64N(400_000), p.Size()-offset))
-			f.check(s.read(t.Context(), got, offset))
+			got, done, err := s.borrow(t.Context(), make([]byte, min(1+random.Int64N(400_000), p.Size()-offset)), offset)
+			f.check(err)
 			if !bytes.Equal(got, want[offset:][:len(got)]) {
 				t.Fatalf("%s: read %d, at %d, differs", name, n, offset)
 			}
 			offset += int64(len(got))
+			done()
 		}
 		if used := s.shelf != nil; used == (name == "in one that breaks") {
 			t.Errorf("%s: the shelf's use is %v", name, used)
