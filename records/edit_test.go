@@ -186,7 +186,7 @@ func testReshaping(e *editing) {
 	g := noisyGroup(1, e.original.Extents(), Description{Kind: Global, Element: dtype.Float64, Shape: []int{7}})
 	err := e.Replace(0, g)
 	if e.original.Extents() == nil {
-		wantError(e, err, ErrInvalid, "--dims")
+		wantError(e, err, ErrInvalid, "extents")
 		return
 	}
 	check(e, err)
@@ -205,7 +205,7 @@ func testRemoving(e *editing) {
 func testAppending(e *editing) {
 	before := must(os.ReadFile(e.path))
 	if e.original.Extents() == nil {
-		wantError(e, e.Append(laterGroup), ErrInvalid, "--dims")
+		wantError(e, e.Append(laterGroup), ErrInvalid, "extents")
 		e.wantChanged()
 		return
 	}

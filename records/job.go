@@ -15,20 +15,33 @@ type Job struct {
 	Path string
 	// Name is the same in all the processes, and new for each record of the file.
 	Name string
-	// NoVerify seals the record without first reading it back.
+	// NoVerify seals the nodes' parts without checking them against their sums.
 	NoVerify bool
+	// MixLaunches seals parts together although different launches or batch jobs wrote them.
+	MixLaunches bool
 	PutOptions
 }
 
 // Put writes one node's sites. The input's View has the grid. When Put returns
 // nil they are on disk, and it reports whether the record is sealed too.
+//
+// Only the parts of one launch are sealed together: one mpirun or srun if that
+// started a process for each node, and otherwise one batch job or job array.
 func (j Job) Put(ctx context.Context, node int, in Input) (sealed bool, err error) {
-	return ingest.Job(j).Put(ctx, node, in.inner())
+	place := ingest.Node{Number: node}
+	if self, err := launch.Self(); err == nil && self.Fits(int(in.View.Grid.Volume())) == nil && in.View.Grid != nil {
+		place.Launcher = &self
+	}
+	outcome, err := ingest.Job(j).Put(ctx, place, in.inner())
+	return outcome.Sealed, err
 }
 
 // Finish seals the record, or says in its error what is missing. It is needed
 // only if the process that should have sealed it died, and is not run again.
-func (j Job) Finish(ctx context.Context) error { return ingest.Job(j).Finish(ctx) }
+func (j Job) Finish(ctx context.Context) error {
+	_, err := ingest.Job(j).Finish(ctx)
+	return err
+}
 
 // Abort gives the job up, and leaves the file's records as they were.
 func (j Job) Abort(ctx context.Context) error { return ingest.Job(j).Abort(ctx) }

@@ -69,7 +69,7 @@ func TestDamageIsNeverCut(t *testing.T) {
 			data := slices.Concat(sound, tail)
 			path := save(t, tempPath(t), data)
 			_, err := OpenWriter(path, WriteOptions{Mode: Append})
-			wantError(t, err, ErrDamaged, "--salvage")
+			wantError(t, err, ErrDamaged, "salvage")
 			wantPayload(t, open(t, path, Options{}).all()[0], storedView, groups[0].Data)
 			if !bytes.Equal(must(os.ReadFile(path)), data) {
 				t.Errorf("%s: the file changed", name)

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/edsrzf/mmap-go"
-
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
@@ -24,7 +22,7 @@ type OpenRecord[T Number] struct {
 	layout  *lattice.Layout
 	shown   field.Source // the sites as the nodes give them
 	staging *os.File
-	mapped  mmap.MMap // nil where the file cannot be mapped
+	mapped  *disk.Mapped
 
 	mu     sync.Mutex
 	shares map[int]lattice.Checksum // of the nodes that have closed; nil at the end
@@ -68,9 +66,9 @@ func (r *OpenRecord[T]) stage(shown field.Description) (err error) {
 	if err := r.staging.Truncate(shown.Size()); err != nil {
 		return err
 	}
-	r.mapped, _ = mmap.Map(r.staging, mmap.RDONLY, 0) // failing that, it is read
-	r.group.Data, r.group.From = r.mapped, r.staging
-	r.shown, err = field.SourceOver(shown, r.group.View, r.group.Storage)
+	r.mapped = disk.Map(r.staging, 0, shown.Size())
+	r.group.Data, r.group.From = r.mapped.Bytes(), r.staging
+	r.shown, err = field.SourceOver(shown, r.group.View, r.mapped.Storage)
 	return err
 }
 
@@ -110,7 +108,7 @@ func (r *OpenRecord[T]) Discard() {
 	defer r.mu.Unlock()
 	r.shares = nil
 	if r.mapped != nil {
-		_ = r.mapped.Unmap() // it fails only for a range that is not mapped
+		r.mapped.Close()
 	}
 	r.staging.Close()
 }

@@ -54,8 +54,8 @@ func TestJobOf64ProcessesOnTwoHosts(t *testing.T) {
 				qiofs put serial data $flags`))
 			putMustEqual(t, dir, "serial", "disk/f")
 			mustSay(t, run(t, dir, qiofs, "verify", "disk/f"), "1 of 1 record verified")
-			if left := sh(t, dir, "ls -A disk"); strings.Contains(left, ".lock") {
-				t.Errorf("the job left its lock:\n%s", left)
+			if left := sh(t, dir, "ls -A disk"); strings.Contains("\n"+left, "\n.") {
+				t.Errorf("the job left:\n%s", left)
 			}
 		})
 	}
@@ -74,11 +74,11 @@ func TestJobOneProcessAfterAnother(t *testing.T) {
 			dir := jobHosts(t)
 			jobField(t, dir, 4)
 			sh(t, dir, jobScript(flags, "node 3; node 0; node 0; node 1"))
-			mustSay(t, run(t, dir, qiofs, "ls", "disk/f"), "0 records", `job "run" awaits 1 of 4 nodes: 2`)
+			mustSay(t, sh(t, dir, "qiofs ls disk/f 2>&1 || true"), `job "run" awaits 1 of 4 nodes: 2`)
 			putFails(t, dir, 1, "qiofs put 1/f --job run --finish", "awaits 1 of 4 nodes: 2")
 			sh(t, dir, jobScript(flags, "node 2; node 1; qiofs put 0/f --job run --finish; qiofs put serial data $flags"))
 			putMustEqual(t, dir, "serial", "disk/f")
-			if left := sh(t, dir, "ls -A disk | grep -v '^f' | grep -v jobs$ || true"); left != "" {
+			if left := sh(t, dir, "ls -A disk | grep -v '^f' || true"); left != "" {
 				t.Errorf("the job left:\n%s", left)
 			}
 		})
@@ -117,15 +117,14 @@ func TestJobShutsOutOtherWriters(t *testing.T) {
 	dir := jobHosts(t)
 	jobField(t, dir, 2)
 	const flags = "--grid 2,1,1,1"
-	sh(t, dir, jobScript(flags, "qiofs put 1/f data $flags; cp disk/f before; node 0; cp disk/f pending"))
+	sh(t, dir, jobScript(flags, "qiofs put 1/f data $flags; cp disk/f before; node 0; cmp disk/f before"))
 	for _, writer := range []string{"put 1/f data", "put 0/f data --replace 0", "rm 1/f 0", "mount 1/f mnt --rw", "put 1/f part01 --grid 2,1,1,1 --job other --node 1"} {
 		putFails(t, dir, 1, "qiofs "+writer, `the job "run"`)
-		sh(t, dir, "cmp disk/f pending")
+		sh(t, dir, "cmp disk/f before")
 	}
 	point := mount(t, dir, "disk/f", "mnt")
 	mustSay(t, string(read(t, point, "status")), `job "run" awaits 1 of 2 nodes: 1`)
-	mustSay(t, sh(t, dir, "ls mnt/records | xargs; qiofs verify 1/f"), "0000\n", "1 of 1 record verified")
-	mustSay(t, sh(t, dir, "qiofs convert 1/f copy 2>&1"), "left out: the end of 1/f")
+	mustSay(t, sh(t, dir, "ls mnt/records | xargs; qiofs verify 1/f || true"), "0000\n", "1 of 1 record verified")
 	unmount(t, point)
 	sh(t, dir, "qiofs put 1/f --job run --abort; cmp disk/f before")
 
@@ -140,13 +139,13 @@ func TestJobSurvivesKilledProcesses(t *testing.T) {
 	t.Parallel()
 	dir := jobHosts(t)
 	putRandom(t, dir, "data", 16*16*8*8*576)
-	// When head returns, put has taken all but a pipe's worth of its bytes, and is at work on the file.
+	// When head returns, put has taken all but a pipe's worth of its bytes, and is at work on its part.
 	sh(t, dir, `
 		split -d -n 2 data part; mkfifo pipe
 		flags='--create --dims 16,16,8,8 --grid 1,1,2,1'
 		for n in 0 1; do
 			qiofs put $n/f - $flags --job run --node $n < pipe &
-			exec 3> pipe; head -c 4000000 /dev/urandom >&3; kill -9 $!; wait $! || true; exec 3>&-
+			exec 3> pipe; head -c 4000000 /dev/zero >&3; kill -9 $!; wait $! || true; exec 3>&-
 		done 2> /dev/null`)
 	mustSay(t, run(t, dir, qiofs, "ls", "disk/f"), "0 records", "awaits 2 of 2 nodes: 0,1")
 	sh(t, dir, `

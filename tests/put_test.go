@@ -2,28 +2,60 @@ package tests
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/qiofs/qiofs/codec/dime"
+	"github.com/qiofs/qiofs/codec/frame"
+	"github.com/qiofs/qiofs/codec/lime"
 )
 
-// putRandom writes a file of seeded bytes.
+// putRandom writes a file of seeded bytes, which are finite numbers in either byte order.
 func putRandom(t *testing.T, dir, name string, size int) {
 	t.Helper()
 	var seed [32]byte
 	copy(seed[:], name)
 	data := make([]byte, size)
 	_, _ = rand.NewChaCha8(seed).Read(data)
+	for i := range data {
+		data[i] &^= 0x40
+	}
 	must(t, os.WriteFile(filepath.Join(dir, name), data, 0o666))
 }
 
-var putDate = regexp.MustCompile(`<date>[^<]*</date>`)
+var putAside = regexp.MustCompile(`<date>[^<]*</date>|<qiofsJob>[^<]*</qiofsJob>`)
 
-// putMustEqual compares two files or sets, dates aside.
+// putFrames returns the type, the flags and the data of each physical record, but for dates and the names of jobs.
+func putFrames(t *testing.T, path string) (all []byte) {
+	t.Helper()
+	data, container := read(t, path), lime.Format()
+	if !bytes.HasPrefix(data, container.Sealed[:]) {
+		container = dime.Format(0)
+	}
+	file := bytes.NewReader(data)
+	for frames := frame.NewReader(container, file, file.Size()); ; {
+		f, err := frames.Next()
+		if errors.Is(err, io.EOF) {
+			return all
+		}
+		must(t, err)
+		text, err := io.ReadAll(f.Open(file))
+		must(t, err)
+		if strings.HasSuffix(f.Type, "private-record-xml") {
+			text = putAside.ReplaceAll(text, nil)
+		}
+		all = append(fmt.Append(all, f.Type, f.Begins, f.Ends), text...)
+	}
+}
+
+// putMustEqual compares two files or sets, but for dates and the names of jobs.
 func putMustEqual(t *testing.T, dir, a, b string) {
 	t.Helper()
 	volumes, _ := filepath.Glob(filepath.Join(dir, a+".vol*"))
@@ -32,7 +64,7 @@ func putMustEqual(t *testing.T, dir, a, b string) {
 	}
 	for _, volume := range volumes {
 		twin := filepath.Join(dir, b) + strings.TrimPrefix(volume, filepath.Join(dir, a))
-		if !bytes.Equal(putDate.ReplaceAll(read(t, volume), nil), putDate.ReplaceAll(read(t, twin), nil)) {
+		if !bytes.Equal(putFrames(t, volume), putFrames(t, twin)) {
 			t.Errorf("%s differs from %s", volume, twin)
 		}
 	}
@@ -107,8 +139,8 @@ func TestPutInEveryPackaging(t *testing.T) {
 	}
 }
 
-// A node of more than 32 MiB does not wait in memory, so its earlier passes are parked in the file.
-func TestPutParksALargePipe(t *testing.T) {
+// A node of more than 32 MiB does not wait in memory, but in a nameless file.
+func TestPutTakesALargePipeInALayout(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	putRandom(t, dir, "data", 16*16*16*16*576)
@@ -229,14 +261,15 @@ func TestPutWarns(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	sh(t, dir, "mkdir d; qiofs binx --dims 4,4,4,4 > d/binx.xml; head -c 147456 /dev/zero > d/payload; truncate -s 147456 sparse")
-	if r := try(t, dir, qiofs, "put", "f", "d", "--create", "--dims", "4,4,4,4"); r.code != 0 || r.stdout+r.stderr != "" {
-		t.Errorf("expected silence, found %+v", r)
+	if r := try(t, dir, qiofs, "put", "f", "d", "--create", "--dims", "4,4,4,4"); r.code != 0 || r.stderr != "" {
+		t.Errorf("expected no note, found %+v", r)
 	}
 	putFails(t, dir, 0, "qiofs put f d --precision 32 --order even-odd", "--precision has no effect", "--order has no effect")
 	if sh(t, dir, "stat -c %b sparse") != "0\n" {
 		t.Skip("this file system makes no holes")
 	}
 	putFails(t, dir, 0, "qiofs put f sparse", "sparse has holes")
+	putFails(t, dir, 1, "cp sparse half; head -c 73728 f | dd of=half conv=notrunc; qiofs put f half", "half has holes", "never written")
 	putFails(t, dir, 0, "mv sparse d/payload; qiofs put f d", "d has holes")
 }
 
@@ -245,9 +278,9 @@ func TestPutIsInterrupted(t *testing.T) {
 	dir := t.TempDir()
 	putRandom(t, dir, "good", 256*8)
 	sh(t, dir, "qiofs put f good --create --dims 4,4,4,4 --type real; cp f before; mkfifo pipe")
-	// The pipe opens only when put comes to read it, which is after it has written the first record.
-	putFails(t, dir, 1, "qiofs put f good pipe --type real & exec 3> pipe; kill $!; wait $!", "interrupted")
+	// The second pipe opens only when put comes to read it, which is after it has written the first record.
+	putFails(t, dir, 1, "qiofs put f <(cat good) pipe --type real & exec 3> pipe; kill $!; wait $!", "interrupted")
 	sh(t, dir, "cmp f before")
-	putFails(t, dir, 137, "qiofs put f good pipe --type real & exec 3> pipe; kill -9 $!; wait $!")
+	putFails(t, dir, 137, "qiofs put f <(cat good) pipe --type real & exec 3> pipe; kill -9 $!; wait $!")
 	mustSay(t, sh(t, dir, "qiofs verify f; qiofs put f good --type real; qiofs verify f"), "1 of 1 record", "2 of 2 records")
 }

@@ -4,39 +4,50 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
 
 func putCommand() *cli.Command {
 	return &cli.Command{
 		Name: "put", Usage: "add records with no mount, from one process or from many hosts", ArgsUsage: "FILE SOURCE...",
-		UsageText: usage("put [options] FILE SOURCE...", "put new.scidac links.npy mine/ --create --dims 4,4,4,8",
+		UsageText: usage("put [options] FILE SOURCE...", "put new.ildg links.npy --create",
 			"put out.scidac - --type gauge --layout quda --grid 2,2,2,4 --job run7 --node auto", "put out.scidac --job run7 --finish"),
-		Description: "A SOURCE is a record's folder, an .npy file, or bare bytes: a file, or - for standard input. " +
+		Description: "A SOURCE is a record's folder, an .npy array or bare bytes; - is standard input. " +
 			"Bare bytes are described as for `qiofs binx`, or by --binx. All the records are stored together or not at all. " +
+			"A gauge field's plaquette is printed, and links that are not finite are refused. " +
 			"With --job, each process writes the sites of one node, and the last to finish seals the record.",
 		Flags: slices.Concat([]cli.Flag{
-			&cli.BoolFlag{Name: "create", Usage: "make FILE, which needs --dims"},
-			&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first"},
+			&cli.BoolFlag{Name: "create", Usage: "make FILE, which must not exist"},
+			&cli.BoolFlag{Name: "append", Usage: "make FILE if it does not exist"},
+			&cli.BoolFlag{Name: "overwrite", Usage: "make FILE anew; an old one stays until the new one is whole"},
+			&cli.StringFlag{Name: "dims", DefaultText: "the file's, or an array's", Usage: "`EXTENTS` of the lattice, x first"},
 			&cli.StringFlag{Name: "xml", TakesFile: true, Usage: "take each record's metadata from `FILE`"},
 			&cli.StringFlag{Name: "file-xml", TakesFile: true, Usage: "take a new file's metadata from `FILE`"},
 			&cli.StringFlag{Name: "replace", Usage: "put the one SOURCE in the place of record `N`"},
+			&cli.StringFlag{Name: "plaquette", Usage: "refuse a gauge field whose plaquette differs from `X` by more than 1e-6"},
+			&cli.BoolFlag{Name: "no-verify", Usage: "store links without looking at them, and a job's parts without testing their sums"},
+		}, grouped("Bare bytes", append(siteFlags(),
 			&cli.StringFlag{Name: "binx", TakesFile: true, Usage: "bare bytes are as the BinX in `FILE` describes them"},
-		}, siteFlags(), viewFlags(), []cli.Flag{containerFlag()}, packagingFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "`FORMAT` of a new file: single, or multifile or partfile with a volume for each node of --grid"},
+		)...), viewFlags(), grouped(groupPackaging, containerFlag(),
+			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "`FORMAT` of a new file, where a set has a volume for each node of --grid: single, multifile or partfile"},
+		), packagingFlags(), grouped("Jobs",
 			&cli.StringFlag{Name: "job", Usage: "write one record together with the other processes of the job `NAME`"},
 			nodeFlag("this process writes node `N` of the grid; auto takes it from mpirun or srun"),
 			&cli.BoolFlag{Name: "finish", Usage: "seal the job's record, or say what is missing"},
 			&cli.BoolFlag{Name: "abort", Usage: "give the job up"},
-			&cli.BoolFlag{Name: "no-verify", Usage: "seal the job's record without reading it back"},
-		}),
+			&cli.BoolFlag{Name: "mix-launches", Usage: "seal the job although different launches or batch jobs wrote its parts"},
+		)),
 		Action: runPut,
 	}
 }
@@ -47,40 +58,50 @@ func runPut(c *cli.Context) error {
 	}
 	flags := readFlagsOf(c, 2, -1)
 	flags.checkPutMode()
-	options, node, replaced := flags.putOptions(), flags.node(), flags.replaced()
+	options, node, replaced := flags.putOptions(), ingest.Node{Number: flags.node()}, flags.replaced()
+	if flags.nodeIsAuto() {
+		node.Launcher = new(flags.launched())
+	}
 	inputs := flags.inputs()
 	if flags.err != nil {
 		return flags.err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	path, finish := c.Args().First(), func() {}
-	options.Progress = func(total int64) (advance func(int64)) {
-		advance, finish = startProgress(filepath.Base(path), total)
-		return advance
-	}
+	path := c.Args().First()
+	var done ingest.Outcome
 	var err error
 	switch {
 	case c.IsSet("job"):
-		_, err = jobOf(c, options).Put(ctx, node, inputs[0])
+		done, err = jobOf(c, options).Put(ctx, node, inputs[0])
 	case c.IsSet("replace"):
-		err = ingest.PutInstead(ctx, path, replaced, options, inputs[0])
+		done.Plaquettes, err = ingest.PutInstead(ctx, path, replaced, options, inputs[0])
 	default:
-		err = ingest.Put(ctx, path, options, inputs...)
+		done.Plaquettes, err = ingest.Put(ctx, path, options, inputs...)
 	}
-	finish()
-	if c.IsSet("job") && errors.Is(err, context.Canceled) {
-		return fmt.Errorf("%s: interrupted: run node %d of the job again", path, node)
+	printPlaquettes(path, done.Plaquettes, len(inputs) > 1)
+	switch {
+	case errors.Is(err, ingest.ErrNoExtents):
+		return usagef(c, "%v", err)
+	case c.IsSet("job") && errors.Is(err, context.Canceled):
+		return fmt.Errorf("%s: interrupted: run node %d of the job again", path, node.Number)
 	}
 	return explainInterruption(err, path)
 }
 
-func jobOf(c *cli.Context, options ingest.PutOptions) ingest.Job {
-	options.Warn = warn
-	return ingest.Job{Path: c.Args().First(), Name: c.String("job"), NoVerify: c.Bool("no-verify"), PutOptions: options}
+func printPlaquettes(path string, plaquettes []ingest.Plaquette, amongSeveral bool) {
+	for _, p := range plaquettes {
+		line := fmt.Sprintf("%s: plaquette %.10g", path, p.Value)
+		if amongSeveral {
+			line += ", from " + p.Input
+		}
+		fmt.Println(plain.Line(line))
+	}
 }
 
-func warn(warning string) { notef("%s", warning) }
+func jobOf(c *cli.Context, options ingest.PutOptions) ingest.Job {
+	return ingest.Job{Path: c.Args().First(), Name: c.String("job"), NoVerify: c.Bool("no-verify"), MixLaunches: c.Bool("mix-launches"), PutOptions: options}
+}
 
 // endJob lets the job's own options stand, so that the same command can be given once more with --finish.
 func endJob(c *cli.Context) error {
@@ -92,19 +113,31 @@ func endJob(c *cli.Context) error {
 	case c.String("job") == "":
 		return usagef(c, "name the job with --job; `qiofs ls` shows it")
 	}
-	used := []string{"job", "finish", "abort", "no-verify"}
+	flags := readFlagsOf(c, 1, 1)
+	options := ingest.PutOptions{Plaquette: flags.plaquette(), Unguarded: c.Bool("no-verify")}
+	if flags.err != nil {
+		return flags.err
+	}
+	used := []string{"job", "finish", "abort", "no-verify", "mix-launches", "plaquette"}
 	noteUnused(c, "the job has its own", slices.DeleteFunc(c.LocalFlagNames(), func(name string) bool { return slices.Contains(used, name) })...)
 	ctx, stop := interruptible()
 	defer stop()
 	if c.Bool("abort") {
-		return jobOf(c, ingest.PutOptions{}).Abort(ctx)
+		return jobOf(c, options).Abort(ctx)
 	}
-	return jobOf(c, ingest.PutOptions{}).Finish(ctx)
+	done, err := jobOf(c, options).Finish(ctx)
+	printPlaquettes(c.Args().First(), done.Plaquettes, false)
+	return explainInterruption(err, c.Args().First())
+}
+
+// makingFlags returns those that are given of the flags that may make the file.
+func (r *flagReader) makingFlags() []string {
+	return slices.DeleteFunc([]string{"create", "append", "overwrite"}, func(name string) bool { return !r.c.Bool(name) })
 }
 
 // checkPutMode refuses flags that belong to another way of using put.
 func (r *flagReader) checkPutMode() {
-	c := r.c
+	c, making := r.c, r.makingFlags()
 	switch inJob := c.IsSet("job"); {
 	case c.Args().First() == "-":
 		r.fail("FILE comes first, and cannot be standard output")
@@ -116,31 +149,65 @@ func (r *flagReader) checkPutMode() {
 		r.fail("a job can only append: leave out --replace, and use `qiofs rm` afterwards")
 	case !inJob && c.IsSet("node"):
 		r.fail("--node needs --job, which names the record that the nodes write together")
+	case !inJob && c.IsSet("mix-launches"):
+		r.fail("--mix-launches needs --job")
 	case (inJob || c.IsSet("replace")) && c.NArg() > 2:
 		r.fail("--job and --replace write one record, but %d sources are given", c.NArg()-1)
-	case c.Bool("create") && !c.IsSet("dims"):
-		r.fail("--create needs the lattice's extents, as in --dims 4,4,4,8")
-	case c.Bool("create") && c.IsSet("replace"):
-		r.fail("a new file has no record to replace: give --create or --replace")
-	case !c.Bool("create") && c.IsSet("file-xml"):
+	case c.Bool("append") && len(making) > 1:
+		r.fail("give only one of --create, --append and --overwrite")
+	case len(making) > 0 && c.IsSet("replace"):
+		r.fail("a new file has no record to replace: give --%s or --replace", making[0])
+	case len(making) == 0 && c.IsSet("file-xml"):
 		r.fail("--file-xml needs --create")
-	case !inJob:
-		noteUnused(c, "only a job reads its record back", "no-verify")
 	}
 }
 
 func (r *flagReader) putOptions() ingest.PutOptions {
-	p := r.packaging()
-	if err := p.Validate(); err != nil && r.c.Bool("create") {
-		r.fail("%v", err)
-	}
-	// The library refuses other choices that the file does not match, but cannot tell a default from none.
-	for name, isDefault := range map[string]bool{"container": p.Container == packing.LIME, "volumes": p.Volumes == packing.SingleFile, "file-order": !p.Native} {
-		if isDefault && !r.c.Bool("create") {
-			noteUnused(r.c, "a file keeps its packaging", name)
+	c, p := r.c, r.packaging()
+	if len(r.makingFlags()) > 0 {
+		r.followEnding(&p)
+		if err := p.Validate(); err != nil {
+			r.fail("%v", err)
+		}
+	} else {
+		// The library refuses other choices that the file does not match, but cannot tell a default from none.
+		for name, isDefault := range map[string]bool{"container": p.Container == packing.LIME, "volumes": p.Volumes == packing.SingleFile, "file-order": !p.Native} {
+			if isDefault {
+				noteUnused(c, "a file keeps its packaging", name)
+			}
 		}
 	}
-	return ingest.PutOptions{Create: r.c.Bool("create"), Extents: r.extents("dims"), FileXML: r.text("file-xml"), Packaging: p, Warn: warn}
+	return ingest.PutOptions{
+		Create: c.Bool("create"), Append: c.Bool("append"), Overwrite: c.Bool("overwrite"), Extents: r.extents("dims"),
+		FileXML: r.text("file-xml"), Packaging: p, Plaquette: r.plaquette(), Unguarded: c.Bool("no-verify"),
+	}
+}
+
+// foreignEndings promise a format that put does not write.
+var foreignEndings = []string{".nersc", ".milc", ".openqcd", ".h5", ".hdf5", ".hdf", ".npy", ".npz", ".gz", ".zst", ".xz", ".bz2", ".tar", ".zip"}
+
+// followEnding gives a new file the format that its name promises, unless --container says otherwise.
+func (r *flagReader) followEnding(p *packing.Packaging) {
+	switch ending := strings.ToLower(filepath.Ext(r.c.Args().First())); {
+	case ending == ".ildg" && p.Container == packing.LIME:
+		p.ILDG = true
+	case r.c.IsSet("container"):
+	case ending == ".dime" && !p.WantsILDG():
+		p.Container = packing.DIME
+	case slices.Contains(foreignEndings, ending):
+		r.fail("put writes only SciDAC and ILDG files, not %s: name it .scidac or .ildg, and use `qiofs convert` for other formats", ending)
+	}
+}
+
+func (r *flagReader) plaquette() *float64 {
+	if !r.c.IsSet("plaquette") {
+		return nil
+	}
+	value, err := strconv.ParseFloat(strings.TrimSpace(r.c.String("plaquette")), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		r.fail("--plaquette: expected a number, found %.40q", r.c.String("plaquette"))
+	}
+	return &value
 }
 
 func (r *flagReader) replaced() int {

@@ -44,7 +44,7 @@ func unitField(t *testing.T, extents ...int) (path string, size int64) {
 	check(t, err)
 	source := field.Source{Description: d, Storage: lattice.Contiguous{Data: data, SiteSize: d.SiteSize()}, BigEndian: true}
 	check(t, out.Add(t.Context(), write.Record{Description: d, Source: source}))
-	check(t, out.Publish())
+	check(t, out.Publish(t.Context()))
 	return path, d.Size()
 }
 

@@ -181,10 +181,12 @@ func checkWaysBack(t *testing.T, d Description, view View, payload, want []byte,
 	if !bytes.Equal(inPieces(must(SourceOf(array, view, payload)), StoredView, rng), want) {
 		t.Fatalf("%s: wrong bytes by its shape", name)
 	}
-	layout, size := must(Arrange(shown, view)).Layout, int64(shown.SiteSize())
+	layout, size := must(LayoutOf(shown, view)), int64(shown.SiteSize())
 	node := rng.IntN(layout.Nodes())
 	slice, box := must(shown.Node(view, node)), layout.NodeBox(node)
-	block := inPieces(must(SourceOfBox(shown, view, box, payload[slice.Offset:][:slice.Length])), StoredView, rng)
+	block := inPieces(must(SourceOfBox(shown, view, box, func(itemSize int) lattice.Storage {
+		return lattice.Contiguous{Data: payload[slice.Offset:][:slice.Length], SiteSize: itemSize}
+	})), StoredView, rng)
 	for rank := range must(lattice.NewBoxLayout(d.Extents, box)).Ranks() {
 		if !bytes.HasPrefix(block, want[rank*size:][:size]) {
 			t.Fatalf("%s: node %d has the wrong site at rank %d", name, node, rank)

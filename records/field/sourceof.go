@@ -25,9 +25,9 @@ func SourceOver(d Description, view View, storage func(itemSize int) lattice.Sto
 	return p.sourceOver(p.layout, view.ByteOrder, storage)
 }
 
-// SourceOfBox is SourceOf for a part of a Field: data holds the sites of a box,
+// SourceOfBox is SourceOver for a part of a Field: the bytes hold the sites of a box,
 // as a node with that block would. The result is a Hypercube.
-func SourceOfBox(d Description, view View, box lattice.Box, data []byte) (Source, error) {
+func SourceOfBox(d Description, view View, box lattice.Box, storage func(itemSize int) lattice.Storage) (Source, error) {
 	if d.Kind != Field {
 		return Source{}, errs.Invalidf("only a field is written in parts, and this is a record of the kind %s", d.Kind)
 	}
@@ -39,28 +39,9 @@ func SourceOfBox(d Description, view View, box lattice.Box, data []byte) (Source
 	if err != nil {
 		return Source{}, errs.Invalidf("%w", err)
 	}
-	source, err := p.sourceIn(block, view.ByteOrder, data)
+	source, err := p.sourceOver(block, view.ByteOrder, storage)
 	source.Kind, source.Box = Hypercube, box
 	return source, err
-}
-
-// NodeBytes says how a view arranges each node's slice of a payload.
-type NodeBytes struct {
-	Layout   *lattice.Layout
-	Order    lattice.Order
-	Axes     []int // the dimensions within a node, fastest first
-	Fields   int   // that a node holds one after another; 1 if its sites are whole
-	SiteSize int   // of all fields together, with the view's rows and precision
-}
-
-// Arrange tells a caller that takes a Field in parts where the parts lie.
-func Arrange(d Description, view View) (NodeBytes, error) {
-	p, err := planForWriting(d, view)
-	if err != nil {
-		return NodeBytes{}, err
-	}
-	axes, err := p.arrangement.Sites.Axes(len(p.layout.Extents()))
-	return NodeBytes{p.layout, p.arrangement.Order, axes, p.fields, p.shown.SiteSize()}, err
 }
 
 func (p plan) sourceIn(layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {

@@ -1,235 +1,221 @@
 package ingest
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/board"
-	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/input"
 	"github.com/qiofs/qiofs/records/internal/job"
-	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/system/launch"
+	"github.com/qiofs/qiofs/records/system/rename"
 )
 
 // Job is one record that many processes write together, each the sites of one
 // node, on any hosts that share the file system. They may run at once or one
 // after another, and one that dies is simply run again. Until the last has
-// finished, readers see the file as it was, and other writers are refused.
+// finished the file is untouched, and other writers are refused.
 type Job struct {
 	// Path is the file or volume set.
 	Path string
 	// Name is the same in all the processes, and new for each record of the file.
 	Name string
-	// NoVerify seals the record without first reading it back.
+	// NoVerify seals the parts without checking them against their sums.
 	NoVerify bool
+	// MixLaunches seals parts together although different launches or batch jobs wrote them.
+	MixLaunches bool
 	PutOptions
 }
 
-// JobStatus says which nodes a [Job] awaits.
-type JobStatus = job.Status
-
-// PendingJob returns the job that is writing to a file or set, or nil if there is none.
-func PendingJob(path string) (*JobStatus, error) {
-	master, err := Job{Path: path}.master()
-	if err != nil {
-		return nil, err
-	}
-	status, err := job.Pending(master)
-	if err != nil {
-		return nil, fmt.Errorf("%s: the job that writes to it: %w", path, err)
-	}
-	return status, nil
+// A Node is the place of one process in a [Job].
+type Node struct {
+	Number int
+	// Launcher, if not nil, started one process for each node. Only the parts of that
+	// launch are then sealed together. Otherwise those of one batch job or job array are.
+	Launcher *launch.Process
 }
 
-// Put writes one node's sites. The input's View has the grid. When Put returns
-// nil they are on disk, and it reports whether the record is sealed too.
+// An Outcome is what one process has seen of its job.
+type Outcome struct {
+	Sealed bool
+	// Plaquettes has that of a gauge field, in the process that sealed it.
+	Plaquettes []Plaquette
+}
+
+// A session is one process at work on a job.
+type session struct {
+	Job
+	Outcome
+	file placed
+	dir  job.Dir
+	// sealedHere means that this process sealed the record, and so knows which parts it has.
+	sealedHere bool
+}
+
+func (j Job) do(ctx context.Context, work func(context.Context, *session) error) (Outcome, error) {
+	if err := cmp.Or(job.CheckName(j.Name), j.Validate()); err != nil {
+		return Outcome{}, fmt.Errorf("%s: %w", j.Path, err)
+	}
+	s := &session{Job: j, file: place(j.Path)}
+	if _, err := os.Stat(filepath.Dir(s.file.master)); err != nil {
+		return Outcome{}, err
+	}
+	s.dir = s.file.jobs().Dir(j.Name)
+	if err := work(report.To(ctx, report.Listener{Note: j.Warn}), s); err != nil {
+		return Outcome{}, fmt.Errorf("%s: job %.80q: %w", j.Path, j.Name, err)
+	}
+	return s.Outcome, nil
+}
+
+// Put leaves one node's sites on disk, in the place of any that it left before, and
+// seals the record if they were the last. The input's View has the grid.
 //
-// A node that is already on disk is never written again, before the seal or
-// after it. Put then succeeds only if the input is the same as before.
-func (j Job) Put(ctx context.Context, node int, in Input) (sealed bool, err error) {
-	part := job.Part{Node: node, Progress: j.startProgress, Resolve: func(extents lattice.Extents) (*input.Record, error) {
-		r, err := resolveInput(&input.Resolver{Extents: extents, OneNode: true}, in)
-		if err == nil && (node < 0 || node >= r.Nodes()) {
-			err = errs.Invalidf("there is no node %d, as the grid has %d: give the grid with --grid, or in the BinX", node, r.Nodes())
+// After the seal it writes nothing, and succeeds only if the record has the input's very data.
+func (j Job) Put(ctx context.Context, node Node, given Input) (Outcome, error) {
+	return j.do(ctx, func(ctx context.Context, s *session) error {
+		if node.Number < 0 {
+			return errs.Invalidf("there is no node %d", node.Number)
 		}
-		return r, err
-	}}
-	err = j.do(func(inner *job.Job) (err error) {
-		sealed, err = inner.Write(ctx, part)
-		if before := new(job.SealedError); errors.As(err, before) {
-			err = j.compare(ctx, before.Receipt, part)
-			sealed = err == nil
+		in, err := locate(given, node.Number)
+		if err != nil {
+			return err
 		}
-		return err
+		defer in.close()
+		return (&contribution{session: s, Node: node, in: in}).make(ctx)
 	})
-	return sealed, err
 }
 
 // Finish seals the record, or says in its error what is missing. It is needed
 // only if the process that should have sealed it died, and is not run again.
-func (j Job) Finish(ctx context.Context) error {
-	return j.do(func(inner *job.Job) error {
-		if err := inner.Finish(ctx); !errors.As(err, new(job.SealedError)) {
+func (j Job) Finish(ctx context.Context) (Outcome, error) {
+	return j.do(ctx, func(ctx context.Context, s *session) error {
+		missing, err := s.conclude(ctx)
+		switch {
+		case errors.Is(err, errEnded):
+			return s.noSuchJob()
+		case err == nil && !s.Sealed:
+			return errors.New("it " + missing.State())
+		}
+		return err
+	})
+}
+
+// Abort gives the job up, and removes its parts. Processes of the job that still
+// run then fail. A record that is sealed stays, and is an error.
+func (j Job) Abort(ctx context.Context) error {
+	_, err := j.do(ctx, func(_ context.Context, s *session) error {
+		existed := s.dir.Exists()
+		if err := s.removeMovedVolumes(); err != nil {
 			return err
+		}
+		switch err := s.dir.Remove(); {
+		case err != nil:
+			return err
+		case s.sealedRecord() != nil:
+			return errors.New("it has been sealed already")
+		case !existed:
+			return s.noSuchJob()
 		}
 		return nil
 	})
+	return err
 }
 
-// Abort gives the job up, and leaves the file's records as they were. Processes
-// of the job that still run then fail. A record that is sealed stays, and is an error.
-func (j Job) Abort(ctx context.Context) error {
-	return j.do(func(inner *job.Job) error { return inner.Abort(ctx) })
+func (s *session) noSuchJob() error {
+	if other := s.file.openJob(); other != "" {
+		return errs.Invalidf("there is no such job, but there is the job %q", other)
+	}
+	return errs.Invalidf("there is no such job")
 }
 
-func (j Job) do(work func(*job.Job) error) error {
-	writing, err := j.writing()
+// sealedRecord looks at the file afresh, and returns the job's record or nil.
+func (s *session) sealedRecord() *write.Found {
+	s.file = place(s.Path)
+	return s.file.recordOf(s.Name)
+}
+
+// tidy ends a job that another process has sealed. That one may have died before it could.
+func (s *session) tidy() {
+	s.Sealed = true
+	if s.dir.Entered(job.Sealing) {
+		if w, err := write.Open(s.Path, write.Options{}); err == nil { // this cuts the room that the append had to spare
+			w.Close()
+		}
+	}
+	_ = s.dir.Remove() // it does no harm where it stays, and a copy may be read-only
+}
+
+// makesFile reports whether the record goes into a new file. The job's first process
+// may be making one with no records at this moment, which then comes to the same.
+func (s *session) makesFile(o PutOptions) bool {
+	return o.Overwrite || o.mayCreate() && (!s.file.exists || rename.InProgress(s.file.master))
+}
+
+// describe settles the record that an input is a part of.
+func (s *session) describe(ctx context.Context, in *input, isSealed bool) (err error) {
+	if err := in.sniff(ctx); err != nil {
+		return err
+	}
+	if s.makesFile(s.PutOptions) && !isSealed {
+		s.Extents, err = s.newExtents(in)
+	} else {
+		err = s.adoptExtents()
+	}
 	if err == nil {
-		err = j.Validate()
+		err = (&describer{extents: s.Extents}).describe(in)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", j.Path, err)
-	}
-	writing.Reading.Name = j.Path
-	board.Reveal(j.Path)
-	master, err := j.master()
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Dir(master)); err != nil {
-		return err
+	if in.node >= in.nodes() {
+		return errs.Invalidf("there is no node %d, as the grid has %d: %v, or in the BinX", in.node, in.nodes(), advice.GiveGrid)
 	}
-	err = work(&job.Job{Name: j.Name, Path: j.Path, Master: master, NoVerify: j.NoVerify, Create: j.Create, Options: writing, File: jobFile{j, master}})
-	if err != nil {
-		return fmt.Errorf("%s: job %.80q: %w", j.Path, j.Name, err)
-	}
-	return nil
+	in.guard = s.guardOf(in.name)
+	return cmp.Or(s.checkHasLinks(in), in.checkSize())
 }
 
-// master returns the file whose lock the job takes. All processes must find the
-// same one, whether they come before it is created, meanwhile, or afterwards.
-func (j Job) master() (string, error) {
-	first := qio.Set{Plain: j.Path}.Path(0)
-	if !disk.Exists(j.Path) && (j.Create && j.Volumes != packing.SingleFile || job.Holder(first) != "") {
-		return first, nil
-	}
-	return write.MasterOf(j.Path)
-}
-
-// compare is for a process that comes after the seal. It succeeds if the record has its very data.
-func (j Job) compare(ctx context.Context, receipt job.Receipt, part job.Part) error {
-	file, err := store.Open(j.Path, store.Options{NoVerify: true})
+// adoptExtents takes the lattice from a file that exists.
+func (s *session) adoptExtents() error {
+	extents, err := s.headerOf(s.file)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	n := receiptsRecord(file, receipt)
-	if n < 0 {
-		return fmt.Errorf("%w: its record is gone", errs.ErrChanged)
-	}
-	r, err := part.Resolve(file.Extents())
-	if err != nil {
-		return err
-	}
-	same, err := hasPart(ctx, file.Record(n), part.Node, r)
-	switch {
-	case err != nil:
-		return err
-	case !same:
-		return errs.Invalidf("it was sealed before, as record %04d, with other data for node %d, and this was not stored: give each record a job name of its own", n, part.Node)
-	case j.Warn != nil:
-		j.Warn(fmt.Sprintf("the job %.80q was sealed before, as record %04d, which has this data for node %d", j.Name, n, part.Node))
-	}
-	return nil
-}
-
-var errDiffers = errors.New("the bytes differ")
-
-func hasPart(ctx context.Context, stored *store.Record, node int, r *input.Record) (bool, error) {
-	d := r.Description
-	if stored.Kind != d.Kind || stored.Element != d.Element || stored.Size() != d.Size() {
-		return false, nil
-	}
-	payload, err := stored.Payload(r.View)
-	if err != nil {
-		return false, err
-	}
-	err = r.Read(ctx, nil, func(data *input.Data) error {
-		return compareBytes(ctx, io.NewSectionReader(payload, int64(node)*r.Size(), r.Size()), data.Node(node))
-	})
-	if errors.Is(err, errDiffers) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func compareBytes(ctx context.Context, stored *io.SectionReader, given io.Reader) error {
-	const block = 1 << 20
-	a, b := make([]byte, block), make([]byte, block)
-	for left := stored.Size(); left > 0; left -= block {
-		n := min(left, block)
-		_, storedErr := io.ReadFull(stored, a[:n])
-		_, givenErr := io.ReadFull(given, b[:n])
-		if err := errors.Join(storedErr, givenErr, ctx.Err()); err != nil {
+	if extents == nil { // another program's file, which is no set
+		file, err := store.Open(s.Path, store.Options{NoVerify: true})
+		if err != nil {
 			return err
 		}
-		if !bytes.Equal(a[:n], b[:n]) {
-			return errDiffers
-		}
+		extents = file.Extents()
+		file.Close()
+	}
+	switch {
+	case extents == nil && s.Extents == nil:
+		return errs.Invalidf("it does not give its lattice's extents: %v", advice.GiveExtents)
+	case extents == nil:
+	case s.Extents != nil && s.Extents.String() != extents.String():
+		return errs.Invalidf("expected the extents %s, found %s", s.Extents, extents)
+	default:
+		s.Extents = extents
 	}
 	return nil
 }
 
-// receiptsRecord returns the number of a job's record, or -1.
-func receiptsRecord(file *store.File, receipt job.Receipt) int {
-	for n := file.NumRecords() - 1; n >= 0; n-- {
-		r := file.Record(n)
-		if sum, stored := r.Checksum(); stored && sum == receipt.Checksum && r.Date == receipt.Date {
-			return n
-		}
+// createEmpty gives a job that creates a single file something to show, and finds early whether it can.
+func (s *session) createEmpty(ctx context.Context) error {
+	if !s.Create || s.Overwrite || s.file.exists || s.Volumes != packing.SingleFile {
+		return nil
 	}
-	return -1
-}
-
-// A jobFile answers a job's questions about the records that its file has.
-type jobFile struct {
-	job    Job
-	master string
-}
-
-func (f jobFile) open() (*store.File, error) {
-	disk.Refresh(f.master)
-	return store.Open(f.job.Path, store.Options{NoVerify: true})
-}
-
-func (f jobFile) Extents() (lattice.Extents, error) {
-	file, err := f.open()
-	if err != nil {
-		return nil, explainAbsence(err)
+	if err := s.makeFile(ctx, s.Path); !errors.Is(err, fs.ErrExist) {
+		return err
 	}
-	defer file.Close()
-	index, isQIO := file.Index().(*qio.File)
-	if !isQIO {
-		return nil, fmt.Errorf("%w: only LIME and DIME files can be changed", errs.ErrNotQIO)
-	}
-	return f.job.extentsIn(index)
-}
-
-func (f jobFile) Has(receipt job.Receipt) (bool, error) {
-	file, err := f.open()
-	if err != nil {
-		return false, err
-	}
-	defer file.Close()
-	return receiptsRecord(file, receipt) >= 0, nil
+	return nil
 }

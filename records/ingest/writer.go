@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -14,6 +15,8 @@ import (
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -40,8 +43,7 @@ type WriteOptions struct {
 	packing.Packaging
 	// Reading applies to the Writer's File.
 	Reading store.Options
-	// Warn, if not nil, is called after a change that succeeded, but that may not be what
-	// the user or the file's readers expect. It must not call the Writer's changing methods.
+	// Warn, if not nil, hears the notes in place of the context's listener. It must not call the Writer's changing methods.
 	Warn func(warning string)
 }
 
@@ -61,7 +63,7 @@ func (o WriteOptions) forWrite(path string) (write.Options, error) {
 		return write.Options{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return write.Options{
-		Extents: o.Extents, XML: xml, Packaging: o.Packaging, Truncate: o.Mode == Truncate, Reading: o.Reading.ForIndex(path), Warn: o.Warn,
+		Extents: o.Extents, XML: xml, Packaging: o.Packaging, Truncate: o.Mode == Truncate, Reading: o.Reading.ForIndex(path),
 	}, nil
 }
 
@@ -75,6 +77,7 @@ type Writer struct {
 	writer  *write.Writer
 	reading store.Options
 	extents lattice.Extents // for a file that gives none
+	warn    func(string)
 	file    atomic.Pointer[store.File]
 
 	mu sync.Mutex // orders the changes; readers never take it
@@ -85,6 +88,9 @@ type Writer struct {
 func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 	inner, err := options.forWrite(path)
 	if err != nil {
+		return nil, err
+	}
+	if err := place(path).checkNoJob(); err != nil {
 		return nil, err
 	}
 	if options.Mode != Append {
@@ -98,7 +104,7 @@ func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents}
+	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents, warn: options.Warn}
 	if options.Extents != nil { // they had their effect, so the File must not say that they had none
 		w.reading.Extents = nil
 	}
@@ -113,7 +119,7 @@ func whyNotWritable(path string) error {
 		return err
 	}
 	defer f.Close()
-	return errs.Invalidf("%s: only LIME and DIME files can be changed, and this is in the format %s: make one with `qiofs convert`", path, f.Format())
+	return errs.Invalidf("%s: only LIME and DIME files can be changed, and this is in the format %s: to make one, %v", path, f.Format(), advice.Convert)
 }
 
 // followEdit gives readers the new File, if there is one.
@@ -141,11 +147,11 @@ func (w *Writer) Close() error {
 	return w.writer.Close()
 }
 
-func (w *Writer) change(change func() error) error {
+func (w *Writer) change(ctx context.Context, change func(context.Context) error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer w.followEdit() // also after a failure at the very last step
-	return change()
+	return change(report.To(ctx, report.Listener{Note: w.warn}))
 }
 
 // Describe completes the description of a new record of the file.
@@ -159,11 +165,11 @@ func (w *Writer) Describe(d field.Description) (field.Description, error) {
 
 // Append adds a record after the others.
 func (w *Writer) Append(ctx context.Context, g Group) error {
-	r, err := w.newRecord(ctx, g)
+	r, err := w.newRecord(g)
 	if err != nil {
 		return err
 	}
-	return w.change(func() error { return w.writer.AppendOne(ctx, r) })
+	return w.change(ctx, func(ctx context.Context) error { return w.writer.AppendOne(ctx, r) })
 }
 
 // AppendAll adds records after the others, all of them or none. It waits for the
@@ -171,28 +177,36 @@ func (w *Writer) Append(ctx context.Context, g Group) error {
 func (w *Writer) AppendAll(ctx context.Context, groups ...Group) (err error) {
 	all := make([]write.Record, len(groups))
 	for i, g := range groups {
-		if all[i], err = w.newRecord(ctx, g); err != nil {
+		if all[i], err = w.newRecord(g); err != nil {
 			return err
 		}
 	}
-	return w.change(func() error { return w.writer.Append(ctx, all...) })
+	return w.change(ctx, func(ctx context.Context) error { return w.writer.Append(ctx, all...) })
 }
 
-func (w *Writer) newRecord(ctx context.Context, g Group) (_ write.Record, err error) {
+func (w *Writer) newRecord(g Group) (_ write.Record, err error) {
 	if g.Description, err = w.Describe(g.Description); err != nil {
 		return write.Record{}, err
 	}
-	return recordOf(ctx, g)
+	return w.recordOf(g)
+}
+
+func (w *Writer) recordOf(g Group) (write.Record, error) {
+	a, err := arrivalOf(g)
+	if err != nil {
+		return write.Record{}, err
+	}
+	return a.record(filepath.Dir(w.File().Paths()[0])), nil
 }
 
 // Replace puts a new record in the place of record n. If it has the old one's shape, the
 // file's own metadata stays. Only then may it be a Half or an Opaque record.
 func (w *Writer) Replace(ctx context.Context, n int, g Group) error {
-	return w.change(func() (err error) {
+	return w.change(ctx, func(ctx context.Context) (err error) {
 		if g.Description, err = w.describeInPlaceOf(n, g.Description); err != nil {
 			return err
 		}
-		r, err := recordOf(ctx, g)
+		r, err := w.recordOf(g)
 		if err != nil {
 			return err
 		}
@@ -216,12 +230,12 @@ func (w *Writer) describeInPlaceOf(n int, d field.Description) (field.Descriptio
 
 // Remove takes record n out of the file. Later records move up.
 func (w *Writer) Remove(ctx context.Context, n int) error {
-	return w.change(func() error { return w.writer.Remove(ctx, []int{n}) })
+	return w.change(ctx, func(ctx context.Context) error { return w.writer.Remove(ctx, []int{n}) })
 }
 
 // RemoveAll takes the chosen records out of the file in one pass, and returns how many they were.
 func (w *Writer) RemoveAll(ctx context.Context, chosen store.Selection) (removed int, err error) {
-	err = w.change(func() error {
+	err = w.change(ctx, func(ctx context.Context) error {
 		numbers, err := chosen.Numbers(w.File().NumRecords())
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.File().Name(), err)
@@ -244,7 +258,7 @@ func (w *Writer) SetRecordXML(ctx context.Context, n int, text []byte) error {
 	if err != nil {
 		return err
 	}
-	return w.change(func() error { return w.writer.SetRecordXML(ctx, n, text) })
+	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetRecordXML(ctx, n, text) })
 }
 
 // SetFileXML replaces the user's file metadata.
@@ -253,12 +267,12 @@ func (w *Writer) SetFileXML(ctx context.Context, text []byte) error {
 	if err != nil {
 		return err
 	}
-	return w.change(func() error { return w.writer.SetFileXML(ctx, text) })
+	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetFileXML(ctx, text) })
 }
 
 // SetRaw replaces the data of physical record n with exactly these bytes. It must be [RawEditable].
 func (w *Writer) SetRaw(ctx context.Context, n int, data []byte) error {
-	return w.change(func() error { return w.writer.SetRaw(ctx, n, data) })
+	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetRaw(ctx, n, data) })
 }
 
 // RawEditable reports whether physical record n, which must be less than RawCount, is a text of a

@@ -24,54 +24,29 @@ type Tail struct {
 	DataEnd, End int64
 }
 
-// appending writes at the end of files that exist. While it does, the master has a
+// An Append writes at the end of files that exist. While it does, the master has a
 // mark where its first new frame's magic number belongs, and readers stop there.
-type appending struct {
-	Tails           []Tail
+type Append struct {
+	// Files and Tails have an element for each volume. The append fails if a path no longer leads to its file.
+	Files []Version
+	Tails []Tail
+	// Pending and Sealed are the container's marks.
 	Pending, Sealed Mark
-	// Limit is the master's size while the tail is pending, or 0 if it grows as it is filled.
+	// Limit is the most that the master will grow to. The file has that size at once, and its mark
+	// depends on it, so readers can tell whether another program has added to it: see [IsReserved].
+	// With 0 the master grows as it is filled, which spares two syncs. The tail must then be
+	// one message, that is one group of frames, so that readers can find its end by parsing it.
 	Limit int64
-
-	end   int64     // of what the master keeps, at most Limit
-	files []Version // which files are meant; a process that joins cannot tell
+	// End is where the master ends. With a Limit, set it before the seal.
+	End int64
 }
 
-// Append returns a transaction that adds one message, that is one group of frames,
-// to each volume. Readers find the end of the pending tail by parsing it.
-func Append(paths []string, tails []Tail, pending, sealed Mark) *Transaction {
-	return &Transaction{paths: paths, appending: &appending{Tails: tails, Pending: pending, Sealed: sealed}}
-}
-
-// AppendUpTo is Append for any number of messages, with which the master will not
-// grow beyond limit. The file has that size at once, and its mark depends on it. So
-// readers can tell whether another program has added to it: see [IsReserved].
-func AppendUpTo(paths []string, tails []Tail, limit int64, sealed Mark) *Transaction {
-	return &Transaction{paths: paths, appending: &appending{Tails: tails, Pending: reservedMark(limit), Sealed: sealed, Limit: limit}}
-}
-
-// Expect makes an append fail if a path no longer leads to the file that was read.
-func (t *Transaction) Expect(files []Version) { t.appending.files = files }
-
-// EndAt says, before Seal, where the master ends after [AppendUpTo].
-func (t *Transaction) EndAt(end int64) { t.appending.end = end }
-
-// Pending reports whether the master has this append's mark.
-func (t *Transaction) Pending() (bool, error) { return t.hasMark(t.appending.Pending) }
-
-// Sealed reports whether a sealed frame begins where this append does.
-func (t *Transaction) Sealed() (bool, error) { return t.hasMark(t.appending.Sealed) }
-
-func (t *Transaction) hasMark(want Mark) (found bool, err error) {
-	// Another host may have written the mark, and may yet write beside it.
-	start := t.appending.Tails[0].End
-	forget(t.paths[0], start)
-	defer forget(t.paths[0], start)
-	err = t.Fill(0, func(master File) error {
-		mark, _, err := markAt(master, start)
-		found = mark == want
-		return err
-	})
-	return found, err
+// To returns the transaction that appends to the volumes at these paths.
+func (a *Append) To(paths []string) *Transaction {
+	if a.Limit > 0 {
+		a.Pending = reservedMark(a.Limit)
+	}
+	return &Transaction{paths, a}
 }
 
 // reservedTag begins no LIME or DIME header.
@@ -83,7 +58,7 @@ func reservedMark(size int64) Mark {
 }
 
 // IsReserved reports whether the bytes from offset to size, the end of a file, are
-// the pending tail of an [AppendUpTo]. start is their first four, or all if fewer.
+// the pending tail of an [Append] with a Limit. start is their first four, or all if fewer.
 func IsReserved(start []byte, offset, size int64) bool {
 	if size-offset <= markSize { // the mark comes before the room
 		return len(start) > 0 && start[0] == reservedTag
@@ -109,19 +84,19 @@ func putMark(file File, mark Mark, offset int64) error {
 	return err
 }
 
-func (a *appending) openVolume(paths []string, volume int) (File, error) {
+func (a *Append) openVolume(paths []string, volume int) (File, error) {
 	file, err := systemOf(paths[volume]).Open(paths[volume], 0, 0)
-	if err != nil || a.files == nil {
-		return file, err
+	if err != nil {
+		return nil, err
 	}
-	if now, err := VersionAt(paths[volume]); err != nil || !now.SameFile(a.files[volume]) {
+	if now, err := VersionAt(paths[volume]); err != nil || !now.SameFile(a.Files[volume]) {
 		return nil, errors.Join(fmt.Errorf("%s: %w: another program replaced it", paths[volume], errs.ErrChanged), err, file.Close())
 	}
 	return file, nil
 }
 
 // steps does each step to a volume, and syncs after each, so that none overtakes another.
-func (a *appending) steps(paths []string, volume int, steps ...func(File) error) error {
+func (a *Append) steps(paths []string, volume int, steps ...func(File) error) error {
 	file, err := a.openVolume(paths, volume)
 	if err != nil {
 		return err
@@ -137,7 +112,7 @@ func (a *appending) steps(paths []string, volume int, steps ...func(File) error)
 	return errors.Join(err, file.Close())
 }
 
-func (a *appending) reserve(paths []string) error {
+func (a *Append) reserve(paths []string) error {
 	for v, tail := range a.Tails {
 		Refresh(paths[v])
 		if info, err := os.Stat(paths[v]); err != nil || info.Size() != tail.End {
@@ -154,7 +129,7 @@ func (a *appending) reserve(paths []string) error {
 	return a.steps(paths, 0, steps...)
 }
 
-func (a *appending) open(paths []string, volume int) (File, error) {
+func (a *Append) open(paths []string, volume int) (File, error) {
 	file, err := a.openVolume(paths, volume)
 	if err != nil || volume > 0 {
 		return file, err
@@ -174,8 +149,7 @@ func (m markedFile) WriteAt(p []byte, offset int64) (int, error) {
 	return int(skip) + n, err
 }
 
-// seal can be repeated by another process, if the first was killed in it.
-func (a *appending) seal(paths []string) error {
+func (a *Append) seal(paths []string) error {
 	for v := 1; v < len(paths); v++ {
 		if err := a.steps(paths, v, nothing); err != nil {
 			return err
@@ -193,32 +167,32 @@ func (a *appending) seal(paths []string) error {
 
 // markSpareRoom makes the room that was not needed a pending tail of its own, as
 // it outlasts the seal by a moment. It first checks that the tail is still ours.
-func (a *appending) markSpareRoom(master File, path string) error {
+func (a *Append) markSpareRoom(master File, path string) error {
 	mark, size, err := markAt(master, a.Tails[0].End)
 	switch {
-	case err != nil || mark == a.Sealed:
+	case err != nil:
 		return err
 	case mark != a.Pending || a.Limit > 0 && size != a.Limit:
 		return fmt.Errorf("%s: %w: another program wrote to its end", path, errs.ErrChanged)
-	case a.Limit > 0 && (a.end <= a.Tails[0].End || a.end > a.Limit):
-		return fmt.Errorf("%s: the append ends at byte %d, outside its room", path, a.end)
-	case a.end < a.Limit:
-		return putMark(master, a.Pending, a.end)
+	case a.Limit > 0 && (a.End <= a.Tails[0].End || a.End > a.Limit):
+		return fmt.Errorf("%s: the append ends at byte %d, outside its room", path, a.End)
+	case a.End < a.Limit:
+		return putMark(master, a.Pending, a.End)
 	}
 	return nil
 }
 
-func (a *appending) cutSpareRoom(master File) error {
-	mark, size, err := markAt(master, a.end)
+func (a *Append) cutSpareRoom(master File) error {
+	mark, size, err := markAt(master, a.End)
 	if err != nil || mark != a.Pending || size != a.Limit {
 		return err
 	}
-	return master.Truncate(a.end)
+	return master.Truncate(a.End)
 }
 
 // abandon makes each volume end with its last sealed frame and that frame's
 // padding. The master goes last: its pending mark excuses the others' tails.
-func (a *appending) abandon(paths []string) error {
+func (a *Append) abandon(paths []string) error {
 	if err := a.checkNothingAdded(paths); err != nil {
 		return err
 	}
@@ -236,7 +210,7 @@ func (a *appending) abandon(paths []string) error {
 }
 
 // checkNothingAdded keeps what another program wrote after the room from being cut with it.
-func (a *appending) checkNothingAdded(paths []string) error {
+func (a *Append) checkNothingAdded(paths []string) error {
 	master, err := a.openVolume(paths, 0)
 	if err != nil {
 		return err
@@ -250,7 +224,7 @@ func (a *appending) checkNothingAdded(paths []string) error {
 }
 
 // unseal puts a mark back on a tail whose append may have failed while it was being sealed.
-func (a *appending) unseal(master File) error {
+func (a *Append) unseal(master File) error {
 	_, size, err := markAt(master, a.Tails[0].End)
 	if err != nil || size <= a.Tails[0].End+markSize {
 		return err

@@ -26,11 +26,18 @@ type Lock struct {
 // LockFile takes the writer's lock on a file, which for a set is the master.
 // If another writer has it, the error wraps errs.ErrLocked.
 func LockFile(path string) (*Lock, error) {
-	file, err := flock(path, syscall.LOCK_EX)
+	file, err := flock(path)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lock{path: path, file: file, identity: thisProcess()}
+	return lockWith(path, file)
+}
+
+// LockName is LockFile for a file that is yet to be made.
+func LockName(path string) (*Lock, error) { return lockWith(path, nil) }
+
+func lockWith(path string, flocked *os.File) (*Lock, error) {
+	l := &Lock{path: path, file: flocked, identity: thisProcess()}
 	if err := l.Enter(); err != nil {
 		l.Close()
 		return nil, err
@@ -39,13 +46,13 @@ func LockFile(path string) (*Lock, error) {
 }
 
 // flock returns nil, and no error, on a file system that has no such locks.
-func flock(path string, how int) (*os.File, error) {
+func flock(path string) (*os.File, error) {
 	for {
 		file, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return nil, err
 		}
-		if err := syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB); err != nil {
+		if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 			file.Close()
 			return nil, flockError(path, err)
 		}
@@ -60,11 +67,14 @@ func flock(path string, how int) (*os.File, error) {
 	}
 }
 
+// errnoNotSupported is Linux's internal ENOTSUPP, which Cray's DVS lets out.
+const errnoNotSupported = syscall.Errno(524)
+
 func flockError(path string, err error) error {
 	switch {
 	case errors.Is(err, syscall.EWOULDBLOCK):
 		return fmt.Errorf("%s: %w: unmount that one first or let it finish, or open the file read-only", path, errs.ErrLocked)
-	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.EINVAL):
+	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errnoNotSupported):
 		return nil
 	}
 	return &fs.PathError{Op: "lock", Path: path, Err: err}
@@ -101,7 +111,7 @@ func (l *Lock) leave() {
 // Extend locks a file that is about to be renamed over the locked one, so that the
 // name is never without a lock. Call settle afterwards, to let go of the other file.
 func (l *Lock) Extend(replacement string) (settle func(renamed bool), err error) {
-	spare, err := flock(replacement, syscall.LOCK_EX)
+	spare, err := flock(replacement)
 	if err != nil {
 		return nil, err
 	}

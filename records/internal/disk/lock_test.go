@@ -117,32 +117,3 @@ func TestOnlyALockThatIsCertainlyDeadIsCleared(t *testing.T) {
 		}
 	}
 }
-
-func TestAJobOutlivesItsProcesses(t *testing.T) {
-	path := fileToLock(t, "f")
-	idle, err := LockFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	idle.Leave()
-	_, err = LockForJob(path, "a/b")
-	wantLocked(t, err, "unmount")
-	idle.Close()
-
-	dir, err := LockForJob(path, "a/b")
-	again, againErr := LockForJob(path, "a/b")
-	if job, found, _ := JobOf(path); errors.Join(err, againErr, os.WriteFile(filepath.Join(dir, "plan"), nil, 0o644)) != nil || job != "a/b" || found != dir || again != dir {
-		t.Fatal(job, dir, found, again, err, againErr)
-	}
-	_, err = LockFile(path)
-	wantLocked(t, err, `"a/b"`)
-	_, err = LockForJob(path, "other")
-	wantLocked(t, err, "--abort")
-	if err := UnlockJob(path, "other"); err != nil || !Exists(dir) {
-		t.Fatal("another job removed the lock", err)
-	}
-	if err := UnlockJob(path, "a/b"); err != nil {
-		t.Fatal(err)
-	}
-	wantAlone(t, path)
-}

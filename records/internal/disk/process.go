@@ -27,7 +27,7 @@ var self = sync.OnceValue(func() process {
 	host, _ := os.Hostname()
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	space, _ := os.Readlink("/proc/self/ns/pid")
-	started, _ := StartOf(os.Getpid())
+	started, _ := startOf(os.Getpid())
 	return process{host, string(bytes.TrimSpace(boot)), strings.Trim(space, "pid:[]"), os.Getpid(), started}
 })
 
@@ -61,15 +61,15 @@ func (h holder) isDead() bool {
 	case p.space != here.space:
 		return false
 	}
-	if started, ended := StartOf(p.pid); started != "" {
+	if started, ended := startOf(p.pid); started != "" {
 		return ended || started != p.started
 	}
 	return errors.Is(syscall.Kill(p.pid, 0), syscall.ESRCH)
 }
 
-// StartOf returns when a process started, or "" if /proc does not say. One that has
+// startOf returns when a process started, or "" if /proc does not say. One that has
 // ended stays there until its parent asks for its status.
-func StartOf(pid int) (started string, ended bool) {
+func startOf(pid int) (started string, ended bool) {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	const state, threads, startTime = 0, 17, 19

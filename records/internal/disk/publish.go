@@ -27,23 +27,33 @@ type publishing struct {
 // its name before all are whole. A name that is taken, even at the last moment,
 // gives an error that wraps fs.ErrExist, and that file is left alone.
 func Create(paths ...string) *Transaction {
-	return &Transaction{paths: temporaryNames(paths), publishing: &publishing{Finals: paths}}
+	return &Transaction{paths: temporaryNames(paths), procedure: &publishing{Finals: paths}}
 }
 
 // Replace is Create for names that may be taken. A new file inherits the mode of
 // the old one. The stale files are removed, but only once the new are on disk.
 func Replace(paths, stale []string) *Transaction {
-	return &Transaction{paths: temporaryNames(paths), publishing: &publishing{Finals: paths, Stale: stale, Replaces: true}}
+	return &Transaction{paths: temporaryNames(paths), procedure: &publishing{Finals: paths, Stale: stale, Replaces: true}}
 }
 
 // Rewrite is Replace for one file whose [Lock] the caller holds. The temporary
 // name is always the same, so that [ClearRewrite] finds what a crash leaves.
 func Rewrite(path string) *Transaction {
-	return &Transaction{paths: []string{Sibling(path, ".rewrite")}, publishing: &publishing{Finals: []string{path}, Replaces: true, edits: true}}
+	return &Transaction{paths: []string{rewriteOf(path)}, procedure: &publishing{Finals: []string{path}, Replaces: true, edits: true}}
 }
 
 // ClearRewrite removes the temporary file of a [Rewrite] that was killed.
 func ClearRewrite(path string) error { return Rewrite(path).Abandon() }
+
+func rewriteOf(path string) string { return Sibling(path, ".rewrite") }
+
+// CheckNoRewrite is for a file that is missing. It fails if an edit of it is there, which may be its only copy.
+func CheckNoRewrite(path string) error {
+	if !Exists(rewriteOf(path)) {
+		return nil
+	}
+	return fmt.Errorf("%s is missing, but an interrupted edit left %s: verify that and give it the file's name, or remove it", path, rewriteOf(path))
+}
 
 // Publish makes one new file, as [Create] does.
 func Publish(path string, fill func(File) error) error { return Create(path).runOne(fill) }
@@ -107,6 +117,9 @@ func (p *publishing) reserveOne(path, final string) error {
 	perm := fs.FileMode(0o666)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if err := CheckNoRewrite(final); err != nil {
+			return err
+		}
 	case err != nil:
 		return err
 	case !p.Replaces:
@@ -132,7 +145,7 @@ func (p *publishing) open(paths []string, volume int) (File, error) {
 // seal names the master last, since a set is found by its master.
 func (p *publishing) seal(paths []string) error {
 	for i, path := range paths {
-		if err := change(path, func(File) error { return p.inheritAccess(path, p.Finals[i]) }); err != nil {
+		if err := Change(path, func(File) error { return p.inheritAccess(path, p.Finals[i]) }); err != nil {
 			return err
 		}
 	}
@@ -183,7 +196,14 @@ func (p *publishing) syncNames() error {
 	return systemOf(p.Finals[0]).SyncDir(filepath.Dir(p.Finals[0]))
 }
 
-func (p *publishing) abandon(paths []string) error { return removeAll(paths) }
+// abandon keeps an edit whose file is missing. NFS renames over an open file in two
+// steps, and if it stops between them, the edit is all that is left of the file.
+func (p *publishing) abandon(paths []string) error {
+	if p.edits && !Exists(p.Finals[0]) {
+		return CheckNoRewrite(p.Finals[0])
+	}
+	return removeAll(paths)
+}
 
 func removeAll(paths []string) (err error) {
 	for _, path := range slices.Backward(paths) {

@@ -30,8 +30,6 @@ type File interface {
 	io.WriterAt
 	io.ReaderAt
 	io.Closer
-	// Park is WriteAt for bytes that will soon be overwritten, and are not hurried to the disk.
-	Park(p []byte, offset int64) (int, error)
 	// CopyAt writes length bytes at offset, which it takes from source at from.
 	CopyAt(source *os.File, from, length, offset int64) error
 	Truncate(size int64) error
@@ -63,11 +61,11 @@ type Real struct{}
 // Open implements System.
 func (Real) Open(path string, flag int, perm fs.FileMode) (File, error) {
 	// Without O_NONBLOCK, opening a named pipe could wait for ever.
-	file, err := os.OpenFile(path, flag|os.O_WRONLY|syscall.O_NONBLOCK, perm)
+	file, err := os.OpenFile(path, flag|os.O_RDWR|syscall.O_NONBLOCK, perm)
 	if err != nil {
 		return nil, err
 	}
-	return &realFile{File: file}, nil
+	return realFile{file}, nil
 }
 
 // Rename implements System.
@@ -92,55 +90,29 @@ func (Real) SyncDir(path string) error {
 	return err
 }
 
-// A realFile writes through a descriptor that cannot read. NFS may otherwise read
-// a page in order to write all of it, and so undo what another host put there.
-type realFile struct {
-	*os.File
-
-	opening   sync.Once
-	reader    *os.File
-	readerErr error
-}
-
-func (f *realFile) ReadAt(p []byte, offset int64) (int, error) {
-	f.opening.Do(func() { f.reader, f.readerErr = os.Open(f.Name()) })
-	if f.readerErr != nil {
-		return 0, f.readerErr
-	}
-	return f.reader.ReadAt(p, offset)
-}
+type realFile struct{ *os.File }
 
 // Stat gives the size that the file has now, even if another host has just changed it.
-func (f *realFile) Stat() (fs.FileInfo, error) {
+func (f realFile) Stat() (fs.FileInfo, error) {
 	refreshOpen(f.File)
 	return f.File.Stat()
 }
-
-func (f *realFile) Close() error {
-	f.opening.Do(func() { f.readerErr = os.ErrClosed })
-	if f.reader != nil {
-		f.reader.Close()
-	}
-	return f.File.Close()
-}
-
-func (f *realFile) Park(p []byte, offset int64) (int, error) { return f.File.WriteAt(p, offset) }
 
 // largeWrite is the least that is worth sending to the disk before a sync asks for it.
 const largeWrite = 256 << 10
 
 // WriteAt starts large writes on their way to the disk, so that Sync finds little to do.
-func (f *realFile) WriteAt(p []byte, offset int64) (int, error) {
+func (f realFile) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := f.File.WriteAt(p, offset)
 	if n >= largeWrite {
-		startWriteback(f.File, offset, int64(n))
+		streamOut(f.File, offset, int64(n))
 	}
 	return n, err
 }
 
 // CopyAt leaves the copy to the kernel, which may share blocks or have a file server do it.
 // What the kernel declines, as between two file systems, goes through memory.
-func (f *realFile) CopyAt(source *os.File, from, length, offset int64) error {
+func (f realFile) CopyAt(source *os.File, from, length, offset int64) error {
 	done := copyInKernel(f.File, source, from, length, offset)
 	if done == length {
 		return nil
@@ -151,4 +123,13 @@ func (f *realFile) CopyAt(source *os.File, from, length, offset int64) error {
 		return &fs.PathError{Op: "copy", Path: source.Name(), Err: io.ErrUnexpectedEOF}
 	}
 	return err
+}
+
+// Reveal makes this host forget that a name was absent, or led to another file.
+func Reveal(path string) {
+	dir := filepath.Dir(path)
+	// NFS believes what it knows of a directory's names until it sees that directory change.
+	Refresh(dir)
+	// FUSE asks again before it makes a name. This makes none, as a directory cannot be linked.
+	_ = os.Link(dir, path)
 }

@@ -7,12 +7,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startWriteback only gives advice: Sync reports any failure.
-func startWriteback(file *os.File, offset, length int64) {
-	const page, stretch = 4096, 16 << 20
+// StartWriteback sends bytes on their way to the disk. It only gives advice: Sync reports any failure.
+func StartWriteback(file *os.File, offset, length int64) {
+	const page = 4096
 	// Only whole pages, or the next write would wait for its first one.
 	_ = unix.SyncFileRange(int(file.Fd()), offset&^(page-1), length&^(page-1), unix.SYNC_FILE_RANGE_WRITE)
-	// Pages that have reached the disk are given back, so that a long write reuses a few, and evicts no others.
+}
+
+// streamOut also gives back the pages that have reached the disk, so that a long write reuses a few, and evicts no others.
+func streamOut(file *os.File, offset, length int64) {
+	const stretch = 16 << 20
+	StartWriteback(file, offset, length)
 	if passed := (offset + length) / stretch; passed > offset/stretch && passed >= 3 {
 		_ = unix.Fadvise(int(file.Fd()), (passed-3)*stretch, 2*stretch, unix.FADV_DONTNEED)
 	}
@@ -28,7 +33,7 @@ func copyInKernel(target, source *os.File, from, length, offset int64) (done int
 			break
 		}
 		if n >= largeWrite {
-			startWriteback(target, offset+done, int64(n))
+			streamOut(target, offset+done, int64(n))
 		}
 		done += int64(n)
 	}
@@ -44,14 +49,6 @@ func refreshOpen(file *os.File) { refresh(int(file.Fd()), "", unix.AT_EMPTY_PATH
 func refresh(dir int, path string, flags int) {
 	var stat unix.Statx_t
 	_ = unix.Statx(dir, path, flags|unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, &stat) // the stat that follows reports errors
-}
-
-// forget drops this host's copy of a file from offset on.
-func forget(path string, offset int64) {
-	if file, err := os.Open(path); err == nil {
-		_ = unix.Fadvise(int(file.Fd()), offset&^int64(os.Getpagesize()-1), 0, unix.FADV_DONTNEED)
-		file.Close()
-	}
 }
 
 // copyAttributes gives a file another's extended attributes, which include its ACL, as far as it is allowed to.

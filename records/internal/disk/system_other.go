@@ -4,7 +4,10 @@ package disk
 
 import "os"
 
-func startWriteback(*os.File, int64, int64) {}
+// StartWriteback does nothing here.
+func StartWriteback(*os.File, int64, int64) {}
+
+func streamOut(*os.File, int64, int64) {}
 
 func copyInKernel(_, _ *os.File, _, _, _ int64) (done int64) { return 0 }
 
@@ -12,7 +15,5 @@ func copyInKernel(_, _ *os.File, _, _, _ int64) (done int64) { return 0 }
 func Refresh(string) {}
 
 func refreshOpen(*os.File) {}
-
-func forget(string, int64) {}
 
 func copyAttributes(_, _ string) {}

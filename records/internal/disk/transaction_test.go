@@ -67,42 +67,29 @@ func TestCopyAtNoticesAShortSource(t *testing.T) {
 	}
 }
 
-func reservedTail(t *testing.T) (path string, first *Transaction) {
-	path = fileToLock(t, "f\xff")
-	first = AppendUpTo([]string{path}, []Tail{{3, 4}}, 24, Mark{'S', 'E', 'A', 'L'})
-	wantNoError(t, os.WriteFile(path, []byte("old"), 0o644), first.Reserve())
-	return path, first
-}
-
-func TestAnotherProcessJoinsByName(t *testing.T) {
-	path, first := reservedTail(t)
-	// Another host has the directory under another name.
-	elsewhere := filepath.Join(t.TempDir(), "link")
-	wantNoError(t, os.Symlink(filepath.Dir(path), elsewhere))
-	second, err := Join(elsewhere, first.Name())
-	wantNoError(t, err)
-	wantNoError(t, second.Fill(0, writing("5678", 12)), first.Fill(0, writing("SEAL1234", 4)))
-	if data, _ := os.ReadFile(path); !IsReserved(data[4:8], 4, int64(len(data))) || IsReserved(data[4:8], 4, int64(len(data))+8) {
-		t.Errorf("the pending file is %q", data)
-	}
-	second.EndAt(16)
-	wantNoError(t, second.Seal(), second.Seal())
-	wantText(t, path, "old\x00SEAL12345678")
-	if sealed, err := first.Sealed(); !sealed || err != nil {
-		t.Errorf("Sealed gives %v, %v", sealed, err)
-	}
-	if _, err := Join(elsewhere, first.Name()[:40]); err == nil {
-		t.Error("half a name was accepted")
-	}
-}
-
 func TestATailThatWasAddedToIsNeitherSealedNorCut(t *testing.T) {
-	path, transaction := reservedTail(t)
+	path := fileToLock(t, "f")
+	version, err := VersionAt(path)
+	tail := &Append{Files: []Version{version}, Tails: []Tail{{3, 4}}, Sealed: Mark{'S', 'E', 'A', 'L'}, Limit: 24, End: 24}
+	transaction := tail.To([]string{path})
+	wantNoError(t, err, os.WriteFile(path, []byte("old"), 0o644), transaction.Reserve())
 	wantNoError(t, transaction.Fill(0, writing("theirs", 24)))
 	before, _ := os.ReadFile(path)
-	transaction.EndAt(24)
 	if sealErr, cutErr := transaction.Seal(), transaction.Abandon(); !errors.Is(sealErr, errs.ErrChanged) || !errors.Is(cutErr, errs.ErrChanged) {
 		t.Errorf("got %v and %v", sealErr, cutErr)
 	}
 	wantText(t, path, string(before))
+}
+
+// NFS can leave an edit and no file, when it is stopped in the middle of a rename.
+func TestAnEditIsKeptWhileItsFileIsMissing(t *testing.T) {
+	path := fileToLock(t, "f")
+	edit := Rewrite(path)
+	wantNoError(t, edit.Reserve(), edit.Fill(0, writing("edited", 0)), os.Remove(path))
+	for _, err := range []error{edit.Abandon(), ClearRewrite(path), Publish(path, nothing), Overwrite(path, nothing)} {
+		if err == nil || !strings.Contains(err.Error(), ".f.rewrite") {
+			t.Errorf("got %v", err)
+		}
+	}
+	wantText(t, edit.Path(0), "edited")
 }

@@ -133,13 +133,11 @@ func (f file) WriteAt(p []byte, offset int64) (n int, err error) {
 			p = p[:len(p)/2]
 		}
 		f.inode.write(slices.Clone(p), offset)
-		n, err = f.File.Park(p, offset)
+		n, err = f.File.WriteAt(p, offset)
 		return err
 	})
 	return n, err
 }
-
-func (f file) Park(p []byte, offset int64) (int, error) { return f.WriteAt(p, offset) }
 
 func (f file) CopyAt(source *os.File, from, length, offset int64) error {
 	data := make([]byte, length)

@@ -2,12 +2,14 @@ package write
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // A batch is the records of one append.
@@ -57,7 +59,7 @@ func (s *state) checkExtentsKnown() error {
 		}
 	}
 	if s.extents == nil {
-		return errs.Invalidf("%s: a new record needs the lattice's extents, and the file does not give them: add --dims", s.name)
+		return errs.Invalidf("%s: a new record needs the lattice's extents, and the file does not give them: %v", s.name, advice.GiveExtents)
 	}
 	return nil
 }
@@ -93,7 +95,7 @@ func (b *batch) begin(o *output) error {
 	if !b.needsHeader {
 		return nil
 	}
-	return o.plainHeader([]byte(MissingXML))
+	return o.header(nil)
 }
 
 func (b *batch) write(ctx context.Context, o *output) error {
@@ -110,35 +112,26 @@ func (b *batch) write(ctx context.Context, o *output) error {
 
 // limit returns the most that the master can grow to, by a dry run.
 func (b *batch) limit(s *state) (int64, error) {
+	if b.oneMessage {
+		return 0, nil
+	}
 	o := s.outputTo(nil, s.tails)
 	if err := b.begin(o); err != nil {
 		return 0, err
 	}
 	for _, e := range b.entries {
-		if _, err := o.hollowGroup(e); err != nil {
-			return 0, err
-		}
-		if err := o.master().text(longestChecksum, true); err != nil {
+		if err := errors.Join(o.metadata(e), o.master().hollow(o.binaryHeader(e, 0)), o.master().text(longestChecksum, true)); err != nil {
 			return 0, err
 		}
 	}
 	return o.master().offset, nil
 }
 
-// transactionFor returns the append of a batch, or with nil one that only serves to cut the tail.
-func (s *state) transactionFor(b *batch) (*disk.Transaction, error) {
-	t := disk.Append(s.paths, s.tails, s.format().Pending, s.format().Sealed)
-	if b != nil && !b.oneMessage {
-		limit, err := b.limit(s)
-		if err != nil {
-			return nil, err
-		}
-		t = disk.AppendUpTo(s.paths, s.tails, limit, s.format().Sealed)
-	}
-	var files []disk.Version
+// appending returns an append to the file's tails, with no limit yet.
+func (s *state) appending() *disk.Append {
+	a := &disk.Append{Tails: s.tails, Pending: s.format().Pending, Sealed: s.format().Sealed}
 	for _, v := range s.file.Volumes() {
-		files = append(files, v.Opened())
+		a.Files = append(a.Files, v.Opened())
 	}
-	t.Expect(files)
-	return t, nil
+	return a
 }

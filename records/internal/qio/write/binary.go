@@ -3,8 +3,6 @@ package write
 import (
 	"context"
 	"io"
-	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,59 +10,48 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
-// binary writes a record's data to its volumes, and returns its checksum once the record has confirmed that.
-func (o *output) binary(ctx context.Context, e *entry, master frame.Header) (lattice.Checksum, error) {
+// binary writes a record's data to its volumes, and leaves its checksum in the entry.
+func (o *output) binary(ctx context.Context, e *entry, master frame.Header) error {
 	if err := context.Cause(ctx); err != nil {
-		return lattice.Checksum{}, err
+		return err
 	}
-	write := o.translate
-	switch {
-	case e.Fill != nil && e.Size() < bufferSize:
-		write = o.fillInMemory
-	case e.Fill != nil:
-		write = o.fillInPlace
-	case o.canCopy(e):
-		write = o.copyStored
+	store := func(data Data) (err error) {
+		data.Source.Description = e.Description
+		switch {
+		case e.packed:
+			data.Source, err = packed(ctx, data.Source, e.Checksum)
+			e.Checksum = nil
+		case o.canCopy(e):
+			return o.copyStored(ctx, e, master)
+		}
+		if err != nil {
+			return err
+		}
+		return o.translate(ctx, e, data, master)
 	}
-	sum, err := write(ctx, e, master)
-	if err != nil {
-		return sum, err
+	if err := e.open(ctx, !o.isListed(e.Description) && !e.packed, store); err != nil {
+		return err
 	}
-	return sum, e.confirm(sum)
+	return e.confirm(e.sum)
 }
 
-func (o *output) fill(e *entry, p *Payload) (sum lattice.Checksum, err error) {
-	p.Position, err = o.positionsOf(e.Description)
-	if err != nil {
-		return sum, err
+func (r *Record) confirm(sum lattice.Checksum) error {
+	if r.Checksum != nil && sum != *r.Checksum {
+		return CompareSums(*r.Checksum, sum)
 	}
-	return e.Fill(p)
+	if r.Confirm != nil {
+		return r.Confirm(sum)
+	}
+	return nil
 }
 
-func (o *output) fillInPlace(_ context.Context, e *entry, master frame.Header) (lattice.Checksum, error) {
-	places, err := o.hollowBinary(e, master)
-	if err != nil {
-		return lattice.Checksum{}, err
+func (r *Record) open(ctx context.Context, inRankOrder bool, store func(Data) error) error {
+	if r.Open == nil {
+		return store(Data{Source: r.Source})
 	}
-	return o.fill(e, payloadAt(o.volumes, places))
-}
-
-func (o *output) fillInMemory(_ context.Context, e *entry, master frame.Header) (lattice.Checksum, error) {
-	o.small = slices.Grow(o.small[:0], int(e.Size()))
-	data := o.small[:e.Size()]
-	clear(data)
-	sum, err := o.fill(e, &Payload{size: e.Size(), memory: data})
-	if err != nil {
-		return sum, err
-	}
-	return sum, o.eachBinary(e, master, func(c *cursor, h frame.Header) error {
-		part := data[:h.Length]
-		data = data[h.Length:]
-		return c.bytes(h, part)
-	})
+	return r.Open(ctx, inRankOrder, store)
 }
 
 func (o *output) canCopy(e *entry) bool {
@@ -73,10 +60,10 @@ func (o *output) canCopy(e *entry) bool {
 }
 
 // copyStored has the kernel copy the bytes while they are summed here.
-func (o *output) copyStored(ctx context.Context, e *entry, master frame.Header) (sum lattice.Checksum, err error) {
+func (o *output) copyStored(ctx context.Context, e *entry, master frame.Header) error {
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
-		sum, err = Sum(ctx, e.Source)
+		e.sum, err = Scan(ctx, Data{Source: e.Source})
 		return err
 	})
 	both.Go(func() error {
@@ -84,65 +71,43 @@ func (o *output) copyStored(ctx context.Context, e *entry, master frame.Header) 
 		return o.master().frame(master, func(data io.WriteCloser) error {
 			return frame.Skip(data, func(size int64) error {
 				from += size
-				return o.master().copyFrom(ctx, e.Stored.File.File(), from-size, size, e.Progress)
+				return o.master().copyFrom(ctx, e.Stored.File.File(), from-size, size)
 			})
 		})
 	})
-	err = both.Wait()
-	return sum, err
+	return both.Wait()
 }
 
-// translate writes the sites of the Source in each volume's order.
-func (o *output) translate(ctx context.Context, e *entry, master frame.Header) (lattice.Checksum, error) {
-	stored, err := field.Stored(e.Source)
+// translate writes the sites in each volume's order.
+func (o *output) translate(ctx context.Context, e *entry, data Data, master frame.Header) error {
+	p, err := newPump(data)
 	if err != nil {
-		return lattice.Checksum{}, err
+		return err
 	}
-	s := &streamer{ctx: ctx, entry: e, translation: stored}
 	err = o.eachBinary(e, master, func(c *cursor, h frame.Header) error {
-		return c.frame(h, func(data io.WriteCloser) error {
+		return c.frame(h, func(out io.WriteCloser) error {
 			if o.isListed(e.Description) {
-				return s.writeListed(data, o.target, c.volume)
+				return o.writeListed(ctx, p, out, c.volume)
 			}
-			return s.write(data, h.Length)
+			return p.write(ctx, out, 0, h.Length)
 		})
 	})
-	return s.total.sum, err
-}
-
-// A streamer writes an entry's sites, which it translates and sums on several cores.
-type streamer struct {
-	ctx         context.Context
-	entry       *entry
-	translation lattice.Translation
-	total       tally
-}
-
-func (s *streamer) write(out io.Writer, size int64) error {
-	return parallel.Pipeline(size, func(buffer []byte, offset int64) error {
-		return s.total.read(&s.translation, buffer, offset)
-	}, func(block []byte) error {
-		if err := context.Cause(s.ctx); err != nil {
-			return err
-		}
-		n, err := out.Write(block)
-		s.entry.advance(int64(n))
-		return err
-	})
+	e.sum = p.sum
+	return err
 }
 
 // writeListed goes through a volume's site list in batches, so that memory stays small.
-func (s *streamer) writeListed(out io.Writer, t *target, volume int) error {
-	box, err := field.LayoutOf(s.entry.Description, field.StoredView)
+func (t *target) writeListed(ctx context.Context, p *pump, out io.Writer, volume int) error {
+	box, err := field.LayoutOf(p.Source.Description, field.StoredView)
 	if err != nil {
 		return err
 	}
 	const batchSize = 1 << 18
 	var batch lattice.SiteList
 	writeBatch := func() error {
-		size := int64(len(batch)) * int64(s.entry.SiteSize())
-		s.translation.Sites, batch = batch, batch[:0]
-		return s.write(out, size)
+		size := int64(len(batch)) * int64(p.Source.SiteSize())
+		p.translation.Sites, batch = batch, batch[:0]
+		return p.write(ctx, out, 0, size)
 	}
 	return disk.Guard(func() error {
 		for rank := range t.ranksIn(volume, box) {
@@ -156,54 +121,4 @@ func (s *streamer) writeListed(out io.Writer, t *target, volume int) error {
 		}
 		return writeBatch()
 	})
-}
-
-// A tally combines shares of a checksum from several goroutines.
-type tally struct {
-	mu  sync.Mutex
-	sum lattice.Checksum
-}
-
-// read fills buffer from a translation, and adds the share of those bytes.
-func (t *tally) read(from *lattice.Translation, buffer []byte, offset int64) error {
-	return disk.Guard(func() error {
-		share := from.ReadSum(buffer, offset)
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.sum = t.sum.Combine(share)
-		return nil
-	})
-}
-
-// Sum returns the SciDAC checksum of a source's sites.
-func Sum(ctx context.Context, source field.Source) (lattice.Checksum, error) {
-	layout, err := field.LayoutOf(source.Description, field.StoredView)
-	if err != nil {
-		return lattice.Checksum{}, err
-	}
-	return SumNode(ctx, source, layout, 0)
-}
-
-// SumNode returns the share of that checksum which one node of a layout has.
-func SumNode(ctx context.Context, source field.Source, layout *lattice.Layout, node int) (lattice.Checksum, error) {
-	stored, err := field.Stored(source)
-	if err != nil {
-		return lattice.Checksum{}, err
-	}
-	stored.Sites = layout
-	size := layout.NodeSites() * int64(source.SiteSize())
-	var total tally
-	err = parallel.EachBlock(ctx, size, func(buffer []byte, offset int64) error {
-		return total.read(&stored, buffer, int64(node)*size+offset)
-	})
-	return total.sum, err
-}
-
-// CheckSum fails with errs.ErrChecksum unless a source has the checksum want.
-func CheckSum(ctx context.Context, source field.Source, want lattice.Checksum) error {
-	sum, err := Sum(ctx, source)
-	if err != nil {
-		return err
-	}
-	return compare(want, sum)
 }

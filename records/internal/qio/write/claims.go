@@ -8,17 +8,18 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // gridNorm is the type of the frame in which Grid stores a field's norm.
 const gridNorm = "FieldNormMetaData"
 
-// staleClaims warns of the numbers that were measured on the old data, and still stand beside the new. It needs a guard.
+// staleClaims warns of the numbers that were measured on the old data, and still stand beside the new.
 func (p *replacement) staleClaims(now *qio.Record) (warnings []string) {
 	_, isGauge := field.LinksOf(p.old.Heading().Description)
 	if places := unchangedClaims(p.old.Claims(), now.Claims()); isGauge && places != nil {
 		warnings = append(warnings, fmt.Sprintf("record %d has a new payload, but the old one's plaquette or link trace is still in %s, "+
-			"and a program that checks it will refuse the file; `qiofs stats` gives the new values", p.number, strings.Join(places, ", ")))
+			"and a program that checks it will refuse the file; for the new values, %v", p.number, strings.Join(places, ", "), advice.Measure))
 	}
 	if slices.ContainsFunc(p.enclosedBy(p.old.Group()), func(n int32) bool { return p.old.Frame(n).Type == gridNorm }) {
 		warnings = append(warnings, fmt.Sprintf("record %d has a new payload, but %s still gives the old one's norm, which Grid checks", p.number, gridNorm))

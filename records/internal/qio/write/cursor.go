@@ -11,6 +11,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 // bufferSize gathers headers, chunks and small records. It is less than a block, so that blocks pass it by.
@@ -20,7 +21,6 @@ const bufferSize = parallel.BlockSize / 4
 type cursor struct {
 	// volumes is nil in a dry run, which only finds out where things would lie.
 	volumes   *openVolumes
-	keeps     bool // a dry run gathers its bytes in the buffer
 	volume    int
 	container packing.Container
 	chunkSize int64
@@ -33,8 +33,6 @@ type cursor struct {
 
 func (c *cursor) Write(p []byte) (int, error) {
 	switch {
-	case c.keeps:
-		c.buffer = append(c.buffer, p...)
 	case c.volumes == nil:
 	case len(c.buffer)+len(p) > bufferSize && c.flush() != nil:
 	case len(p) >= bufferSize:
@@ -86,8 +84,8 @@ func (c *cursor) skip(size int64) error {
 	return err
 }
 
-// copyFrom copies a range of another file. Progress may be nil.
-func (c *cursor) copyFrom(ctx context.Context, source *os.File, from, size int64, progress func(int64)) error {
+// copyFrom copies a range of another file.
+func (c *cursor) copyFrom(ctx context.Context, source *os.File, from, size int64) error {
 	const step = 16 << 20 // between two looks at ctx
 	for end := from + size; from < end; from += step {
 		if err := context.Cause(ctx); err != nil {
@@ -97,9 +95,7 @@ func (c *cursor) copyFrom(ctx context.Context, source *os.File, from, size int64
 		if err := c.copyOnce(source, from, n); err != nil {
 			return err
 		}
-		if progress != nil {
-			progress(n)
-		}
+		report.Advance(ctx, n)
 	}
 	return nil
 }
@@ -178,23 +174,16 @@ func (c *cursor) texts(texts ...text) error {
 	return nil
 }
 
-// hollow writes a frame without its data, and returns the place that it left.
-func (c *cursor) hollow(h frame.Header) (place Place, err error) {
-	err = c.frame(h, func(data io.WriteCloser) error {
-		return frame.Skip(data, func(size int64) error {
-			place.add(c.offset, size)
-			return c.skip(size)
-		})
-	})
-	return place, err
+// hollow passes over a frame in a dry run.
+func (c *cursor) hollow(h frame.Header) error {
+	return c.frame(h, func(data io.WriteCloser) error { return frame.Skip(data, c.skip) })
 }
 
 // kept writes another program's frame.
 func (c *cursor) kept(f Frame) error {
 	h := c.header(f.Type, f.Data.Size(), false)
-	if c.volumes == nil && !c.keeps {
-		_, err := c.hollow(h)
-		return err
+	if c.volumes == nil {
+		return c.hollow(h)
 	}
 	return c.frame(h, func(data io.WriteCloser) error {
 		_, err := io.Copy(data, io.NewSectionReader(f.Data, 0, f.Data.Size()))

@@ -29,10 +29,9 @@ type copying struct {
 }
 
 func creator(container packing.Container) func(context.Context, format.Target) (format.Writer, error) {
-	return func(ctx context.Context, t format.Target) (format.Writer, error) {
+	return func(_ context.Context, t format.Target) (format.Writer, error) {
 		t.Container = container
-		warn := func(warning string) { report.Note(ctx, warning) }
-		file, err := NewFile(t.Path, Options{Extents: t.Extents, XML: t.XML, Packaging: t.Packaging, Dialect: t.Dialect, Warn: warn})
+		file, err := NewFile(t.Path, Options{Extents: t.Extents, XML: t.XML, Packaging: t.Packaging, Dialect: t.Dialect})
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +49,6 @@ func (c *copying) Add(ctx context.Context, o format.Output) error {
 	err := c.File.Add(ctx, Record{
 		Description: o.Description, Source: o.Source, Stored: o.Binary, XML: o.XML, ILDG: o.ILDG, Frames: frames,
 		Checksum: o.Checksum, Confirm: func(lattice.Checksum) error { return o.Confirm() },
-		Progress: func(bytes int64) { report.Advance(ctx, bytes) },
 	})
 	if err != nil {
 		return err
@@ -89,7 +87,7 @@ func (c *copying) noteReaders(o format.Output) {
 }
 
 func (c *copying) Publish(ctx context.Context) error {
-	if err := c.File.Publish(); err != nil {
+	if err := c.File.Publish(ctx); err != nil {
 		return err
 	}
 	c.notes.Note(ctx)

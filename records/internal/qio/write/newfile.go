@@ -15,6 +15,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 // Options say how to write a file.
@@ -29,8 +30,6 @@ type Options struct {
 	Truncate bool
 	// Reading applies to a file that exists.
 	Reading format.Options
-	// Warn, if not nil, is told when a change succeeds but may not be what the user or the file's readers expect.
-	Warn func(warning string)
 }
 
 // A File is a new file or set. It has no name until Publish, and so needs no lock and only one sync.
@@ -48,7 +47,7 @@ func Create(path string, options Options) error {
 	if err != nil {
 		return err
 	}
-	return f.Publish()
+	return f.Publish(context.Background()) // there is nothing to say of no records
 }
 
 // NewFile begins a file or set. End it with Publish or Abandon. If the name is taken, the error wraps fs.ErrExist.
@@ -68,7 +67,7 @@ func NewFile(path string, options Options) (*File, error) {
 	f.out = t.outputTo(f.transaction, make([]disk.Tail, len(paths)))
 	err = f.transaction.Reserve()
 	if err == nil {
-		err = f.writeHeader()
+		err = f.out.header(options.XML)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Abandon())
@@ -146,8 +145,8 @@ func (f *File) takeNames(plain string, paths []string) error {
 	return nil
 }
 
-func (f *File) writeHeader() error {
-	o, xml := f.out, f.options.XML
+// header writes what comes before a new file's first record.
+func (o *output) header(xml []byte) error {
 	if o.dialect == format.Bare {
 		return nil
 	}
@@ -158,6 +157,9 @@ func (f *File) writeHeader() error {
 		return err
 	}
 	for v, ranks := range o.lists {
+		if o.cursors[v].volumes == nil { // another process writes it
+			continue
+		}
 		if err := writeSiteList(o.cursors[v], ranks, o.layout.Sites()/int64(len(o.lists)), o.layout.Sites()); err != nil {
 			return err
 		}
@@ -200,7 +202,7 @@ func (f *File) Add(ctx context.Context, r Record) error {
 }
 
 // Publish syncs the file and gives it its name. If it fails, the file is abandoned.
-func (f *File) Publish() error {
+func (f *File) Publish(ctx context.Context) error {
 	if f.transaction == nil {
 		return os.ErrClosed
 	}
@@ -212,7 +214,7 @@ func (f *File) Publish() error {
 		return errors.Join(err, f.Abandon())
 	}
 	f.end()
-	f.options.warn(f.census.warningsSince(census{}, f.options.Packaging)...)
+	report.Note(ctx, f.census.warningsSince(census{}, f.options.Packaging)...)
 	return nil
 }
 

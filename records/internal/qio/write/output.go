@@ -17,14 +17,13 @@ type output struct {
 	*target
 	volumes *openVolumes
 	cursors []*cursor
-	small   []byte // room for a payload that is filled in memory
 }
 
 // outputTo begins each volume at its tail's end. With no transaction, it is a dry run.
 func (t *target) outputTo(transaction *disk.Transaction, tails []disk.Tail) *output {
 	o := &output{target: t}
 	if transaction != nil {
-		o.volumes = &openVolumes{transaction: transaction}
+		o.volumes = &openVolumes{opener: transaction.Open}
 	}
 	for v, tail := range tails {
 		o.cursors = append(o.cursors, &cursor{
@@ -57,24 +56,15 @@ func (o *output) privateFile() text {
 	return text{qio.TypePrivateFile, scidac.File{Dims: o.extents, VolumeFormat: int(o.packaging.Volumes)}.Marshal()}
 }
 
-// plainHeader writes the header of a single file in rank order.
-func (o *output) plainHeader(xml []byte) error {
-	if err := o.master().texts(o.privateFile()); err != nil {
-		return err
-	}
-	return o.master().text(text{qio.TypeFileXML, xml}, true)
-}
-
 // group writes all the frames of a record.
 func (o *output) group(ctx context.Context, e *entry) error {
 	if err := o.metadata(e); err != nil {
 		return err
 	}
-	sum, err := o.binary(ctx, e, o.binaryHeader(e, 0))
-	if err != nil {
+	if err := o.binary(ctx, e, o.binaryHeader(e, 0)); err != nil {
 		return err
 	}
-	return o.master().text(checksumText(sum), true)
+	return o.master().text(checksumText(e.sum), true)
 }
 
 // metadata writes the frames that come before the binary data.
@@ -109,24 +99,6 @@ func (o *output) eachBinary(e *entry, master frame.Header, write func(*cursor, f
 		}
 	}
 	return nil
-}
-
-// hollowBinary writes the binary frames without their data.
-func (o *output) hollowBinary(e *entry, master frame.Header) (places []Place, err error) {
-	err = o.eachBinary(e, master, func(c *cursor, h frame.Header) error {
-		place, err := c.hollow(h)
-		places = append(places, place)
-		return err
-	})
-	return places, err
-}
-
-// hollowGroup writes a group up to its checksum, without the data.
-func (o *output) hollowGroup(e *entry) ([]Place, error) {
-	if err := o.metadata(e); err != nil {
-		return nil, err
-	}
-	return o.hollowBinary(e, o.binaryHeader(e, 0))
 }
 
 // longestChecksum takes the most room, since the sums are written without leading zeros.

@@ -1,29 +1,24 @@
 package write
 
 import (
+	"context"
+
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 )
 
-// pack has a half record that replaces one of MILC's eigenvectors stored as MILC does.
-// The entry keeps the description that readers will show.
-func (p *replacement) pack() error {
-	e := p.entry
-	if e.Fill != nil {
-		return errs.Invalidf("%s: record %d is one of MILC's packed eigenvectors, which can be replaced only through a mount", p.name, p.number)
-	}
-	// A checksum that came with the data is of the sites as they are shown.
-	if e.Checksum != nil {
-		if err := CheckSum(p.ctx, e.Source, *e.Checksum); err != nil {
-			return err
+// packed has a half record stored as MILC stores its eigenvectors. A checksum
+// that came with the data is of the sites as they are shown, so it is tested here.
+func packed(ctx context.Context, source field.Source, want *lattice.Checksum) (field.Source, error) {
+	if want != nil {
+		if err := CheckSum(ctx, source, *want); err != nil {
+			return source, err
 		}
-		e.Checksum = nil
 	}
-	e.Source.Storage = packedSites{e.Source.Storage, e.Extents}
-	e.Source.Kind, e.Source.Box = field.Hypercube, e.Extents.Box()
-	e.Source.Box.Upper[3] = e.Extents[3]/2 - 1
-	return nil
+	source.Storage = packedSites{source.Storage, source.Extents}
+	source.Kind, source.Box = field.Hypercube, source.Extents.Box()
+	source.Box.Upper[3] = source.Extents[3]/2 - 1
+	return source, nil
 }
 
 // packedSites is the first half of the time slices. Its even sites are themselves, and

@@ -2,6 +2,7 @@ package write
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -16,7 +17,7 @@ import (
 	"github.com/qiofs/qiofs/records/packing"
 )
 
-// A Record is a record to be written. Its data comes from Fill if that is set, and otherwise from Source.
+// A Record is a record to be written. Its data comes from Open if that is set, and otherwise from Source.
 type Record struct {
 	// Description is completed for the file's extents. It takes the place of the Source's own.
 	field.Description
@@ -27,8 +28,9 @@ type Record struct {
 	// Stored, if it exists, has the bytes of Source as a single file stores them.
 	// Where it can, the kernel then copies them, and Source only gives the checksum.
 	Stored disk.Span
-	// Fill writes every byte of the payload, and returns their checksum.
-	Fill func(*Payload) (lattice.Checksum, error)
+	// Open gives the data only when its turn comes, by calling store. Its error vetoes the
+	// record. inRankOrder says whether the Data may have a Stream and a Tee.
+	Open func(ctx context.Context, inRankOrder bool, store func(Data) error) error
 
 	// Checksum, if not nil, must be that of the data, or the error is errs.ErrChecksum.
 	Checksum *lattice.Checksum
@@ -39,8 +41,6 @@ type Record struct {
 	ILDG *ILDG
 	// Frames are other programs' physical records. They follow the user's XML, where QIO's reader skips them.
 	Frames []Frame
-	// Progress, if not nil, is told of the bytes of Source as they are written.
-	Progress func(bytes int64)
 }
 
 // ILDG is what a gauge field's ILDG records say beyond its Description. Either part may be empty.
@@ -63,6 +63,8 @@ type entry struct {
 	binaryType    string
 	// lengths are the bytes of the binary data in each volume. Global data is in the master only.
 	lengths []int64
+	packed  bool             // it takes the place of one of MILC's packed eigenvectors
+	sum     lattice.Checksum // of the data, once that is written
 }
 
 func (e *entry) isILDG() bool { return e.binaryType == qio.TypeILDGBinary }
@@ -133,27 +135,12 @@ func ildgTexts(i *ILDG, d field.Description) []text {
 	return texts
 }
 
-func compare(want, got lattice.Checksum) error {
+// CompareSums fails with errs.ErrChecksum unless a payload has the checksum that came with it.
+func CompareSums(want, got lattice.Checksum) error {
 	if got != want {
 		return fmt.Errorf("%w: expected %s, but the payload gives %s", errs.ErrChecksum, want, got)
 	}
 	return nil
-}
-
-func (r *Record) confirm(sum lattice.Checksum) error {
-	if r.Checksum != nil && sum != *r.Checksum {
-		return compare(*r.Checksum, sum)
-	}
-	if r.Confirm != nil {
-		return r.Confirm(sum)
-	}
-	return nil
-}
-
-func (r *Record) advance(bytes int64) {
-	if r.Progress != nil {
-		r.Progress(bytes)
-	}
 }
 
 func checksumText(sum lattice.Checksum) text {

@@ -7,6 +7,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // Remove takes records out of the file, in one pass. Later records move up.
@@ -106,7 +107,7 @@ func (s *state) checkKept(edited *qio.File, kept []int, changed int) error {
 		before, after := s.file.At(n).Heading(), edited.At(now).Heading()
 		if n != changed && (!sameLayout(before.Description, after.Description) || before.Checksum != after.Checksum) {
 			return errs.Invalidf("the change is refused, as record %d would then be read as something else; "+
-				"`qiofs convert` makes a file whose records stand alone", n)
+				"for a file whose records stand alone, %v", n, advice.Convert)
 		}
 	}
 	return nil

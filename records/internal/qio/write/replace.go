@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/qiofs/qiofs/codec/scidac"
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // Replace puts a record in the place of record n. If it has the old one's shape,
@@ -37,18 +37,9 @@ type replacement struct {
 	number int
 	old    *qio.Record
 	entry  *entry
-	sum    lattice.Checksum // of the new data, once that is written
 }
 
 func (p *replacement) plan(r Record) (err error) {
-	confirm := r.Confirm
-	r.Confirm = func(sum lattice.Checksum) error {
-		p.sum = sum
-		if confirm == nil {
-			return nil
-		}
-		return confirm(sum)
-	}
 	if r.Kind == field.Opaque {
 		p.entry, err = p.opaqueEntry(r)
 	} else {
@@ -59,10 +50,11 @@ func (p *replacement) plan(r Record) (err error) {
 	}
 	p.check = p.checkResult
 	if p.fitsInPlace() {
-		return p.planInPlace()
+		p.planInPlace()
+		return nil
 	}
 	if r.Kind == field.Half || r.Kind == field.Opaque {
-		return errs.Invalidf("%s records can only replace one of the same shape; use `qiofs convert` on the file they come from", r.Kind)
+		return errs.Invalidf("%s records can only replace one of the same shape; for the file they come from, %v", r.Kind, advice.Convert)
 	}
 	return p.planGroup()
 }
@@ -117,27 +109,27 @@ func (p *replacement) keepsPrivate() bool {
 	return p.old.Group().Private == qio.Absent || kind == field.Half || kind == field.Opaque || reflect.DeepEqual(before, after)
 }
 
-func (p *replacement) planInPlace() error {
+// changesXML is false for a record that had no text, and is given none or the placeholder for none.
+func (p *replacement) changesXML() bool {
+	xml := p.entry.XML
+	if p.old.Group().XML == qio.Absent {
+		return len(xml) > 0 && string(xml) != MissingXML
+	}
+	return xml != nil && !bytes.Equal(xml, p.old.XML())
+}
+
+func (p *replacement) planInPlace() {
 	e, g := p.entry, p.old.Group()
 	if !p.keepsPrivate() {
 		p.putText(p.edit, g.Private, qio.Absent, e.head[0])
 	}
-	stands := len(e.XML) == 0 || string(e.XML) == MissingXML // in for none
-	if g.XML == qio.Absent && !stands || g.XML != qio.Absent && e.XML != nil && !bytes.Equal(e.XML, p.old.XML()) {
+	if p.changesXML() {
 		p.putRecordXML(p.edit, g, e.XML)
 	}
-	if p.old.Heading().Packed {
-		if err := p.pack(); err != nil {
-			return err
-		}
-	}
+	e.packed = p.old.Heading().Packed
 	binary, checksum := p.old.Frame(g.Binary).Header, p.old.Frame(g.Checksum).Header
-	p.replace(g.Binary, func(o *output) error {
-		_, err := o.binary(p.ctx, e, binary)
-		return err
-	})
-	p.replace(g.Checksum, func(o *output) error { return o.master().bytes(checksum, checksumText(p.sum).Data, nul) })
-	return nil
+	p.replace(g.Binary, func(o *output) error { return o.binary(p.ctx, e, binary) })
+	p.replace(g.Checksum, func(o *output) error { return o.master().bytes(checksum, checksumText(p.entry.sum).Data, nul) })
 }
 
 func (p *replacement) planGroup() error {
@@ -193,7 +185,7 @@ func (p *replacement) checkResult(edited *qio.File) error {
 		return errs.Invalidf("the change is refused, as the file's other metadata would have the new record read as %s %s %v",
 			now.Kind, now.Element, now.Shape)
 	}
-	if old := p.old.Heading(); !old.HasChecksum || old.Checksum != p.sum {
+	if old := p.old.Heading(); !old.HasChecksum || old.Checksum != p.entry.sum {
 		p.warnings = append(p.warnings, p.staleClaims(edited.At(p.number))...)
 	}
 	if p.packaging.WantsILDG() && !p.entry.isILDG() {

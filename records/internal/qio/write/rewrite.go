@@ -10,6 +10,8 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // An edit is a change in the middle of a file. It is made by writing a new file,
@@ -41,14 +43,16 @@ func (e *edit) insertBefore(n int32, write func(*output) error) {
 
 // edit commits what plan makes of the file. plan runs under a guard.
 func (w *Writer) edit(ctx context.Context, plan func(*edit) error) error {
-	return w.commit(func() ([]string, error) {
+	return w.commit(ctx, func() ([]string, error) {
 		if w.file.IsSet() {
-			return nil, errs.Invalidf("%s: a volume set cannot be edited: join it with `qiofs convert`", w.name)
+			return nil, errs.Invalidf("%s: a volume set cannot be edited: to join it, %v", w.name, advice.Convert)
 		}
 		e := new(edit)
 		if err := w.file.Watch().Access(func() error { return plan(e) }); err != nil {
 			return nil, err
 		}
+		ctx, finish := report.Begin(ctx, w.name, w.size)
+		defer finish()
 		t := disk.Rewrite(w.paths[0])
 		if err := w.rewrite(ctx, t, e); err != nil {
 			return nil, errors.Join(err, t.Abandon())
@@ -108,7 +112,7 @@ func (s *state) writeEdited(ctx context.Context, out *output, splices []splice) 
 	if s.extents == nil {
 		return out.master().text(text{qio.TypeFileXML, []byte(MissingXML)}, true)
 	}
-	return out.plainHeader([]byte(MissingXML))
+	return out.header(nil)
 }
 
 // copyFrames copies the frames numbered from up to end. The file's last frame may lack its padding, and gets it.
@@ -122,7 +126,7 @@ func (s *state) copyFrames(ctx context.Context, out *output, from, end int) erro
 	if stop > s.size {
 		padding = stop - s.tails[0].DataEnd
 	}
-	if err := out.master().copyFrom(ctx, master.File(), start, stop-padding-start, nil); err != nil {
+	if err := out.master().copyFrom(ctx, master.File(), start, stop-padding-start); err != nil {
 		return err
 	}
 	_, err := out.master().Write(make([]byte, padding))

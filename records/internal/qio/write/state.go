@@ -17,6 +17,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // A state is a file that exists, as its writer last left it.
@@ -63,32 +64,25 @@ func MasterOf(name string) (string, error) {
 func openState(path string, options Options) (*state, error) {
 	s, err := readState(path, options)
 	if errors.Is(err, errs.ErrDamaged) {
-		return nil, fmt.Errorf("%w; a damaged file cannot be written: save its records with `qiofs convert --salvage`", err)
+		return nil, fmt.Errorf("%w; a damaged file cannot be written: to save its records, %v", err, advice.Salvage)
 	}
 	return s, err
 }
 
 func readState(path string, options Options) (*state, error) {
-	disk.Refresh(path)
-	contents, err := disk.OpenContents(path)
+	master, err := GlanceAt(path)
 	if err != nil {
 		return nil, err
 	}
-	head := make([]byte, 4)
-	n, _ := contents.ReadAt(head, 0) // a file that cannot be read is not recognised
-	if !qio.IsLIME(head[:n], 0) && !qio.IsDIME(head[:n], 0) {
-		contents.Close()
-		return nil, fmt.Errorf("%s: %w: only LIME and DIME files can be changed", path, errs.ErrNotQIO)
-	}
 	reading := options.Reading
-	file, err := qio.OpenFile(contents, format.Options{
+	file, err := qio.OpenFile(master.file, format.Options{
 		Name: cmp.Or(reading.Name, path), Extents: reading.Extents, WordSize: reading.WordSize, CacheDir: reading.CacheDir,
 	})
 	if err != nil {
 		return nil, err
 	}
 	s := &state{file: file, given: options.Extents}
-	if err := file.Watch().Access(func() error { return s.survey(options) }); err != nil {
+	if err := file.Watch().Access(func() error { return s.survey(master.container, options) }); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -99,21 +93,20 @@ func (s *state) close() { s.file.Watch().Release() }
 
 func (s *state) format() frame.Format { return framing(s.packaging.Container, 0) }
 
-// survey needs a guard.
-func (s *state) survey(options Options) error {
+// survey reads the metadata, so it runs within the Watch's Access.
+func (s *state) survey(container packing.Container, options Options) error {
 	summary, master := s.file.Summary(), s.file.Master()
 	if len(summary.Damage) > 0 {
 		return summary.Damage[0]
 	}
 	if master.Role(0) != qio.RoleOf(master.Frame(0).Type) {
-		return errs.Invalidf("%s: files of the first QIO, whose physical records have no types, cannot be written; "+
-			"see what `qiofs convert` makes of it", s.file.Name())
+		return errs.Invalidf("%s: files of the first QIO, whose physical records have no types, cannot be written: %v", s.file.Name(), advice.Convert)
 	}
 	if options.Extents != nil && summary.Extents != nil && !slices.Equal(options.Extents, summary.Extents) {
 		return errs.Invalidf("%s: expected the extents %s, found %s", s.file.Name(), options.Extents, summary.Extents)
 	}
 	s.target = &target{name: s.file.Name(), extents: summary.Extents, packaging: packing.Packaging{
-		Container: packing.Container(slices.Index([]string{packing.LIME.String(), packing.DIME.String()}, summary.Format)), ChunkSize: options.ChunkSize, ILDG: options.ILDG, LFN: options.LFN,
+		Container: container, ChunkSize: options.ChunkSize, ILDG: options.ILDG, LFN: options.LFN,
 	}}
 	if s.extents == nil {
 		s.extents = options.Extents

@@ -2,6 +2,7 @@ package write
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
@@ -27,7 +28,7 @@ type target struct {
 // isListed reports whether the site lists say where a record's sites go.
 func (t *target) isListed(d field.Description) bool { return t.lists != nil && field.HasSites(d) }
 
-// ranksIn returns the ranks of the record's sites that a volume holds, in stored order. It needs a guard.
+// ranksIn returns the ranks of the record's sites that a volume holds, in stored order. Run it under disk.Guard.
 func (t *target) ranksIn(volume int, box *lattice.Layout) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		all := box.Sites() == t.extents.Volume()
@@ -58,6 +59,9 @@ func (t *target) lengthsOf(d field.Description) ([]int64, error) {
 }
 
 func (t *target) countSites(d field.Description) ([]int64, error) {
+	if t.layout != nil && d.Kind == field.Field {
+		return slices.Repeat([]int64{t.layout.Sites() / int64(len(t.lists))}, len(t.lists)), nil
+	}
 	key := field.BoxOf(d).String()
 	if counts, known := t.counts[key]; known {
 		return counts, nil
@@ -82,30 +86,4 @@ func (t *target) countSites(d field.Description) ([]int64, error) {
 	}
 	t.counts[key] = counts
 	return counts, nil
-}
-
-// positionsOf returns where each of a record's sites is stored, counted through
-// all the volumes. It returns nil if they are in rank order.
-func (t *target) positionsOf(d field.Description) (func(rank int64) int64, error) {
-	if !t.isListed(d) {
-		return nil, nil
-	}
-	if t.layout != nil && d.Kind == field.Field {
-		return func(rank int64) int64 { position, _ := t.layout.Position(rank); return position }, nil
-	}
-	box, err := field.LayoutOf(d, field.StoredView)
-	if err != nil {
-		return nil, err
-	}
-	positions, next := make([]int64, box.Sites()), int64(0)
-	return func(rank int64) int64 { n, _ := box.Position(rank); return positions[n] }, disk.Guard(func() error {
-		for v := range t.lists {
-			for rank := range t.ranksIn(v, box) {
-				n, _ := box.Position(rank)
-				positions[n] = next
-				next++
-			}
-		}
-		return nil
-	})
 }

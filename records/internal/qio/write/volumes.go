@@ -12,7 +12,7 @@ const maxOpen = 8
 
 // openVolumes keeps a few of a transaction's volumes open. Goroutines may share it.
 type openVolumes struct {
-	transaction *disk.Transaction
+	opener func(volume int) (disk.File, error)
 
 	mu    sync.RWMutex // held for reading while a file is in use
 	files map[int]disk.File
@@ -51,7 +51,7 @@ func (o *openVolumes) open(volume int) error {
 			return err
 		}
 	}
-	file, err := o.transaction.Open(volume)
+	file, err := o.opener(volume)
 	if err == nil {
 		o.files[volume] = file
 	}

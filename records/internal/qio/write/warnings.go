@@ -33,7 +33,7 @@ func (c census) checkLimit(name string) error {
 
 const (
 	warnSecondRecord = "an ILDG file should hold one record only: Grid and tmLQCD cannot read this one, which now holds more"
-	warnNoILDG       = "--ildg and --lfn had no effect: no new record is a gauge field in four dimensions"
+	warnNoILDG       = "asking for ILDG had no effect: no new record is a gauge field in four dimensions"
 )
 
 // warningsSince returns what the user should know about the records that were added.
@@ -48,12 +48,4 @@ func (c census) warningsSince(before census, p packing.Packaging) (warnings []st
 		warnings = append(warnings, warnNoILDG)
 	}
 	return warnings
-}
-
-func (o Options) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if o.Warn != nil {
-			o.Warn(warning)
-		}
-	}
 }

@@ -2,12 +2,11 @@ package write
 
 import (
 	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/qiofs/qiofs/codec/dtype"
@@ -69,7 +68,7 @@ func made(t *testing.T, p packing.Packaging, records ...Record) (dir string) {
 	for _, r := range records {
 		check(t, f.Add(t.Context(), r))
 	}
-	check(t, f.Publish(), f.Abandon())
+	check(t, f.Publish(t.Context()), f.Abandon())
 	return dir
 }
 
@@ -83,43 +82,33 @@ func wantSameFiles(t *testing.T, got, want string) {
 	}
 }
 
-// filling gives a record's data site by site and backwards, in place of its Source.
-func filling(t *testing.T, r Record, data []byte) Record {
-	sum, box := must(Sum(t.Context(), r.Source)), must(field.LayoutOf(r.Description, field.StoredView))
-	r.Source, r.Fill = field.Source{}, func(p *Payload) (lattice.Checksum, error) {
-		size := int64(r.SiteSize())
-		for n, rank := range slices.Backward(slices.Collect(box.Ranks())) {
-			position, site, back := int64(n), data[int64(n)*size:][:size], make([]byte, size)
-			if p.Position != nil {
-				position = p.Position(rank)
-			}
-			must(p.Park(site, position*size))
-			must(p.ReadAt(back, position*size))
-			must(p.WriteAt(back, position*size))
+// streaming gives a record's data as a stream wherever it may.
+func streaming(r Record, data []byte) Record {
+	source := r.Source
+	r.Source, r.Open = field.Source{}, func(_ context.Context, inRankOrder bool, store func(Data) error) error {
+		if inRankOrder {
+			return store(Data{Source: field.Source{BigEndian: true}, Stream: bytes.NewReader(data)})
 		}
-		if _, err := p.WriteAt([]byte{1}, p.Size()); err == nil {
-			t.Error("a write past the end was accepted")
-		}
-		return sum, nil
+		return store(Data{Source: source})
 	}
 	return r
 }
 
-func TestFillingByRangesEqualsASource(t *testing.T) {
-	var sources, fills []Record
+func TestAStreamEqualsASource(t *testing.T) {
+	var sources, streams []Record
 	for _, c := range []struct {
 		kind  field.Kind
 		words int
-	}{{field.Field, 1}, {field.Field, 180}, {field.Hypercube, 2}, {field.Hypercube, 600}, {field.Global, 5}} {
+	}{{field.Field, 1}, {field.Field, 700}, {field.Hypercube, 2}, {field.Hypercube, 600}, {field.Global, 5}} {
 		r, data := noisy(c.kind, c.words)
-		sources, fills = append(sources, r), append(fills, filling(t, r, data))
+		sources, streams = append(sources, r), append(streams, streaming(r, data))
 	}
 	for name, p := range packagings {
 		t.Run(name, func(t *testing.T) {
 			want, appended := made(t, p, sources...), made(t, p)
-			wantSameFiles(t, made(t, p, fills...), want)
+			wantSameFiles(t, made(t, p, streams...), want)
 			w := must(Open(filepath.Join(appended, "f"), Options{Packaging: p}))
-			check(t, w.Append(t.Context(), fills...), w.Close())
+			check(t, w.Append(t.Context(), streams...), w.Close())
 			wantSameFiles(t, appended, want)
 		})
 	}
@@ -138,7 +127,7 @@ func TestAFailedAddLeavesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		check(t, f.Publish())
+		check(t, f.Publish(t.Context()))
 		wantSameFiles(t, dir, made(t, p, good))
 	}
 }
@@ -154,45 +143,7 @@ func TestStoredBytesAreCopiedAsTheyAre(t *testing.T) {
 	for _, p := range packagings {
 		dir := t.TempDir() // a real disk, so that the kernel copies
 		f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
-		check(t, f.Add(t.Context(), copied), f.Publish())
+		check(t, f.Add(t.Context(), copied), f.Publish(t.Context()))
 		wantSameFiles(t, dir, made(t, p, r))
-	}
-}
-
-func TestAReservationEqualsAnAppend(t *testing.T) {
-	first, _ := noisy(field.Global, 3)
-	r, data := noisy(field.Field, 24)
-	size := r.SiteSize()
-	for name, p := range packagings {
-		t.Run(name, func(t *testing.T) {
-			dir := made(t, p, first)
-			var res Reservation // as another process would load it
-			planned := must(Plan(must(MasterOf(filepath.Join(dir, "f"))), Options{Packaging: p}, r))
-			check(t, json.Unmarshal(must(json.Marshal(planned)), &res), res.Reserve(dir), res.Abandon(dir))
-			wantSameFiles(t, dir, made(t, p, first))
-
-			check(t, res.Reserve(dir))
-			var stored bytes.Buffer
-			for v := range res.Volumes {
-				for _, rank := range must(res.SiteList(dir, v)) {
-					stored.Write(data[int(rank)*size:][:size])
-				}
-			}
-			if stored.Len() == 0 {
-				stored.Write(data)
-			}
-			payload := must(res.Payload(dir))
-			must(payload.WriteAt(stored.Bytes(), 0))
-			check(t, payload.Sync(), payload.Close())
-			if !must(res.Pending(dir)) || must(res.Sealed(dir)) {
-				t.Fatal("it is not pending")
-			}
-			sum := must(Sum(t.Context(), r.Source))
-			check(t, res.Seal(dir, sum), res.Seal(dir, sum), res.Abandon(dir))
-			if res.Reserve(dir) == nil {
-				t.Error("a sealed record was reserved again")
-			}
-			wantSameFiles(t, dir, made(t, p, first, r))
-		})
 	}
 }

@@ -1,9 +1,11 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -11,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 // A Writer changes a file that exists, and holds its lock. When a method returns
@@ -38,6 +41,9 @@ func Open(name string, options Options) (*Writer, error) {
 		options.Reading.Name = name
 	}
 	lock, err := disk.LockFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(disk.CheckNoRewrite(path), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +82,7 @@ func (w *Writer) Close() error {
 
 // commit runs one change, once the file is known to be as the last one left it.
 // The warnings that the change returns are given only if it succeeds.
-func (w *Writer) commit(change func() (warnings []string, err error)) error {
+func (w *Writer) commit(ctx context.Context, change func() (warnings []string, err error)) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.broken != nil {
@@ -91,7 +97,7 @@ func (w *Writer) commit(change func() (warnings []string, err error)) error {
 	}
 	warnings, err := change()
 	if err == nil {
-		w.options.warn(warnings...)
+		report.Note(ctx, warnings...)
 	}
 	return err
 }
@@ -115,50 +121,43 @@ func (w *Writer) prepare() error {
 
 // Append adds records after the others, all of them or none. It syncs as often for any number of them.
 func (w *Writer) Append(ctx context.Context, records ...Record) error {
-	return w.append(records, func(b *batch) error { return w.appendAndFollow(ctx, b) })
+	return w.append(ctx, records, false)
 }
 
-// AppendOne is Append for a caller that commits one record after another. It spares two of the five syncs.
+// AppendOne is Append for a caller that commits one record after another. It spares two of the five
+// syncs if the record goes out in a single write, which a kill cannot leave half done.
 func (w *Writer) AppendOne(ctx context.Context, r Record) error {
-	return w.append([]Record{r}, func(b *batch) error {
-		b.oneMessage = !b.needsHeader
-		return w.appendAndFollow(ctx, b)
-	})
+	return w.append(ctx, []Record{r}, r.Size() < bufferSize/2)
 }
 
-func (w *Writer) append(records []Record, store func(*batch) error) error {
+func (w *Writer) append(ctx context.Context, records []Record, oneWrite bool) error {
 	if len(records) == 0 {
 		return nil
 	}
-	return w.commit(func() ([]string, error) {
+	return w.commit(ctx, func() ([]string, error) {
 		b, err := w.newBatch(records)
 		if err != nil {
 			return nil, err
 		}
+		b.oneMessage = oneWrite && !b.needsHeader
 		defer w.file.Watch().Own()()
-		return b.warnings, store(b)
+		return b.warnings, w.appendBatch(ctx, b)
 	})
 }
 
-func (w *Writer) appendAndFollow(ctx context.Context, b *batch) error {
-	if err := w.appendBatch(ctx, b); err != nil {
+func (w *Writer) appendBatch(ctx context.Context, b *batch) (err error) {
+	tail := w.appending()
+	if tail.Limit, err = b.limit(w.state); err != nil {
 		return err
 	}
-	return w.follow()
-}
-
-func (w *Writer) appendBatch(ctx context.Context, b *batch) error {
-	t, err := w.transactionFor(b)
-	if err != nil {
-		return err
-	}
+	t := tail.To(w.paths)
 	out := w.outputTo(t, w.tails)
 	err = t.Reserve()
 	if err == nil {
 		err = out.finish(b.write(ctx, out))
 	}
 	if err == nil {
-		t.EndAt(out.master().offset)
+		tail.End = out.master().offset
 		err = t.Seal()
 	}
 	if err != nil {
@@ -168,17 +167,13 @@ func (w *Writer) appendBatch(ctx context.Context, b *batch) error {
 		w.tails[v] = disk.Tail{DataEnd: c.offset, End: c.offset}
 	}
 	w.size, w.census, w.headed = w.tails[0].End, b.after, true
-	return nil
+	return w.follow()
 }
 
 // cutTails makes each volume end with its last sealed frame.
 func (w *Writer) cutTails() error {
-	t, err := w.transactionFor(nil)
-	if err != nil {
-		return err
-	}
 	defer w.file.Watch().Own()()
-	return w.abandon(t)
+	return w.abandon(w.appending().To(w.paths))
 }
 
 func (w *Writer) abandon(t *disk.Transaction) error {

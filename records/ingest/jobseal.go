@@ -1,0 +1,178 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/job"
+	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/report"
+)
+
+var (
+	errEnded = errors.New("the job has neither its parts nor its record")
+	// errOvertaken means that another process has changed what the seal set out from.
+	errOvertaken = errors.New("the job has moved on")
+)
+
+// conclude seals the record if one run has all its parts. Otherwise the status says what is missing.
+// Several nodes may try at once. One gets the file's lock, and the others wait until they see the record.
+func (s *session) conclude(ctx context.Context) (job.Status, error) {
+	start := time.Now()
+	for pause := 2 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
+		look, err := s.dir.Look(s.MixLaunches)
+		if s.sealedRecord() != nil { // the parts go only after the record has come
+			s.tidy()
+			return look.Status, nil
+		}
+		switch {
+		case job.IsGone(err):
+			return look.Status, errEnded
+		case err != nil || !look.IsWhole():
+			return look.Status, err
+		}
+		seal := &sealing{session: s, look: look}
+		switch err := seal.run(ctx); {
+		case err == nil:
+			s.Sealed, s.sealedHere, s.Plaquettes = true, true, seal.guard.result()
+			return look.Status, s.dir.Remove()
+		case !seal.isWorthRepeating(err, time.Since(start)):
+			return look.Status, err
+		}
+		select {
+		case <-ctx.Done():
+			return look.Status, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// A sealing is one attempt to make a record of a run's parts.
+type sealing struct {
+	*session
+	look  job.Look
+	plan  plan
+	guard *guard
+}
+
+func (s *sealing) isWorthRepeating(err error, waited time.Duration) bool {
+	// Any other writer has a moment to finish. One that seals this job has time to copy the record slowly.
+	const moment, sealStart, slowBytesPerSecond = 2 * time.Second, 30 * time.Second, 10e6
+	switch {
+	case errors.Is(err, errs.ErrLocked):
+		return waited < moment || !s.dir.Exists() ||
+			s.dir.Entered(job.Sealing) && (waited-sealStart).Seconds() < float64(s.plan.Description.Size())/slowBytesPerSecond
+	case errors.Is(err, errBadPart):
+		return false
+	}
+	return errors.Is(err, errOvertaken) || !s.dir.StillHas(s.look)
+}
+
+func (s *sealing) run(ctx context.Context) error {
+	if err := json.Unmarshal(s.look.Run.Plan, &s.plan); err != nil {
+		return fmt.Errorf("its plan cannot be read: %w", err)
+	}
+	if _, err := field.LayoutOf(s.plan.Description, s.plan.View); err != nil {
+		return fmt.Errorf("its plan cannot be read: %w", err)
+	}
+	o := &s.plan.Options
+	o.Plaquette, o.Unguarded = cmp.Or(s.Plaquette, o.Plaquette), s.Unguarded || o.Unguarded
+	if _, isLinks := field.LinksOf(s.plan.Description); o.Plaquette != nil && !isLinks {
+		return errNoLinks
+	}
+	s.guard = o.guardOf("the record")
+	if s.plan.Volumes {
+		return s.moveVolumes(ctx)
+	}
+	ctx, finish := report.Begin(ctx, s.Path, s.plan.Description.Size())
+	defer finish()
+	return s.copyParts(ctx)
+}
+
+// copyParts is an ordinary write, of a record whose bytes lie in the parts.
+func (s *sealing) copyParts(ctx context.Context) error {
+	o := s.plan.Options
+	record := (&arrival{Group: s.plan.group(), open: s.lendParts, guard: s.guard}).record("")
+	if s.makesFile(o) {
+		if !s.file.exists {
+			lock, err := disk.LockName(s.file.master)
+			if err != nil {
+				return err
+			}
+			defer lock.Close()
+			if place(s.Path).exists {
+				return errOvertaken
+			}
+			disk.ClearPartials(s.Path)
+		}
+		return o.makeFile(ctx, s.Path, record)
+	}
+	w, err := write.Open(s.Path, write.Options{Extents: o.Extents, Packaging: o.Packaging})
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return w.Append(ctx, record)
+}
+
+// locked runs the part of the seal that has the file's lock. Its last step must make the record count.
+func (s *sealing) locked(seal func() error) error {
+	if s.sealedRecord() != nil {
+		return errOvertaken
+	}
+	err := s.dir.Enter(job.Sealing)
+	if err == nil {
+		err = seal()
+	}
+	if err != nil {
+		s.dir.Leave(job.Sealing)
+	}
+	return err
+}
+
+// checkStillWanted is the last look before the record counts. A node that has begun again may bring other data.
+func (s *sealing) checkStillWanted() error {
+	if !s.dir.StillHas(s.look) {
+		return errOvertaken
+	}
+	return nil
+}
+
+// lendParts checks the parts against their sums while they are used.
+func (s *sealing) lendParts(ctx context.Context, use func(content) error) error {
+	return s.locked(func() error {
+		room := new(workspace)
+		defer room.clear()
+		parts, err := openParts(room, s.look.Parts, s.plan.Description.Size()/int64(len(s.look.Parts)))
+		if err != nil {
+			return err
+		}
+		checkCtx, stop := context.WithCancel(ctx)
+		defer stop()
+		var checking errgroup.Group
+		if !s.NoVerify {
+			checking.Go(func() error { return parts.check(checkCtx) })
+		}
+		// A bad part may be the reason why the guard refuses the links, so the check goes on after that.
+		useErr := use(parts)
+		if useErr != nil && !errors.Is(useErr, errs.ErrInvalid) {
+			stop()
+		}
+		switch err := checking.Wait(); {
+		case errors.Is(err, errBadPart) || useErr == nil && err != nil:
+			return err
+		case useErr != nil:
+			return useErr
+		}
+		return s.checkStillWanted()
+	})
+}

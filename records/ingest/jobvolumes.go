@@ -1,0 +1,128 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/job"
+	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/internal/qio/write"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/system/rename"
+)
+
+// moveVolumes seals a new set by renaming its parts. The master goes last, since a set is
+// found by its master. A part that a killed process has moved keeps its ticket, and so still counts.
+func (s *sealing) moveVolumes(ctx context.Context) error {
+	set, err := s.plan.splitSet(s.Path)
+	if err != nil {
+		return err
+	}
+	finals := set.Paths()
+	lock, err := disk.LockName(finals[0])
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return s.locked(func() error {
+		resumed := s.dir.Entered(job.Moving)
+		if _, taken := qio.FindSet(s.Path); s.file.exists || taken && !resumed {
+			return disk.Taken(s.Path)
+		}
+		paths, sum, err := s.inspectVolumes(ctx, set, resumed)
+		if err != nil {
+			return err
+		}
+		job.BeforeChange()
+		if err := set.Complete(paths[0], sum); err != nil {
+			return err
+		}
+		if err := s.move(paths, finals); err != nil {
+			return err
+		}
+		report.Note(ctx, set.Warnings()...)
+		s.plan.Options.notePackaging(ctx)
+		return nil
+	})
+}
+
+// inspectVolumes returns where each volume lies now, and the record's checksum.
+// It reads their sites only if there is a plaquette to compare.
+func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resumed bool) (paths []string, sum lattice.Checksum, err error) {
+	room := new(workspace)
+	defer room.clear()
+	paths, layout := set.Paths(), s.plan.layout()
+	sites := concatenated{make([]lattice.Storage, len(paths)), layout.NodeSites()}
+	for _, p := range s.look.Parts {
+		v, _ := set.VolumeOf(layout.NodeBox(p.Node))
+		if disk.Reveal(p.Path()); !resumed || disk.Exists(p.Path()) {
+			paths[v] = p.Path()
+		} else {
+			disk.Reveal(paths[v])
+		}
+		volume, err := write.GlanceAt(paths[v])
+		if job.IsGone(err) {
+			return nil, sum, lostPart(p)
+		} else if err != nil {
+			return nil, sum, err
+		}
+		data, err := set.Data(volume)
+		room.later(volume.Close)
+		volume.Rest()
+		if err != nil {
+			return nil, sum, badPart(p)
+		}
+		sites.parts[v], sum = data.Storage(s.plan.Description.SiteSize()), sum.Combine(shareOf(p))
+	}
+	if s.plan.Options.Plaquette != nil {
+		err = s.guard.scan(ctx, field.Source{Description: s.plan.Description, Storage: set.Layout().ByRank(sites), BigEndian: true})
+	}
+	return paths, sum, err
+}
+
+func (s *sealing) move(paths, finals []string) error {
+	dir := filepath.Dir(finals[0])
+	if err := s.dir.Enter(job.Moving); err != nil {
+		return err
+	}
+	for v := 1; v < len(paths); v++ {
+		job.BeforeChange()
+		if err := os.Rename(paths[v], finals[v]); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(disk.Real{}.SyncDir(dir), s.checkStillWanted()); err != nil {
+		return err
+	}
+	job.BeforeChange()
+	if err := rename.NoReplace(paths[0], finals[0]); err != nil {
+		return err
+	}
+	return disk.Real{}.SyncDir(dir)
+}
+
+// removeMovedVolumes undoes a seal that was killed before its master had its name.
+func (s *session) removeMovedVolumes() error {
+	if !s.dir.Entered(job.Moving) {
+		return nil
+	}
+	lock, err := disk.LockName(qio.Set{Plain: s.Path}.Path(0))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	set, found := qio.FindSet(s.Path)
+	if !found || place(s.Path).exists {
+		return nil
+	}
+	for _, node := range set.Nodes() {
+		disk.Reveal(set.Path(node))
+		err = errors.Join(err, os.Remove(set.Path(node)))
+	}
+	return err
+}

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package input
-
-import "os"
-
-func widenPipe(*os.File) {}
