@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report/plain"
@@ -183,19 +183,17 @@ func (r *flagReader) putOptions() ingest.PutOptions {
 	}
 }
 
-// foreignEndings promise a format that put does not write.
-var foreignEndings = []string{".nersc", ".milc", ".openqcd", ".h5", ".hdf5", ".hdf", ".npy", ".npz", ".gz", ".zst", ".xz", ".bz2", ".tar", ".zip"}
-
 // followEnding gives a new file the format that its name promises, unless --container says otherwise.
 func (r *flagReader) followEnding(p *packing.Packaging) {
-	switch ending := strings.ToLower(filepath.Ext(r.c.Args().First())); {
-	case ending == ".ildg" && p.Container == packing.LIME:
+	path := r.c.Args().First()
+	switch format, ildg, err := convert.PromisedBy(path); {
+	case ildg && p.Container == packing.LIME:
 		p.ILDG = true
 	case r.c.IsSet("container"):
-	case ending == ".dime" && !p.WantsILDG():
+	case format == packing.DIME.String() && !p.WantsILDG():
 		p.Container = packing.DIME
-	case slices.Contains(foreignEndings, ending):
-		r.fail("put writes only SciDAC and ILDG files, not %s: name it .scidac or .ildg, and use `qiofs convert` for other formats", ending)
+	case err != nil || format != "" && format != packing.LIME.String():
+		r.fail("%s: its ending promises a format that put does not write: name it .scidac or .ildg, and use `qiofs convert` for other formats", path)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/internal/job"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
@@ -62,7 +63,7 @@ type session struct {
 }
 
 func (j Job) do(ctx context.Context, work func(context.Context, *session) error) (Outcome, error) {
-	if err := cmp.Or(job.CheckName(j.Name), j.Validate()); err != nil {
+	if err := cmp.Or(job.CheckName(j.Name), j.Validate(), archive.CheckWritable(j.Path)); err != nil {
 		return Outcome{}, fmt.Errorf("%s: %w", j.Path, err)
 	}
 	s := &session{Job: j, file: place(j.Path)}
@@ -131,7 +132,7 @@ func (j Job) Abort(ctx context.Context) error {
 }
 
 func (s *session) noSuchJob() error {
-	if other := s.file.openJob(); other != "" {
+	if other := s.file.openJob(s.Name); other != "" {
 		return errs.Invalidf("there is no such job, but there is the job %q", other)
 	}
 	return errs.Invalidf("there is no such job")

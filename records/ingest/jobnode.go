@@ -79,8 +79,8 @@ func (c *contribution) begin(ctx context.Context, launchName string) error {
 	if err != nil {
 		return err
 	}
-	// Another node of this job may make its directory between the two looks.
-	if err := c.file.checkNoJob(); err != nil && !c.dir.Exists() {
+	// Two jobs that began at the same moment both go on.
+	if err := c.file.checkNoJob(c.Name); err != nil && !c.dir.Exists() {
 		return err
 	}
 	if err := c.createEmpty(ctx); err != nil {

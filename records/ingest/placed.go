@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/job"
 	"github.com/qiofs/qiofs/records/internal/qio"
@@ -65,7 +66,7 @@ type JobStatus = job.Status
 // PendingJob returns the job that is writing to a file or set, or nil if there is none.
 func PendingJob(path string) (*JobStatus, error) {
 	file := place(path)
-	name := file.openJob()
+	name := file.openJob("")
 	if name == "" {
 		return nil, nil
 	}
@@ -78,10 +79,10 @@ func PendingJob(path string) (*JobStatus, error) {
 	return &parts.Status, nil
 }
 
-// openJob returns the name of a job that has begun and is not sealed, or "".
-func (p placed) openJob() string {
+// openJob returns the name of a job that has begun and is not sealed, or "". It passes over the caller's own.
+func (p placed) openJob(own string) string {
 	for _, name := range p.jobs().Names() {
-		if p.recordOf(name) == nil {
+		if name != own && p.recordOf(name) == nil {
 			return name
 		}
 	}
@@ -89,9 +90,11 @@ func (p placed) openJob() string {
 }
 
 // checkNoJob keeps other records from coming before that of an open job, whose user may not know that it is unfinished.
-func (p placed) checkNoJob() error {
-	if name := p.openJob(); name != "" {
+func (p placed) checkNoJob(own string) error {
+	if name := p.openJob(own); name != "" {
 		return fmt.Errorf("%s: %w: the job %q is writing a record; let it end, or %v, or %v", p.name, errs.ErrLocked, name, advice.FinishJob, advice.AbortJob)
 	}
 	return nil
 }
+
+func (p placed) checkWritable() error { return cmp.Or(archive.CheckWritable(p.name), p.checkNoJob("")) }

@@ -101,7 +101,7 @@ func (p *putting) run(ctx context.Context, put func(context.Context, placed) err
 		}
 	}()
 	file := place(p.path)
-	if err := file.checkNoJob(); err != nil {
+	if err := file.checkWritable(); err != nil {
 		return nil, err
 	}
 	if err := put(report.To(ctx, report.Listener{Note: p.Warn}), file); err != nil {

@@ -90,7 +90,7 @@ func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := place(path).checkNoJob(); err != nil {
+	if err := place(path).checkWritable(); err != nil {
 		return nil, err
 	}
 	if options.Mode != Append {
