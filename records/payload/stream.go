@@ -52,7 +52,7 @@ func (p *Payload) NewStream() *Stream {
 func (s *Stream) Lend(ctx context.Context, spare []byte, offset int64) (parts [][]byte, done func(), err error) {
 	p := s.payload
 	length := max(0, min(int64(len(spare)), p.size-offset))
-	if s.shelved != nil && offset >= 0 {
+	if s.shelved != nil && offset >= 0 && length > 0 { // nobody gives back a loan of nothing
 		return s.lendShelved(ctx, spare[:length], offset)
 	}
 	blocks := s.borrow(offset, length)
