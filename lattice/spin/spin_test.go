@@ -94,6 +94,26 @@ func TestARoundTripAmongTheChiralBasesKeepsEveryBit(t *testing.T) {
 	}
 }
 
+func TestVectorSumsEqualPortable(t *testing.T) {
+	compareSums[float32](t)
+	compareSums[float64](t)
+}
+
+func compareSums[F float32 | float64](t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for width := 2; width <= 34; width += 2 {
+		in := make([]F, 12*width)
+		for i := range in {
+			in[i] = F(rng.NormFloat64())
+		}
+		got, want := make([]F, len(in)), make([]F, len(in))
+		addRows(want[width:], in, in[3*width:], 0.7, -0.7, width, 4*width)
+		if addVectors(got[width:], in, in[3*width:], 0.7, -0.7, width, 4*width) && !slices.Equal(got, want) {
+			t.Errorf("%T, rows of %d", in, width)
+		}
+	}
+}
+
 func BenchmarkKernels(b *testing.B) {
 	dst, src := make([]byte, 7*2304), make([]byte, 7*2304)
 	for _, to := range []string{Chiral, UKQCD} {

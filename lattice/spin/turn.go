@@ -77,7 +77,10 @@ func mixer[F float32 | float64](c Change, words int, scale F) Kernel {
 	return func(dst, src []byte) {
 		in := as[F](src)
 		for to, row := range c.rows {
-			addRows(as[F](dst)[to*words:], in[row[0].spin*words:], in[row[1].spin*words:], factors[to][0], factors[to][1], words, Spins*words)
+			out, xs, ys, f := as[F](dst)[to*words:], in[row[0].spin*words:], in[row[1].spin*words:], factors[to]
+			if !addVectors(out, xs, ys, f[0], f[1], words, Spins*words) {
+				addRows(out, xs, ys, f[0], f[1], words, Spins*words)
+			}
 		}
 	}
 }

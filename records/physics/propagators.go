@@ -88,3 +88,27 @@ func noteConventions(ctx context.Context, a, b quark.Writer) {
 		report.Notef(ctx, "if time is antiperiodic, tmLQCD's propagators differ from other codes' by a phase. To remove it, first %v", advice.ConvertForCode)
 	}
 }
+
+// JoinColumns takes the Stats of a file's records, and puts one in the place of a propagator's
+// columns and sources. Its SliceNorms are the pion correlator.
+func JoinColumns(ctx context.Context, file *store.File, all []Stats) []Stats {
+	p, _ := propagator.In(file) // records that are no whole propagator keep a curve each
+	if p == nil || len(p.Records) == 1 || len(all) != file.NumRecords() {
+		return all
+	}
+	sum := Stats{File: all[0].File, Record: p.Records[0].Number, SliceNorms: make([]float64, len(all[p.Records[0].Number].SliceNorms))}
+	for _, r := range p.Records {
+		column := all[r.Number]
+		sum.Norm2, sum.Largest, sum.NotFinite = sum.Norm2+column.Norm2, max(sum.Largest, column.Largest), sum.NotFinite+column.NotFinite
+		for t, norm := range column.SliceNorms {
+			sum.SliceNorms[t] += norm
+		}
+	}
+	report.Notef(ctx, "%s: the curve of record %d is the pion correlator, summed over the propagator's %s", file.Name(), sum.Record, p.Form())
+	joined := []Stats{sum}
+	for _, r := range p.Others {
+		joined = append(joined, all[r.Number])
+	}
+	slices.SortFunc(joined, func(a, b Stats) int { return a.Record - b.Record })
+	return joined
+}

@@ -10,56 +10,49 @@ import (
 
 // The functions here read nothing, so a Source without Storage tells what they would give.
 
-// Vector returns one of the fermions or colour vectors that each site of a source holds.
-func Vector(s field.Source, n int) field.Source {
-	held := field.Holds(s.Description)
-	if held.Count == 1 {
-		return s
+// OneVector describes one of the fermions or colour vectors that each site of a record holds.
+func OneVector(d field.Description) field.Description { return reshaped(d, 1) }
+
+// Join puts the vectors of records that are alike side by side on each site, in the widest of their precisions.
+func Join(records []field.Source) field.Source {
+	bits, count, size, joined := 0, 0, 0, sideBySide{}
+	for _, r := range records {
+		bits = max(bits, 8*r.Element.Word().Size())
 	}
-	s.Storage = field.From(s.Storage, n*s.SiteSize()/held.Count)
-	s.Description = reshaped(s.Description, spinsOf(s.Description), held.Colors, 1)
-	return s
+	first := field.WithFloat(records[0], bits)
+	for _, r := range records {
+		r = field.WithFloat(r, bits)
+		count, size = count+field.Holds(r.Description).Count, size+r.SiteSize()
+		joined.parts, joined.ends = append(joined.parts, inByteOrder(r, first.BigEndian)), append(joined.ends, size)
+	}
+	return field.Source{Description: withCount(OneVector(first.Description), count), Storage: joined, BigEndian: first.BigEndian}
 }
 
-// Join puts vectors of one shape side by side on each site, in the widest of their precisions.
-func Join(vectors []field.Source) field.Source {
-	bits, joined := 0, sideBySide{}
-	for _, v := range vectors {
-		bits = max(bits, 8*v.Element.Word().Size())
+// fromVectors makes a propagator whose column k is vector columns[k] of a site. In k, the source's spin is slower than its colour.
+func fromVectors(s field.Source, columns []int) (field.Source, error) {
+	places := placesInColumns(s.Description)
+	for at, place := range places {
+		places[at] = columns[place/len(columns)]*len(columns) + place%len(columns)
 	}
-	first := field.WithFloat(vectors[0], bits)
-	for _, v := range vectors {
-		joined.parts = append(joined.parts, inByteOrder(field.WithFloat(v, bits), first.BigEndian))
-	}
-	joined.size = first.SiteSize()
-	first.Storage, first.Description = joined, reshaped(first.Description, spinsOf(first.Description), field.Holds(first.Description).Colors, 1)
-	return withCount(first, len(vectors))
-}
-
-// FromColumns makes a propagator of its columns. The source's spin is slower than its colour.
-func FromColumns(columns []field.Source) (field.Source, error) {
-	s := Join(columns)
-	spins, colors := spinsOf(s.Description), field.Holds(s.Description).Colors
-	s.Storage = gathered(s, placesInColumns(spins, colors))
-	s.Description = reshaped(s.Description, spins, colors, 2)
+	s.Storage, s.Description = gathered(s, places), Named(s.Description)
 	// A view may have turned the columns one by one, which leaves the source's index behind.
 	return field.InBasis(s, s.Basis)
 }
 
-// ToColumns undoes FromColumns, but leaves the columns side by side.
+// ToColumns puts a propagator's columns side by side on each site, with the source's colour fastest.
 func ToColumns(s field.Source) field.Source {
-	spins, colors := spinsOf(s.Description), field.Holds(s.Description).Colors
-	places := placesInColumns(spins, colors)
+	places := placesInColumns(s.Description)
 	inverse := make([]int, len(places))
 	for whole, inColumns := range places {
 		inverse[inColumns] = whole
 	}
-	s.Storage, s.Description = gathered(s, inverse), reshaped(s.Description, spins, colors, 1)
-	return withCount(s, spins*colors)
+	s.Storage, s.Description = gathered(s, inverse), withCount(OneVector(s.Description), columnsOf(s.Description))
+	return s
 }
 
 // placesInColumns gives for each α, β, a, b its place among β, b, α, a.
-func placesInColumns(spins, colors int) []int {
+func placesInColumns(d field.Description) []int {
+	spins, colors := spinsOf(d), field.Holds(d).Colors
 	places := make([]int, spins*spins*colors*colors)
 	for at := range places {
 		sinkSpin, sourceSpin := at/(spins*colors*colors), at/(colors*colors)%spins
@@ -70,12 +63,11 @@ func placesInColumns(spins, colors int) []int {
 }
 
 // Named gives a whole propagator USQCD's datatype, and the sizes that readers test, in place of its writer's.
-func Named(d field.Description) field.Description {
-	return reshaped(d, spinsOf(d), field.Holds(d).Colors, 2)
-}
+func Named(d field.Description) field.Description { return reshaped(d, 2) }
 
 // reshaped describes a vector (rank 1) or a propagator (rank 2) on the sites of d, by USQCD's name for it.
-func reshaped(d field.Description, spins, colors, rank int) field.Description {
+func reshaped(d field.Description, rank int) field.Description {
+	spins, colors := spinsOf(d), field.Holds(d).Colors
 	name := []string{"ColorVector", "ColorMatrix"}[rank-1]
 	d.Shape, d.Spins, d.Colors = slices.Repeat([]int{colors}, rank), 0, colors
 	if spins > 1 {
@@ -87,11 +79,11 @@ func reshaped(d field.Description, spins, colors, rank int) field.Description {
 	return d
 }
 
-func withCount(s field.Source, count int) field.Source {
+func withCount(d field.Description, count int) field.Description {
 	if count > 1 {
-		s.Shape, s.Datacount = append([]int{count}, s.Shape...), count
+		d.Shape, d.Datacount = append([]int{count}, d.Shape...), count
 	}
-	return s
+	return d
 }
 
 func inByteOrder(s field.Source, bigEndian bool) lattice.Storage {
@@ -107,9 +99,9 @@ func inByteOrder(s field.Source, bigEndian bool) lattice.Storage {
 
 // gathered takes the complex numbers of each site from the given places.
 func gathered(s field.Source, places []int) lattice.Storage {
-	site, narrow := s.SiteSize(), s.Element.Size() == 8
-	return field.Changed(s.Storage, site, site, func(dst, src []byte) {
-		for ; len(src) > 0; dst, src = dst[site:], src[site:] {
+	before, after, narrow := s.SiteSize(), len(places)*s.Element.Size(), s.Element.Size() == 8
+	return field.Changed(s.Storage, before, after, func(dst, src []byte) {
+		for ; len(src) > 0; dst, src = dst[after:], src[before:] {
 			if narrow {
 				for to, from := range places {
 					*(*[8]byte)(dst[8*to:]) = [8]byte(src[8*from:])
@@ -123,18 +115,21 @@ func gathered(s field.Source, places []int) lattice.Storage {
 	})
 }
 
-// sideBySide is Storage whose sites have size bytes from each part.
+// sideBySide is Storage whose sites are those of its parts, one after another.
 type sideBySide struct {
 	parts []lattice.Storage
-	size  int
+	ends  []int // of each part within a site
 }
 
 func (s sideBySide) Fetch(dst []byte, m lattice.Move) {
-	for start, end := m.Skip, m.Skip+m.Size; start < end; {
+	n, _ := slices.BinarySearch(s.ends, m.Skip+1)
+	for start, end := m.Skip, m.Skip+m.Size; start < end; n++ {
 		part := m
-		part.Skip = start % s.size
-		part.Size = min(end-start, s.size-part.Skip)
-		s.parts[start/s.size].Fetch(dst[start-m.Skip:], part)
+		part.Skip, part.Size = start, min(end, s.ends[n])-start
+		if n > 0 {
+			part.Skip -= s.ends[n-1]
+		}
+		s.parts[n].Fetch(dst[start-m.Skip:], part)
 		start += part.Size
 	}
 }

@@ -129,7 +129,7 @@ func byLabel(candidates []candidate) ([]candidate, error) {
 // byPlace takes the columns in tmLQCD's order, in which colour is fastest.
 func byPlace(candidates []candidate) (*Propagator, error) {
 	first := candidates[0]
-	if want := spinsOf(first.record.Description) * field.Holds(first.record.Description).Colors; len(candidates) != want {
+	if want := columnsOf(first.record.Description); len(candidates) != want {
 		if !first.saidToBeColumn && len(candidates) <= want/2 {
 			return nil, nil
 		}
@@ -153,7 +153,6 @@ func byPlace(candidates []candidate) (*Propagator, error) {
 func fromCandidates(ordered []candidate) (*Propagator, error) {
 	first := ordered[0]
 	p := &Propagator{Writer: first.writer, Solve: first.solve}
-	var columns []field.Source
 	for _, c := range ordered {
 		if err := c.differsFrom(first); err != nil {
 			return nil, notWholef("%s and %s are not columns of one propagator: %v", first.record.Label(), c.record.Label(), err)
@@ -162,12 +161,11 @@ func fromCandidates(ordered []candidate) (*Propagator, error) {
 			p.Records = append(p.Records, c.record)
 		}
 		p.columns, p.Sources = append(p.columns, c.column), append(p.Sources, c.source)
-		columns = append(columns, Vector(field.Source{Description: c.record.Description}, c.vector))
 	}
 	if slices.ContainsFunc(p.Sources, func(r *store.Record) bool { return r == nil || Unlike(r.Description, p.Sources[0].Description) != nil }) {
 		p.Sources = nil
 	}
-	whole, err := FromColumns(columns)
+	whole, err := p.Assemble(Describe)
 	p.Description = whole.Description
 	return p, err
 }

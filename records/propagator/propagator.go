@@ -42,7 +42,7 @@ type column struct {
 func (p *Propagator) Staggered() bool { return !field.HasSpin(p.Description) }
 
 // Columns returns how many columns it has.
-func (p *Propagator) Columns() int { return spinsOf(p.Description) * field.Holds(p.Description).Colors }
+func (p *Propagator) Columns() int { return columnsOf(p.Description) }
 
 // InOnePiece reports whether one record holds it, with all its indices on each site.
 func (p *Propagator) InOnePiece() bool { return p.columns == nil }
@@ -72,28 +72,51 @@ func (p *Propagator) Assemble(open Opener) (field.Source, error) {
 	if p.InOnePiece() {
 		return open(p.Records[0])
 	}
-	columns := make([]field.Source, len(p.columns))
-	for k, c := range p.columns {
-		source, err := open(c.record)
-		if err != nil {
-			return source, err
-		}
-		columns[k] = Vector(source, c.vector)
+	firstVector, count := map[*store.Record]int{}, 0
+	for _, r := range p.Records {
+		firstVector[r], count = count, count+field.Holds(r.Description).Count
 	}
-	return FromColumns(columns)
+	vectors := make([]int, len(p.columns))
+	for k, c := range p.columns {
+		vectors[k] = firstVector[c.record] + c.vector
+	}
+	return assemble(p.Records, vectors, open)
+}
+
+// AssembleSources returns the Sources, as a field of the propagator's shape.
+func (p *Propagator) AssembleSources(open Opener) (field.Source, error) {
+	vectors := make([]int, len(p.Sources))
+	for k := range vectors {
+		vectors[k] = k
+	}
+	return assemble(p.Sources, vectors, open)
+}
+
+func assemble(records []*store.Record, columns []int, open Opener) (_ field.Source, err error) {
+	sources := make([]field.Source, len(records))
+	for n, r := range records {
+		if sources[n], err = open(r); err != nil {
+			return field.Source{}, err
+		}
+	}
+	return fromVectors(Join(sources), columns)
+}
+
+// Describe is the Opener that reads nothing, and gives a Source without Storage.
+func Describe(r *store.Record) (field.Source, error) {
+	return field.Source{Description: r.Description}, nil
 }
 
 // Open is Assemble for a reader. What it reads counts only after the verdict of each ledger.
 func (p *Propagator) Open() (_ field.Source, ledgers []*payload.Ledger, err error) {
-	opened := map[*store.Record]field.Source{}
-	for _, r := range p.Records {
+	source, err := p.Assemble(func(r *store.Record) (field.Source, error) {
 		ledger, err := r.Ledger()
 		if err != nil {
-			return field.Source{}, nil, err
+			return field.Source{}, err
 		}
-		ledgers, opened[r] = append(ledgers, ledger), ledger.Source()
-	}
-	source, err := p.Assemble(func(r *store.Record) (field.Source, error) { return opened[r], nil })
+		ledgers = append(ledgers, ledger)
+		return ledger.Source(), nil
+	})
 	return source, ledgers, err
 }
 
@@ -105,6 +128,8 @@ func (p *Propagator) Payload(view field.View) (*payload.Payload, error) {
 	}
 	return payload.New(source, view, ledgers...)
 }
+
+func columnsOf(d field.Description) int { return spinsOf(d) * field.Holds(d).Colors }
 
 // spinsOf returns 1 for what is staggered.
 func spinsOf(d field.Description) int {

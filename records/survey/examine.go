@@ -67,6 +67,9 @@ func (o Options) examineOpen(ctx context.Context, item Item, file *store.File, r
 			r.add(o.examineRecord(ctx, file.Record(n)))
 		}
 	}
+	if o.PerSlice {
+		r.joinColumns(ctx, file)
+	}
 	for _, damage := range file.Damage() {
 		r.fail(damage)
 		r.salvageable = true
@@ -87,6 +90,17 @@ func (r *Result) add(record RecordResult, err error) {
 		r.salvageable = r.salvageable || errors.Is(err, errs.ErrChecksum)
 	}
 	r.Records = append(r.Records, record)
+}
+
+// joinColumns leaves a propagator one curve, in the place of one for each of its records.
+func (r *Result) joinColumns(ctx context.Context, file *store.File) {
+	joined := physics.JoinColumns(ctx, file, r.Stats())
+	for n := range r.Records {
+		r.Records[n].Stats = nil
+	}
+	for n := range joined {
+		r.Records[joined[n].Record].Stats = &joined[n]
+	}
 }
 
 // noteWhatIsLeftOut tells what a reader of all a file's records has still not seen.

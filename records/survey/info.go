@@ -102,12 +102,19 @@ func (l Listing) Raw(n int) RawInfo {
 	return RawInfo{Name: Numbered(n, l.File.RawCount()) + "." + cmp.Or(suffix, "untyped"), Type: frameType, Size: data.Size()}
 }
 
-// Check fails if the view does not fit the lattice, whatever records there are.
+// Check fails if the view does not fit the lattice, whatever records there are, or
+// if it asks for a gamma basis and the stored one is not known.
 // A layout is not held against the file, as each record says whether it can have it.
 func (l Listing) Check() error {
 	view, err := l.View.Resolved()
 	if err != nil || l.File.Extents() == nil {
 		return err
+	}
+	for n := 0; view.Basis != "" && n < l.File.NumRecords(); n++ {
+		if r := l.File.Record(n); field.HasSpin(r.Description) && r.Basis == "" {
+			_, err := r.In(field.View{Basis: view.Basis})
+			return fmt.Errorf("record %d: %w", n, err)
+		}
 	}
 	_, err = field.Description{Extents: l.File.Extents()}.ArrayShape(field.View{Order: view.Order, Grid: view.Grid, Time: view.Time})
 	return err

@@ -88,6 +88,8 @@ func (b *bench) make(name string) {
 		b.sh("qiofs convert lime eighth --format nersc; rm lime")
 	case "vectors":
 		b.sh(fmt.Sprintf("head -c %d gauge | qiofs put vectors - --create --dims %s --type vector --precision 32 --count 256", b.vectors().Size(), b.vectorsExtents))
+	case "propagator":
+		b.writePropagator(name)
 	case "folder":
 		b.unpack("gauge", name, evenOdd)
 	case "nodes":

@@ -12,17 +12,18 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/propagator"
 	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // A form is the records in which a code keeps a propagator.
 type form uint8
 
 const (
-	noForm        form = iota
-	oneRecord          // with all its indices on each site
-	pairs              // USQCD's: a source and its labelled solution, spin fastest
-	bareColumns        // solutions without labels or QIO's XML, colour fastest
-	packedColumns      // one record of as many vectors as there are columns
+	noForm        form = iota // it reads none, and package convert refuses to write one
+	oneRecord                 // with all its indices on each site
+	pairs                     // USQCD's: a source and its labelled solution, spin fastest
+	bareColumns               // solutions without labels or QIO's XML, colour fastest
+	packedColumns             // one record of as many vectors as there are columns
 )
 
 // A code is what a lattice program expects of fermions.
@@ -70,12 +71,15 @@ func originOf(p *propagator.Propagator, named string) (_ code, known bool) {
 		return c, true
 	}
 	if c, found := findCode(func(c code) bool {
-		return p.Writer != "" && c.writer == p.Writer || c.form == noForm && strings.HasPrefix(first.File().Format(), c.name)
+		return p.Writer != "" && c.writer == p.Writer || c.form == noForm && isOpenQCDs(first)
 	}); found {
 		return c, true
 	}
 	return codeOfBasis(cmp.Or(first.SourceBasis, first.Basis)), false
 }
+
+// isOpenQCDs reports whether a record is a spinor in openQCD's own format.
+func isOpenQCDs(r *store.Record) bool { return r.File().Format() == "openqcd-spinor" }
 
 func codeOfBasis(basis string) code {
 	if c, found := findCode(func(c code) bool { return c.basis == basis }); found {

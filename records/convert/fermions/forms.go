@@ -194,24 +194,22 @@ func (m *move) storedSources(order []int) ([]convert.Record, error) {
 	if stored == nil || m.origin.spreadsPhase || field.Holds(stored[0].Description) != held {
 		return nil, m.refusef("%s wants each source beside its solution, and the input has none that would do. To write point sources, %v", m.target.name, advice.GiveSource)
 	}
-	gather := func(open propagator.Opener) (_ field.Source, err error) {
-		columns := make([]field.Source, len(stored))
-		for k := range stored {
-			if columns[k], err = open(stored[k]); err != nil {
-				return field.Source{}, err
-			}
+	gather := func(open propagator.Opener) (field.Source, error) {
+		s, err := m.p.AssembleSources(open)
+		if err != nil {
+			return s, err
 		}
-		s, err := propagator.FromColumns(columns)
-		if err == nil {
-			s, err = m.turned(s)
-		}
+		s, err = m.turned(s)
 		return propagator.ToColumns(s), err
 	}
-	tried, err := gather(func(r *store.Record) (field.Source, error) { return field.Source{Description: r.Description}, nil })
+	tried, err := gather(propagator.Describe)
+	if err != nil {
+		return nil, err
+	}
 	return m.split(convert.Record{Description: tried.Description, Label: stored[0].Label(), Open: func(reading *convert.Reading) (convert.Content, error) {
 		s, err := gather(reading.Source)
 		return convert.Content{Source: s}, err
-	}}, order), err
+	}}, order), nil
 }
 
 // pointSource is one time slice of a vector like d, with a 1 in one component of one site.

@@ -33,7 +33,11 @@ func (c *conversion) parity() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		switch stated := quark.ParityOf(fileXML, xml); {
+		stated := quark.ParityOf(fileXML, xml)
+		if isOpenQCDs(r) {
+			stated = even
+		}
+		switch {
 		case parity == "":
 			parity, sayer = stated, r.Label()
 		case stated != "" && stated != parity:

@@ -55,8 +55,6 @@ func (m *move) refuseForm() error {
 	switch {
 	case len(m.p.Extents) != 4:
 		return m.refusef("the propagator has %d dimensions, and only those of four can be converted for a code", len(m.p.Extents))
-	case form == noForm:
-		return m.refusef("%s has no file for a propagator", name)
 	case form == bareColumns && (m.p.Staggered() || m.p.Columns() != 12):
 		return m.refusef("%s has only propagators of four spins and three colours", name)
 	case len(m.p.Others) > 0 && (form != oneRecord || m.target.alone):

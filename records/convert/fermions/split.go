@@ -32,7 +32,7 @@ type spool struct {
 
 // split makes a record of each vector of one, in the given order. They must be opened in that order.
 func (c *conversion) split(r convert.Record, order []int) []convert.Record {
-	one := propagator.Vector(field.Source{Description: r.Description}, 0).Description
+	one := propagator.OneVector(r.Description)
 	s := &spool{order: order, size: one.Size()}
 	c.Defer(s.close)
 	records := make([]convert.Record, len(order))

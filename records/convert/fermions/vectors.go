@@ -121,11 +121,7 @@ func (c *conversion) pack(parity string) error {
 			if err != nil {
 				return content, err
 			}
-			count := field.Holds(r.Description).Count
-			for n := range count {
-				vectors = append(vectors, propagator.Vector(content.Source, n))
-			}
-			texts = append(texts, quark.XMLOfEach(content.XML, count)...)
+			vectors, texts = append(vectors, content.Source), append(texts, quark.XMLOfEach(content.XML, field.Holds(r.Description).Count)...)
 		}
 		s := asQUDAs(propagator.Join(vectors))
 		return convert.Content{Source: s, Metadata: format.Metadata{XML: qudaXML(s.Description, parity, texts)}}, nil
