@@ -17,6 +17,7 @@ import (
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 // Cat writes one file of the tree, such as "records/0000/payload", with no mount.
@@ -57,7 +58,7 @@ func (e Excerpt) Save(ctx context.Context, path string) error {
 
 // read hands a payload to use, and copies any other file to w.
 func (e Excerpt) read(ctx context.Context, w io.Writer, use func(*payload.Payload) error) error {
-	opened, err := openOnce(e.File, e.Options)
+	opened, err := openOnce(ctx, e.File, e.Options)
 	if err != nil {
 		return err
 	}
@@ -105,12 +106,13 @@ func (e Excerpt) open(opened subject) (tree.Reader, error) {
 }
 
 // openOnce opens a file, a volume set or a directory of them for reading, and does not follow changes.
-func openOnce(file string, options Options) (subject, error) {
+func openOnce(ctx context.Context, file string, options Options) (subject, error) {
 	options.Write = nil
-	if isDirectory(file) {
-		return ensemble.OpenDirectory(file, options.tree("")), nil
+	shown := options.tree("")
+	if shown.Until = ctx; survey.IsDirectory(ctx, file) {
+		return ensemble.OpenDirectory(file, shown), nil
 	}
-	return tree.Open(file, options.tree(""))
+	return tree.Open(file, shown)
 }
 
 // explainAbsence blames the file's damage, if it has any, since records past that are not in the tree.

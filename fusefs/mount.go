@@ -54,7 +54,9 @@ func Mount(path, dir string, options Options) (*Server, error) {
 	}
 	s := &Server{point: mountPoint{dir: dir, clearsStale: options.System.AutoUnmount}, dismiss: func() {}}
 	s.ended, s.end = context.WithCancel(context.Background())
-	path = host.Resolve(path)
+	if path != "-" || options.Write != nil { // standard input has no other name
+		path = host.Resolve(path)
+	}
 	needed := []string{path, payload.ProofDir(options.Read.CacheDir), options.Read.CacheDir}
 	if options.Write != nil {
 		needed = append(needed, stage.DirOf(path))

@@ -1,6 +1,7 @@
 package fusefs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,7 +32,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 	}
 	switch {
 	case options.Write != nil && isDirectory(path):
-		return nil, nil, fmt.Errorf("%s: a directory or an archive of files is always read-only: to write, mount one file", path)
+		return nil, nil, cmp.Or(survey.CheckWritable(path), fmt.Errorf("%s: a directory of files is always read-only: to write, mount one file", path))
 	case options.Write != nil:
 		t, err := tree.Open(path, options.tree(dir))
 		if err != nil {

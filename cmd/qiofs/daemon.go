@@ -40,6 +40,9 @@ func startDaemon(more ...*os.File) error {
 		Stderr:     os.Stderr, // until it is ready, since fusermount gives its reasons there
 		ExtraFiles: slices.Concat(files, []*os.File{toParent}, more), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
+	if slices.Contains(os.Args, "-") { // it mounts standard input
+		child.Stdin = os.Stdin
+	}
 	err = child.Start()
 	toParent.Close()
 	if err != nil {

@@ -40,7 +40,7 @@ func Files(ctx context.Context, paths []string, reading store.Options, path stri
 	}
 	disk.ClearPartials(path)
 	reading.Salvage = options.Salvage
-	return convert(ctx, named(survey.OncePerSet(paths), reading), path, options)
+	return convert(ctx, named(ctx, survey.OncePerSet(paths), reading), path, options)
 }
 
 func convert(ctx context.Context, in *inputs, path string, options Options) error {
@@ -66,6 +66,9 @@ func convert(ctx context.Context, in *inputs, path string, options Options) erro
 func withBatch(ctx context.Context, in *inputs, path string, options Options, use func(context.Context, *Batch) error) error {
 	b := &Batch{Path: path, options: options, inputs: in}
 	defer b.close()
+	if err := survey.CheckWritable(path); err != nil {
+		return err
+	}
 	steps := []Step{chooseFormat, chooseRecords, takeFileXML, nameLinks, noteIdleOptions, suitCode}
 	steps = append(steps, options.Steps...)
 	steps = append(steps, takeTimes, tile, reshape, suitParsers, suitFormat, refuseIdleOptions)

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/qiofs/qiofs/records/errs"
@@ -16,6 +17,7 @@ type pick struct{ input, record int }
 
 // inputs keeps the first files open throughout, and of the others only the one in use.
 type inputs struct {
+	ctx     context.Context // opening a file may unpack it
 	paths   []string
 	reading store.Options
 	files   []*store.File // nil while closed
@@ -34,12 +36,12 @@ type recordKey struct {
 	number int
 }
 
-func named(paths []string, reading store.Options) *inputs {
-	return &inputs{paths: paths, reading: reading, files: make([]*store.File, len(paths)), ledgers: map[recordKey]*payload.Ledger{}}
+func named(ctx context.Context, paths []string, reading store.Options) *inputs {
+	return &inputs{ctx: ctx, paths: paths, reading: reading, files: make([]*store.File, len(paths)), ledgers: map[recordKey]*payload.Ledger{}}
 }
 
 func borrowed(file *store.File) *inputs {
-	in := named([]string{file.Name()}, store.Options{})
+	in := named(context.Background(), []string{file.Name()}, store.Options{})
 	in.files[0], in.borrowed = file, true
 	return in
 }
@@ -54,7 +56,7 @@ func (in *inputs) file(n int) (_ *store.File, err error) {
 	if n >= maxOpen {
 		in.latest = n
 	}
-	if in.files[n], err = store.Open(in.paths[n], in.reading); err != nil {
+	if in.files[n], err = store.OpenContext(in.ctx, in.paths[n], in.reading); err != nil {
 		return nil, err
 	}
 	summary := in.files[n].Index().Summary()

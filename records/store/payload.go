@@ -8,6 +8,7 @@ import (
 	"github.com/qiofs/qiofs/codec/sealed"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/report"
@@ -82,5 +83,8 @@ func (r *Record) Bake(ctx context.Context, path string, view field.View) error {
 
 // Publish makes a new file. It appears only once write has succeeded and all is on disk, and never in the place of another.
 func Publish(path string, write func(io.WriterAt) error) error {
+	if err := archive.CheckWritable(path); err != nil {
+		return err
+	}
 	return disk.Publish(path, func(file disk.File) error { return write(file) })
 }

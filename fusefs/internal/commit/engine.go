@@ -64,7 +64,7 @@ func Open(ctx context.Context, path string, options Options) (_ *Engine, err err
 	e := &Engine{options: options, ctx: ctx, release: func() {}, kept: map[*File]func(){}}
 	e.idle.L = options.Lock
 	if options.Write == nil {
-		e.File, err = store.Open(path, options.Read)
+		e.File, err = store.OpenContext(ctx, path, options.Read)
 	} else {
 		err = e.openWriter(path, *options.Write)
 	}

@@ -22,6 +22,7 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 const (
@@ -58,6 +59,7 @@ func newEnsemble(options tree.Options) *Ensemble {
 // OpenDirectory shows each lattice file under dir as a tree. Nothing under the mount point is touched.
 func OpenDirectory(dir string, options tree.Options) *Ensemble {
 	e := newEnsemble(options)
+	survey.Modified(dir) // an archive on standard input is saved now, while its sender is there
 	e.root = &directory{ensemble: e, path: dir, ino: e.numbers.ofDirectory(dir) | tree.InoRoot}
 	return e
 }

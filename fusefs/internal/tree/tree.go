@@ -18,8 +18,10 @@ import (
 
 // Options say how to show a file.
 type Options struct {
-	View field.View
-	Read store.Options
+	// Until, if not nil, can cancel the opening of a file, which may have to be unpacked.
+	Until context.Context
+	View  field.View
+	Read  store.Options
 	// Write, if not nil, makes the tree writable. Its Reading is taken from Read.
 	Write *ingest.WriteOptions
 	// MountPoint is where the tree is mounted, as /proc spells it, or "".
@@ -83,6 +85,9 @@ func Open(path string, options Options) (_ *Tree, err error) {
 	t.errors.log, t.warnings.log = options.Log, options.Log
 	ctx, cancel := context.WithCancel(report.To(context.Background(), report.Listener{Note: t.warnings.add}))
 	t.cancel = cancel
+	if options.Until != nil {
+		defer context.AfterFunc(options.Until, cancel)()
+	}
 	t.engine, err = commit.Open(ctx, path, commit.Options{
 		View: options.View, Read: options.Read, Write: options.Write, MountPoint: options.MountPoint,
 		Lock: &t.mu, Failed: func(err error) { _ = t.errors.report(err) }, Edited: t.forgetRaw,

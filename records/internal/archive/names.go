@@ -166,7 +166,7 @@ func (n Names) Open(path string) (*disk.Contents, error) {
 	}
 	defer source.Close()
 	if peek.IsArchive {
-		return nil, errs.NotLatticef("%s is an archive, and so %w: name one of the lattice files in it", path, syscall.EISDIR)
+		return nil, errs.NotLatticef("%s is an archive, which counts as a directory: name one of the lattice files in it", path)
 	}
 	data, err := n.unpack(p, source, peek)
 	if err != nil {
@@ -198,6 +198,12 @@ func asFile(path string) string {
 	return path
 }
 
+// readOnly is syscall.EROFS in other words.
+type readOnly string
+
+func (e readOnly) Error() string { return string(e) }
+func (readOnly) Unwrap() error   { return syscall.EROFS }
+
 // CheckWritable refuses a path that is an archive, lies in one or is compressed.
 func CheckWritable(path string) error {
 	for at := path; ; at = filepath.Dir(at) {
@@ -210,9 +216,9 @@ func CheckWritable(path string) error {
 		}
 		switch peek, _ := New(context.Background()).Peek(asFile(at)); {
 		case peek.IsArchive:
-			return fmt.Errorf("%s: %w: qiofs only reads archives such as %s; write to a file outside it", path, syscall.EROFS, at)
+			return readOnly(fmt.Sprintf("%s: archives are read-only, so write to a file outside %s", path, at))
 		case peek.IsCompressed && at == path:
-			return fmt.Errorf("%s: %w: qiofs only reads compressed files; unpack it first, or write to another file", path, syscall.EROFS)
+			return readOnly(path + ": compressed files are read-only, so unpack it first, or write to another file")
 		}
 		return nil
 	}
