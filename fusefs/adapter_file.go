@@ -13,6 +13,7 @@ import (
 // An openFile passes FUSE requests to a reader, which is a tree.Handle if it can be written.
 type openFile struct {
 	reader tree.Reader
+	cached bool // its reads fill the page cache
 }
 
 var (
@@ -32,12 +33,16 @@ func handleOf(fh fs.FileHandle) tree.Handle {
 
 func (f *openFile) Read(request context.Context, spare []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
 	// A read may wait long: for a text that is computed, or for fields that are transposed.
-	ctx, cancel := whileWanted(request)
+	// One that fills the page cache is never given up, as a mapping would get SIGBUS.
+	ctx, cancel := context.Background(), func() {}
+	if !f.cached {
+		ctx, cancel = whileWanted(request)
+	}
 	defer cancel()
-	parts, done, err := f.reader.Lend(ctx, spare, offset)
+	data, done, err := f.reader.Lend(ctx, spare, offset)
 	switch {
 	case err == nil:
-		return &loan{parts, done}, 0
+		return &loan{data, done}, 0
 	case ctx.Err() != nil:
 		done()
 		return nil, syscall.EINTR
@@ -73,25 +78,10 @@ func (f *openFile) Release(context.Context) syscall.Errno {
 
 // A loan is a reply that go-fuse sends straight from the lender's buffers.
 type loan struct {
-	parts [][]byte
-	done  func()
+	data []byte
+	done func()
 }
 
-func (l *loan) Size() (size int) {
-	for _, part := range l.parts {
-		size += len(part)
-	}
-	return size
-}
-
-func (l *loan) Slices() ([][]byte, fuse.Status) { return l.parts, fuse.OK }
-
-func (l *loan) Bytes(buffer []byte) ([]byte, fuse.Status) {
-	buffer = buffer[:0]
-	for _, part := range l.parts {
-		buffer = append(buffer, part...)
-	}
-	return buffer, fuse.OK
-}
-
-func (l *loan) Done() { l.done() }
+func (l *loan) Size() int                          { return len(l.data) }
+func (l *loan) Bytes([]byte) ([]byte, fuse.Status) { return l.data, fuse.OK }
+func (l *loan) Done()                              { l.done() }

@@ -44,7 +44,7 @@ func (n *inode) openToRead(ctx context.Context, direct bool) (fs.FileHandle, uin
 	if direct || !r.Cacheable() {
 		return &openFile{reader: r}, fuse.FOPEN_DIRECT_IO, 0
 	}
-	return &openFile{reader: r}, fuse.FOPEN_KEEP_CACHE, 0
+	return &openFile{reader: r, cached: true}, fuse.FOPEN_KEEP_CACHE, 0
 }
 
 // awaitVerdict fails for a payload that is damaged, or if the caller is stopped meanwhile.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -53,7 +52,7 @@ func TestAnyRangeByManyReaders(t *testing.T) {
 					}
 					clear(buffer)
 					lent, done, err := stream.Lend(t.Context(), buffer, int64(offset))
-					if err != nil || !bytes.Equal(slices.Concat(lent...), part) {
+					if err != nil || !bytes.Equal(lent, part) {
 						t.Errorf("Lend of %d bytes at %d: %v", len(buffer), offset, err)
 					}
 					done()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // Payload is a field's data in one view, translated on demand. Goroutines may share one.
@@ -52,13 +53,24 @@ func (p *Payload) Await(ctx context.Context) error {
 	return nil
 }
 
-// ReadAt implements io.ReaderAt. Any offset and length will do.
+// pieceSize is worth handing to another core.
+const pieceSize = 256 << 10
+
+// ReadAt implements io.ReaderAt. Any offset and length will do, and a long read uses all cores.
 func (p *Payload) ReadAt(dst []byte, offset int64) (int, error) {
 	if offset < 0 {
 		return 0, errs.Invalidf("negative offset %d", offset)
 	}
 	n := max(0, min(int64(len(dst)), p.size-offset))
-	if err := p.read(context.Background(), dst[:n], offset); err != nil {
+	var err error
+	if n <= pieceSize {
+		err = p.read(context.Background(), dst[:n], offset)
+	} else {
+		err = parallel.Each(context.Background(), (n+pieceSize-1)/pieceSize, func(i int64) error {
+			return p.read(context.Background(), dst[i*pieceSize:min((i+1)*pieceSize, n)], offset+i*pieceSize)
+		})
+	}
+	if err != nil {
 		return 0, err
 	}
 	if n < int64(len(dst)) {

@@ -48,10 +48,10 @@ func (c *computed) get(ctx context.Context) ([]byte, error) {
 	return c.text, nil
 }
 
-func (c *computed) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
+func (c *computed) Lend(ctx context.Context, spare []byte, offset int64) ([]byte, func(), error) {
 	text, err := c.get(ctx)
 	n := copy(spare, text[min(offset, int64(len(text))):])
-	return [][]byte{spare[:n]}, func() {}, err
+	return spare[:n], func() {}, err
 }
 
 func (c *computed) ReadAt(p []byte, offset int64) (int, error) {

@@ -8,21 +8,16 @@ import (
 // Copy writes all that a Reader has.
 func Copy(ctx context.Context, w io.Writer, r Reader) error {
 	spare := make([]byte, 1<<20)
-	for offset := int64(0); ; {
-		parts, done, err := r.Lend(ctx, spare, offset)
-		start := offset
-		for _, part := range parts {
-			if err == nil {
-				_, err = w.Write(part)
-				offset += int64(len(part))
-			}
+	for offset := int64(0); ctx.Err() == nil; {
+		data, done, err := r.Lend(ctx, spare, offset)
+		if err == nil {
+			_, err = w.Write(data)
 		}
 		done()
-		if err != nil || offset == start {
+		if err != nil || len(data) == 0 {
 			return err
 		}
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
+		offset += int64(len(data))
 	}
+	return context.Cause(ctx)
 }

@@ -38,7 +38,7 @@ type Regular interface {
 type Reader interface {
 	// Lend lends the bytes from offset on, at most len(spare) of them, until done is
 	// called, as it must be also after an error. The context ends a wait for a verdict.
-	Lend(ctx context.Context, spare []byte, offset int64) (parts [][]byte, done func(), err error)
+	Lend(ctx context.Context, spare []byte, offset int64) (data []byte, done func(), err error)
 	// Cacheable reports whether this is committed data, whose size and bytes never
 	// change under the identity of the Node that was opened.
 	Cacheable() bool

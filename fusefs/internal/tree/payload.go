@@ -131,12 +131,12 @@ func (r *payloadReader) Await(ctx context.Context) error {
 
 func (r *payloadReader) Cacheable() bool { return r.uncache != nil }
 
-func (r *payloadReader) Lend(ctx context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
+func (r *payloadReader) Lend(ctx context.Context, spare []byte, offset int64) ([]byte, func(), error) {
 	if err := r.Await(ctx); err != nil {
 		return nil, func() {}, err
 	}
-	parts, done, err := r.stream.Lend(ctx, spare, offset)
-	return parts, done, r.errors.report(err)
+	data, done, err := r.stream.Lend(ctx, spare, offset)
+	return data, done, r.errors.report(err)
 }
 
 func (r *payloadReader) ReadAt(data []byte, offset int64) (int, error) {

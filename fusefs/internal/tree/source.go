@@ -60,12 +60,12 @@ type textReader struct {
 
 func (r *textReader) ReadAt(p []byte, offset int64) (int, error) { return r.data.ReadAt(p, offset) }
 
-func (r *textReader) Lend(_ context.Context, spare []byte, offset int64) ([][]byte, func(), error) {
+func (r *textReader) Lend(_ context.Context, spare []byte, offset int64) ([]byte, func(), error) {
 	n, err := r.data.ReadAt(spare, offset)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return [][]byte{spare[:n]}, func() {}, r.errors.report(err)
+	return spare[:n], func() {}, r.errors.report(err)
 }
 
 func (*textReader) Cacheable() bool { return false }
