@@ -4,7 +4,7 @@ import "github.com/qiofs/qiofs/records/report/advice"
 
 // adviseWithFlags makes the library's messages name this program's flags and commands.
 func adviseWithFlags() {
-	advice.Reword(mountingAdvice, formatsAdvice, verdictAdvice, readingAdvice, convertingAdvice, writingAdvice)
+	advice.Reword(fermionAdvice, mountingAdvice, formatsAdvice, verdictAdvice, readingAdvice, convertingAdvice, writingAdvice)
 }
 
 var readingAdvice = advice.Wording{

@@ -37,8 +37,6 @@ var fermionAdvice = advice.Wording{
 	advice.OptionParity:       "--parity",
 }
 
-func init() { advice.Reword(fermionAdvice) }
-
 func basisFlag() cli.Flag {
 	return &cli.StringFlag{Name: "basis", DefaultText: "as stored", Usage: "gamma `BASIS` of fermions and propagators in a payload: " + listOfBases()}
 }

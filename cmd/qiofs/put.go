@@ -39,7 +39,7 @@ func putCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-verify", Usage: "store links without looking at them, and a job's parts without testing their sums"},
 		}, grouped("Bare bytes", append(siteFlags(),
 			&cli.StringFlag{Name: "binx", TakesFile: true, Usage: "bare bytes are as the BinX in `FILE` describes them"},
-		)...), viewFlags(), grouped(groupPackaging, containerFlag(),
+		)...), viewFlags(), []cli.Flag{storedBasisFlag()}, grouped(groupPackaging, containerFlag(),
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "`FORMAT` of a new file, where a set has a volume for each node of --grid: single, multifile or partfile"},
 		), packagingFlags(), grouped("Jobs",
 			&cli.StringFlag{Name: "job", Usage: "write one record together with the other processes of the job `NAME`"},
@@ -179,7 +179,7 @@ func (r *flagReader) putOptions() ingest.PutOptions {
 	}
 	return ingest.PutOptions{
 		Create: c.Bool("create"), Append: c.Bool("append"), Overwrite: c.Bool("overwrite"), Extents: r.extents("dims"),
-		FileXML: r.text("file-xml"), Packaging: p, Plaquette: r.plaquette(), Unguarded: c.Bool("no-verify"),
+		FileXML: r.text("file-xml"), Packaging: p, StoredBasis: r.basis("stored-basis"), Plaquette: r.plaquette(), Unguarded: c.Bool("no-verify"),
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 type Array struct {
 	npy.Header
 	Offset int64 // of its numbers
+	// StoredBasis, if not "", is the gamma basis in which fermions are to be stored.
+	StoredBasis string
 }
 
 // ReadArray reads exactly the header. Its errors are those of [npy.ReadHeader].
@@ -35,7 +37,7 @@ func (a Array) Size() int64 { return int64(field.Product(a.Shape)) * int64(a.Ele
 func (a Array) Group(extents lattice.Extents, view field.View, old *field.Description) (Group, error) {
 	view = a.viewFor(view)
 	if old != nil {
-		if kept, fits := a.inPlaceOf(*old, view); fits {
+		if kept, fits := a.inPlaceOf(field.WithStoredBasis(*old, a.StoredBasis), view); fits {
 			return kept, nil
 		}
 	}
@@ -97,7 +99,7 @@ func (a Array) newGroup(d field.Description, view field.View) (Group, error) {
 	if err := checkPropagatorOrder(d); err != nil {
 		return Group{}, err
 	}
-	return a.groupOf(d, view)
+	return a.groupOf(field.WithStoredBasis(d, a.StoredBasis), view)
 }
 
 func (a Array) groupOf(d field.Description, view field.View) (Group, error) {

@@ -32,10 +32,13 @@ type Group struct {
 	fortran *npy.Header // of an array whose first axis is fastest
 }
 
-// groupOf takes some bytes to be what a view shows of d. They are stored as they are: neither rounded, widened nor turned.
+// groupOf takes some bytes to be what a view shows of d. They keep their precision and their rows, but are turned to the basis of d.
 func groupOf(d field.Description, view field.View) (Group, error) {
-	shown, err := field.WithStoredBasis(d, view.Basis).In(view)
-	return Group{Description: shown, View: field.Normalized(view, shown)}, cmp.Or(view.CheckForWriting(), err)
+	shown, err := d.In(view)
+	if err := cmp.Or(view.CheckForWriting(), err); err != nil {
+		return Group{}, err
+	}
+	return Group{Description: shown, View: field.Normalized(view, shown)}.StoredIn(d.Basis)
 }
 
 // describeFor completes the description of a new record.

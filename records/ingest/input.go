@@ -120,6 +120,8 @@ type describer struct {
 	extents lattice.Extents
 	// old is the record that the input replaces, or nil.
 	old *field.Description
+	// basis is the stored gamma basis that the user names, or "".
+	basis string
 
 	// Folders mostly come in long runs of one kind.
 	lastBinX  string
@@ -127,6 +129,9 @@ type describer struct {
 }
 
 func (d *describer) describe(in *input) (err error) {
+	if in.array != nil {
+		in.array.StoredBasis = d.basis
+	}
 	switch given := in.given; {
 	case in.isFolder:
 		err = d.readFolder(in)
@@ -138,7 +143,7 @@ func (d *describer) describe(in *input) (err error) {
 		in.Group, err = d.parseBinX(given.BinX)
 	default:
 		if given.Description, err = describeFor(given.Description, d.extents); err == nil {
-			in.Group, err = groupOf(given.Description, given.View)
+			in.Group, err = groupOf(withBasis(given.Description, d.basis, d.old), given.View)
 		}
 	}
 	if err != nil {
@@ -160,6 +165,9 @@ func (d *describer) parseBinX(text []byte) (Group, error) {
 			return Group{}, fmt.Errorf("its BinX: %w", err)
 		}
 		g, err := groupOf(described, view)
+		if err == nil {
+			g, err = g.StoredIn(d.storedBasis(described))
+		}
 		if err != nil {
 			return g, err
 		}

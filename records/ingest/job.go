@@ -172,7 +172,7 @@ func (s *session) describe(ctx context.Context, in *input, isSealed bool) (err e
 		err = s.adoptExtents()
 	}
 	if err == nil {
-		err = (&describer{extents: s.Extents}).describe(in)
+		err = (&describer{extents: s.Extents, basis: s.StoredBasis}).describe(in)
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -76,7 +77,7 @@ func (p *plan) terms() []job.Term {
 		term("the extents", "%s", d.Extents),
 		term("the record", "%s %s of %s, shape %v", d.Kind, d.Box, d.Element, d.Shape),
 		term("the datatype", "%q, %d of %d bytes", d.Datatype, d.Datacount, d.Typesize),
-		term("the basis", "%q", d.Basis),
+		term("the basis", "%q, stored as %q", cmp.Or(v.Basis, d.Basis), d.Basis),
 		term("the grid", "%q", v.Grid),
 		term("the order of nodes", "%s fastest", v.NodeOrder),
 		term("the order of sites", "%s", v.Order),

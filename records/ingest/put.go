@@ -33,6 +33,8 @@ type PutOptions struct {
 	FileXML []byte
 	packing.Packaging
 
+	// StoredBasis is the gamma basis in which to store fermions and propagators. An input in another is turned.
+	StoredBasis string
 	// Plaquette, if not nil, must be that of every gauge field to within 1e-6.
 	Plaquette *float64
 	// Unguarded stores links although they are not finite, and does not measure them.
@@ -120,7 +122,7 @@ func (p *putting) intoNewFile(ctx context.Context) (err error) {
 	if p.Extents, err = p.newExtents(p.inputs...); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	return p.withRecords(ctx, describer{extents: p.Extents}, func(ctx context.Context, all []write.Record) error {
+	return p.withRecords(ctx, describer{extents: p.Extents, basis: p.StoredBasis}, func(ctx context.Context, all []write.Record) error {
 		disk.ClearPartials(p.path)
 		return p.makeFile(ctx, p.path, all...)
 	})
@@ -186,7 +188,7 @@ func (p *putting) intoFile(file placed, change func(*write.Writer, describer) er
 		return err
 	}
 	defer w.Close()
-	d := describer{extents: w.File().Summary().Extents}
+	d := describer{extents: w.File().Summary().Extents, basis: p.StoredBasis}
 	if d.extents == nil {
 		d.extents = p.Extents
 	}
