@@ -58,11 +58,8 @@ func TestConvertKeepsTheClaimThatOpenQCDNeeds(t *testing.T) {
 	commandOutput(t, dir, "convert "+sample+" copy.openqcd")
 	commandOutput(t, dir, "convert "+sample+" archive.ildg")
 	commandOutput(t, dir, "convert archive.ildg back.openqcd")
-	for _, name := range []string{"copy.openqcd", "back.openqcd"} {
-		if d := gaugeDistance(string(read(t, dir, name)[16:]), string(read(t, sample)[16:])); d > 1e-16 {
-			t.Errorf("%s is off by %g", name, d)
-		}
-	}
+	readMustEqual(t, "a copy", read(t, dir, "copy.openqcd"), read(t, sample))
+	readMustEqual(t, "by way of ILDG", read(t, dir, "back.openqcd"), read(t, sample))
 
 	// Rounded links have another plaquette, by far more than openQCD allows.
 	commandOutput(t, dir, "convert "+shared(t, "samples/gauge/periodic.openqcd")+" single.ildg --float 32")

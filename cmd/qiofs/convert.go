@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,28 +13,37 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 func convertCommand() *cli.Command {
 	return &cli.Command{
-		Name: "convert", Usage: "copy, pick or join records into a new file of any format", ArgsUsage: "IN... OUT",
+		Name: "convert", Usage: "copy a file or an ensemble into any format, or pick and join records", ArgsUsage: "IN... OUT",
 		UsageText: usage("convert [options] IN... OUT",
 			"convert conf.nersc conf.ildg --lfn lfn://ensemble/conf.100",
 			"convert conf.ildg conf.nersc --float 32 --rows 2",
 			"convert conf.milc start --for openqcd --tile 2,2,2,2 --reunitarize",
 			"convert prop.inverted.* prop.lime --for chroma --time-boundary periodic",
+			"convert ens up --name 'b.{n}.ildg' --lfn 'lfn://e/b.{n}' --qcdml template.xml",
 			"convert a.scidac b.scidac some.scidac --records 0,5,50-191",
 			"convert field.scidac split.scidac --volumes multifile --grid 1,1,2,2"),
 		Description: "Verifies each IN as it goes. Keeps dates, user XML and other programs' records, and says what it cannot keep. " +
-			"OUT must not exist, and appears only when it is whole.",
+			"OUT must not exist, and appears only when it is whole. " +
+			"If IN is a directory or an archive, each of its files is converted into the directory OUT, and a second run skips those that are done.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "for", Usage: "write what the `CODE` reads: " + strings.Join(convert.Codes(), ", ")},
 			&cli.StringFlag{Name: "format", DefaultText: "by the ending of OUT, or lime", Usage: "`FORMAT` of OUT: " + strings.Join(convert.Formats(), ", ")},
 			&cli.StringFlag{Name: "records", Usage: "keep only these `RECORDS`, such as 3 or 0,5,50-191, counted through all the inputs"},
 			&cli.BoolFlag{Name: "salvage", Usage: "save the intact records of a damaged file, and leave out the rest"},
 			&cli.BoolFlag{Name: "no-verify", Usage: "test neither checksums nor stored plaquettes"},
-		}, grouped("Changing the field",
+			&cli.StringFlag{Name: "qcdml", TakesFile: true, Usage: "write ILDG, and beside it the QCDml document OUT.xml, made from `TEMPLATE`"},
+			&cli.BoolFlag{Name: "json", Usage: "print the input, output, status, notes and error of each new file as JSON"},
+		}, grouped("A whole ensemble",
+			&cli.StringFlag{Name: "name", Usage: "name each new file by a `PATTERN` with {n} for its number, {n:05}, {name} or {dir}; --lfn takes those too"},
+			shareFlag(),
+		), grouped("Changing the field",
 			&cli.StringFlag{Name: "float", Usage: "store floating-point numbers in `BITS`: 32 or 64"},
 			&cli.IntFlag{Name: "rows", Usage: "store `N` rows of each link, in NERSC or ILDG", DefaultText: "as they are read"},
 			&cli.BoolFlag{Name: "reunitarize", Usage: "project each link onto its group, and refuse one that is not near it"},
@@ -44,20 +56,51 @@ func convertCommand() *cli.Command {
 	}
 }
 
-func runConvert(c *cli.Context) error {
+func runConvert(c *cli.Context) (err error) {
 	flags := readFlagsOf(c, 2, -1)
-	options, reading := flags.conversion(), flags.reading()
+	e := convert.Ensemble{Options: flags.conversion(), Reading: flags.reading(), Name: convert.Pattern(c.String("name")), Share: flags.share()}
 	if flags.err != nil {
 		return flags.err
+	}
+	if e.QCDml, err = readTemplate(c, "qcdml"); err != nil {
+		return err
 	}
 	inputs, out := c.Args().Slice()[:c.NArg()-1], c.Args().Get(c.NArg()-1)
 	ctx, stop := interruptible()
 	defer stop()
-	err := convert.Files(ctx, inputs, reading, out, options)
+	if c.IsSet("name") || c.IsSet("node") || slices.ContainsFunc(inputs, func(path string) bool { return survey.IsDirectory(ctx, path) }) {
+		err = convertEnsemble(ctx, e, inputs, out, c.Bool("json"))
+	} else {
+		err = convertOne(ctx, e, inputs, out, c.Bool("json"))
+	}
 	if errors.Is(err, convert.ErrOptions) {
 		return usagef(c, "%v", err)
 	}
-	return explainInterruption(err, out)
+	return err
+}
+
+func convertOne(ctx context.Context, e convert.Ensemble, inputs []string, out string, asJSON bool) error {
+	result := convert.Result{Input: inputs[0], Output: out, Status: convert.Converted}
+	heard := report.To(ctx, report.Listener{Note: func(text string) { result.Notes = append(result.Notes, text); notef("%s", text) }})
+	if result.Err = explainInterruption(convert.Files(heard, inputs, e.Reading, out, e.Options), out); result.Err != nil {
+		result.Status = convert.Failed
+	}
+	if !asJSON || errors.Is(result.Err, convert.ErrOptions) {
+		return result.Err
+	}
+	return cmp.Or(result.Err, printConversions([]convert.Result{result}))
+}
+
+func convertEnsemble(ctx context.Context, e convert.Ensemble, inputs []string, out string, asJSON bool) error {
+	log := &conversionLog{asJSON: asJSON, repeats: map[string]int{}}
+	switch err := e.Convert(ctx, inputs, out, log.add); {
+	case errors.Is(err, context.Canceled):
+		_ = log.end() // each failure has been named
+		return fmt.Errorf("%s: interrupted; the files that it has are whole, and the same command does the rest", out)
+	case err != nil:
+		return err
+	}
+	return log.end()
 }
 
 func (r *flagReader) conversion() convert.Options {
@@ -72,7 +115,7 @@ func (r *flagReader) conversion() convert.Options {
 	if options.Format == "ildg" {
 		r.fail("--format ildg: ILDG files are LIME, so give --ildg instead")
 	}
-	for _, name := range []string{"for", "format", "lfn"} {
+	for _, name := range []string{"for", "format", "lfn", "name"} {
 		if c.IsSet(name) && c.String(name) == "" {
 			r.fail("--%s: its value is empty", name)
 		}

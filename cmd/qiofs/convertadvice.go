@@ -7,7 +7,7 @@ var convertingAdvice = advice.Wording{
 	advice.OptionFloat: "--float", advice.OptionRows: "--rows", advice.OptionGauge: "--type gauge",
 	advice.OptionTile: "--tile", advice.OptionTimes: "--t", advice.OptionReunitarize: "--reunitarize",
 	advice.OptionSalvage: "--salvage", advice.OptionNoVerify: "--no-verify",
-	advice.OptionExtents: "--dims", advice.OptionWordSize: "--precision", advice.OptionName: "--name",
+	advice.OptionExtents: "--dims", advice.OptionWordSize: "--precision", advice.OptionName: "--name", advice.OptionQCDml: "--qcdml",
 
 	advice.OptionILDG: "--ildg", advice.OptionLFN: "--lfn", advice.OptionUpdate: "--update",
 	advice.OptionChunk: "--chunk", advice.OptionVolumes: "--volumes", advice.OptionFileOrder: "--file-order",

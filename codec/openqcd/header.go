@@ -42,7 +42,7 @@ func Parse(head []byte) (h Header, ok bool) {
 	if len(head) < HeaderSize {
 		return h, false
 	}
-	h.Plaquette = math.Float64frombits(binary.LittleEndian.Uint64(head[16:])) / 3
+	h.Plaquette = Thrice(head) / 3
 	volume := int64(1)
 	for i, d := range storedAxes {
 		n := int64(int32(binary.LittleEndian.Uint32(head[4*i:])))
@@ -78,4 +78,12 @@ func ParseSpinor(head []byte) (h SpinorHeader, ok bool) {
 	}
 	eo := binary.LittleEndian.Uint32(head[16:])
 	return SpinorHeader{start.Dims, eo == 1, math.Float64frombits(binary.LittleEndian.Uint64(head[20:]))}, eo <= 1
+}
+
+// Thrice returns the number in a header's bytes, which is three times its Plaquette. Dividing it may lose its last bit.
+func Thrice(head []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(head[16:])) }
+
+// SetThrice puts that number into a header's bytes.
+func SetThrice(head []byte, number float64) {
+	binary.LittleEndian.PutUint64(head[16:], math.Float64bits(number))
 }

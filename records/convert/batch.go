@@ -34,7 +34,8 @@ type Batch struct {
 	extents     lattice.Extents // of the new file
 
 	inputs *inputs
-	from   string // the first input's name
+	from   string  // the first input's name
+	origin *origin // of the first chosen record
 	chosen []pick
 	// leftOut is the error of the first thing that a salvage passed over.
 	leftOut error

@@ -87,7 +87,7 @@ func (b *Batch) listRecords(ctx context.Context) (all []candidate, err error) {
 
 // admit refuses a damaged file, unless the user has said what to do with one.
 func (b *Batch) admit(ctx context.Context, file *store.File) error {
-	if !b.inputs.borrowed {
+	if !b.inputs.isBorrowed() {
 		report.Note(ctx, file.Notes()...)
 	}
 	for _, damage := range file.Damage() {

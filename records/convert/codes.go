@@ -54,7 +54,7 @@ var codes = []code{
 	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: true},
 	{names: []string{"quda"}, gauge: []gaugeForm{asILDG, asSciDAC}, fields: true, sets: true},
 	// PyQUDA reunitarises NERSC links of 32 bits, and then finds the plaquette wrong.
-	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC}, fields: true},
+	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC, {format: "npy-pyquda"}}, fields: true},
 	// Grid's ILDG reader aborts on some other programs' metadata. NERSC is its own checkpoints' format.
 	{names: []string{"grid"}, gauge: []gaugeForm{asNERSC, asILDG, asSciDAC, asOpenQCD}, fields: true, dialect: format.Grid},
 	{names: []string{"openqcd"}, gauge: []gaugeForm{asOpenQCD}},
@@ -107,12 +107,12 @@ func suitCode(_ context.Context, b *Batch) error {
 	return nil
 }
 
-// suitGauge takes the first of a code's forms that agrees with what the user asked for.
+// suitGauge takes the first of a code's forms that agrees with what the user asked for. To PyQUDA, npy means npy-pyquda.
 func (b *Batch) suitGauge(c code) error {
 	o := &b.options
 	wantsSciDAC := endingOf(b.Path) == ".scidac" && !o.WantsILDG() && slices.Contains(c.gauge, asSciDAC)
 	found := slices.IndexFunc(c.gauge, func(f gaugeForm) bool {
-		return !b.formatAsked || f.format == b.format.Name && (f == asSciDAC) == wantsSciDAC
+		return !b.formatAsked || strings.HasPrefix(f.format, b.format.Name) && (f == asSciDAC) == wantsSciDAC
 	})
 	if found < 0 {
 		return badOptionsf("%s cannot read a gauge field in the format %s, only in %v", b.Code, b.format.Name, c.gauge)

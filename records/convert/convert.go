@@ -12,10 +12,12 @@ package convert
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
@@ -28,8 +30,7 @@ func File(ctx context.Context, in *store.File, path string, options Options) err
 		return err
 	}
 	defer release()
-	disk.ClearPartials(path)
-	return convert(ctx, borrowed(in), path, options)
+	return convert(ctx, borrowed(in, store.Options{}), path, options)
 }
 
 // Files is [File] for the records of any number of files, which it opens
@@ -38,40 +39,29 @@ func Files(ctx context.Context, paths []string, reading store.Options, path stri
 	if len(paths) == 0 {
 		return errs.Invalidf("%s: there is no input to convert", path)
 	}
-	disk.ClearPartials(path)
 	reading.Salvage = options.Salvage
 	return convert(ctx, named(ctx, survey.OncePerSet(paths), reading), path, options)
 }
 
 func convert(ctx context.Context, in *inputs, path string, options Options) error {
-	return withBatch(ctx, in, path, options, func(ctx context.Context, b *Batch) error {
-		out, err := b.format.Writing.Create(ctx, b.target())
-		if err != nil {
-			return err
-		}
-		defer out.Abandon() //nolint:errcheck // the conversion's own error matters more
-		if err := b.addAll(ctx, out); err != nil {
-			return err
-		}
-		if err := out.Publish(ctx); err != nil {
-			return err
-		}
-		report.Note(ctx, b.done...)
-		b.noteAll(ctx)
-		return nil
-	})
-}
-
-// withBatch plans a conversion, and lends its batch to use.
-func withBatch(ctx context.Context, in *inputs, path string, options Options, use func(context.Context, *Batch) error) error {
-	b := &Batch{Path: path, options: options, inputs: in}
-	defer b.close()
 	if err := survey.CheckWritable(path); err != nil {
 		return err
 	}
-	steps := []Step{chooseFormat, chooseRecords, takeFileXML, nameLinks, noteIdleOptions, suitCode}
-	steps = append(steps, options.Steps...)
-	steps = append(steps, takeTimes, tile, reshape, suitParsers, suitFormat, refuseIdleOptions)
+	disk.ClearPartials(path, path+physics.DocumentEnding, path+".info")
+	b := &Batch{Path: path, options: options, inputs: in}
+	return b.run(ctx, b.create)
+}
+
+// run takes the steps, has the records written, and then describes the new file if that was asked for.
+func (b *Batch) run(ctx context.Context, write func(context.Context) error) error {
+	defer b.close()
+	if err := b.chooseFormat(); err != nil {
+		return err
+	}
+	steps := slices.Concat(
+		[]Step{chooseRecords, findOrigin, takeFileXML, nameLinks, noteIdleOptions, suitCode},
+		b.options.Steps,
+		[]Step{takeTimes, tile, reshape, suitParsers, suitFormat, refuseIdleOptions})
 	for _, step := range steps {
 		if err := step(ctx, b); err != nil {
 			return err
@@ -81,9 +71,29 @@ func withBatch(ctx context.Context, in *inputs, path string, options Options, us
 	for _, r := range b.Records {
 		total += r.share()
 	}
-	ctx, finish := report.Begin(ctx, filepath.Base(path), total)
+	ctx, finish := report.Begin(ctx, filepath.Base(b.Path), total)
 	defer finish()
-	return use(ctx, b)
+	if err := write(ctx); err != nil {
+		return err
+	}
+	return b.describe(ctx)
+}
+
+// create makes the new file. If its name is taken, the error wraps fs.ErrExist.
+func (b *Batch) create(ctx context.Context) error {
+	out, err := b.format.Writing.Create(ctx, b.target())
+	if err != nil {
+		return err
+	}
+	defer out.Abandon() //nolint:errcheck // the conversion's own error matters more
+	if err := b.addAll(ctx, out); err != nil {
+		return err
+	}
+	if err := out.Publish(ctx); err != nil {
+		return err
+	}
+	b.noteAll(ctx)
+	return nil
 }
 
 func (b *Batch) target() format.Target {

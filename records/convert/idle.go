@@ -7,6 +7,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // noteIdleOptions names the options that ask for what is so already.
@@ -47,6 +48,7 @@ func refuseIdleOptions(_ context.Context, b *Batch) error {
 	case o.WantsILDG() && none(func(r Record) bool { return field.FitsILDG(r.Description) }):
 		return badOptionsf("%v, %v and the ending %s ask for ILDG, but no record is a gauge field in four dimensions: add %v if one is",
 			advice.OptionILDG, advice.OptionLFN, ildgEnding, advice.OptionGauge)
+	case reading.Type == store.GaugeType && b.inputs.isBorrowed(): // they describe other files of an ensemble
 	case reading.WordSize != 0 && !b.inputs.usedWordSize && !none(func(r Record) bool { return r.Element.Word().Size() != reading.WordSize }):
 		return badOptionsf("%v would have no effect, as it only describes an input that lacks metadata: %v changes the precision",
 			advice.OptionWordSize, advice.OptionFloat)

@@ -17,14 +17,12 @@ type pick struct{ input, record int }
 
 // inputs keeps the first files open throughout, and of the others only the one in use.
 type inputs struct {
-	ctx     context.Context // opening a file may unpack it
 	paths   []string
 	reading store.Options
 	files   []*store.File // nil while closed
-	// borrowed means that the caller opened the files, and closes them.
-	borrowed bool
-	keepAll  bool
-	latest   int
+	open    func(path string) (*store.File, error)
+	keepAll bool
+	latest  int
 	// These say whether any file had a use for those of the reading options.
 	usedExtents, usedWordSize bool
 	// ledgers spare a record that several new ones are made from all but one verification.
@@ -37,13 +35,24 @@ type recordKey struct {
 }
 
 func named(ctx context.Context, paths []string, reading store.Options) *inputs {
-	return &inputs{ctx: ctx, paths: paths, reading: reading, files: make([]*store.File, len(paths)), ledgers: map[recordKey]*payload.Ledger{}}
+	return &inputs{
+		paths: paths, reading: reading, files: make([]*store.File, len(paths)), ledgers: map[recordKey]*payload.Ledger{},
+		open: func(path string) (*store.File, error) { return store.OpenContext(ctx, path, reading) },
+	}
 }
 
-func borrowed(file *store.File) *inputs {
-	in := named(context.Background(), []string{file.Name()}, store.Options{})
-	in.files[0], in.borrowed = file, true
+// borrowed returns one input that the caller has opened with those options, and will close.
+func borrowed(file *store.File, reading store.Options) *inputs {
+	in := &inputs{paths: []string{file.Name()}, reading: reading, files: []*store.File{file}, ledgers: map[recordKey]*payload.Ledger{}}
+	in.noteUsed(file)
 	return in
+}
+
+func (in *inputs) isBorrowed() bool { return in.open == nil }
+
+func (in *inputs) noteUsed(file *store.File) {
+	summary := file.Index().Summary()
+	in.usedExtents, in.usedWordSize = in.usedExtents || summary.UsedExtents, in.usedWordSize || summary.UsedWordSize
 }
 
 func (in *inputs) file(n int) (_ *store.File, err error) {
@@ -56,11 +65,10 @@ func (in *inputs) file(n int) (_ *store.File, err error) {
 	if n >= maxOpen {
 		in.latest = n
 	}
-	if in.files[n], err = store.OpenContext(in.ctx, in.paths[n], in.reading); err != nil {
+	if in.files[n], err = in.open(in.paths[n]); err != nil {
 		return nil, err
 	}
-	summary := in.files[n].Index().Summary()
-	in.usedExtents, in.usedWordSize = in.usedExtents || summary.UsedExtents, in.usedWordSize || summary.UsedWordSize
+	in.noteUsed(in.files[n])
 	return in.files[n], nil
 }
 
@@ -76,7 +84,7 @@ func (in *inputs) record(p pick) (*store.Record, error) {
 }
 
 func (in *inputs) closeFile(n int) {
-	if in.files[n] != nil && !in.borrowed {
+	if in.files[n] != nil && !in.isBorrowed() {
 		in.files[n].Close()
 		in.files[n] = nil
 	}

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,13 +13,14 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
 
 // Options say how to convert. The zero Options copy every record as it is.
 type Options struct {
-	packing.Packaging
+	packing.Packaging // whose LFN is a Pattern
 	// Format is a name from store.Formats. Without it the ending of the new file's name decides, and else it is LIME.
 	Format string
 	// For is one of [Codes]. It makes what that code reads.
@@ -43,6 +43,9 @@ type Options struct {
 	// Float, if 32 or 64, is the bits in which floating-point numbers are stored.
 	Float int
 
+	// QCDml, if not nil, is the template of a document that goes beside the new file. It implies ILDG.
+	QCDml physics.Template
+
 	// Salvage leaves out the records that are damaged or opaque, instead of failing. It fails if none is left.
 	Salvage bool
 	// NoVerify tests neither checksums nor claims.
@@ -59,8 +62,9 @@ func (e optionsError) Unwrap() []error { return []error{e.error, ErrOptions, err
 func badOptionsf(format string, args ...any) error { return optionsError{fmt.Errorf(format, args...)} }
 
 // chooseFormat also refuses options that do not go together, whatever the inputs are.
-func chooseFormat(_ context.Context, b *Batch) (err error) {
+func (b *Batch) chooseFormat() (err error) {
 	o := &b.options
+	o.ILDG = o.ILDG || o.QCDml != nil
 	name := o.Format
 	switch {
 	case o.Container == packing.DIME && name != "" && name != packing.DIME.String():
@@ -105,8 +109,8 @@ func (o Options) validateFor(f format.Format) error {
 	case o.Rows < 0:
 		return badOptionsf("%v: expected at least 1, found %d", advice.OptionRows, o.Rows)
 	case f.Writing.OneField && o.WantsILDG():
-		return badOptionsf("ILDG files are LIME, but the format is %s: leave out %v and %v, or choose another format or ending",
-			f.Name, advice.OptionILDG, advice.OptionLFN)
+		return badOptionsf("ILDG files are LIME, but the format is %s: leave out %v, %v and %v, or choose another format or ending",
+			f.Name, advice.OptionILDG, advice.OptionLFN, advice.OptionQCDml)
 	case f.Writing.OneField && (o.ChunkSize != 0 || o.Volumes != packing.SingleFile || o.Native):
 		return badOptionsf("the format %s is a single file in its own order: leave out %v, %v and %v",
 			f.Name, advice.OptionChunk, advice.OptionVolumes, advice.OptionFileOrder)

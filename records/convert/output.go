@@ -65,7 +65,7 @@ func (b *Batch) add(ctx context.Context, out adder, r Record) error {
 }
 
 func (b *Batch) write(out adder, c Content, reading *Reading) (err error) {
-	o := format.Output{Source: c.Source, Metadata: c.Metadata, Binary: c.binary, Confirm: reading.confirm, Number: b.number()}
+	o := format.Output{Source: c.Source, Metadata: c.Metadata, Binary: c.binary, Confirm: reading.confirm, Number: b.origin.number}
 	if holds := b.format.Writing; holds.GParity {
 		o.GParity = c.gParity
 	} else if holds.OneField && c.gParity != o.GParity {
@@ -106,24 +106,12 @@ func (r *Reading) claimsFor(c Content) (format.Measured, error) {
 	}, err
 }
 
-// number returns the first input's place in its Markov chain, or -1.
-func (b *Batch) number() int64 {
-	if !b.format.Writing.OneField || len(b.chosen) == 0 {
-		return -1
-	}
-	if stored, err := b.inputs.record(b.chosen[0]); err == nil {
-		if number, stated := stored.Trajectory(); stated {
-			return number
-		}
-	}
-	return -1
-}
-
 // maxListed keeps a note to a line or two.
 const maxListed = 20
 
 // noteAll says what was lost, rounded or left untested in a file that has been written.
 func (b *Batch) noteAll(ctx context.Context) {
+	report.Note(ctx, b.done...)
 	var types []string
 	for _, frameType := range slices.Sorted(maps.Keys(b.unkept)) {
 		types = append(types, fmt.Sprintf("%.130q", frameType))

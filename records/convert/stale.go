@@ -14,7 +14,7 @@ import (
 
 var (
 	// headerFacts are the entries of a NERSC, MILC or openQCD header that hold only for the old field.
-	headerFacts = regexp.MustCompile(`(?i)\s*<entry key="(plaquette|link_trace|checksums?|scidac_checksum.|crc32hash|dimension_\d|n[xyzt]|gauge\.(s[st]plaq|nersc_\w+))">[^<]*</entry>`)
+	headerFacts = regexp.MustCompile(`(?i)\s*<entry key="(\w*plaquette|link_trace|checksums?|scidac_checksum.|crc32hash|dimension_\d|n[xyzt]|gauge\.(s[st]plaq|nersc_\w+))">[^<]*</entry>`)
 	// otherClaims are how Grid, MILC and Chroma put a plaquette into the user's XML.
 	otherClaims = regexp.MustCompile(`<(plaq|linktr|w_plaq)>\s*[^\s<]|gauge\.s[st]plaq`)
 	// measuredFrames hold a plaquette or a norm.

@@ -170,10 +170,14 @@ func (f ildgField) name() string {
 
 // update returns "" if the configuration has no number.
 func (f ildgField) update() string {
-	if number, known := f.Trajectory(); known {
-		return strconv.FormatInt(number, 10)
+	number, known := f.Trajectory()
+	if !known {
+		number, known = f.File().Number()
 	}
-	return ""
+	if !known {
+		return ""
+	}
+	return strconv.FormatInt(number, 10)
 }
 
 // posixChecksum reads the record again, in the order of its bytes.

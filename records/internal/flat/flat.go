@@ -126,8 +126,9 @@ func (c *configuration) setHeader(header headerxml.Document) {
 }
 
 // setBinaryHeader is setHeader for a format that has the extents and one double, which stands in for a checksum.
-func (c *configuration) setBinaryHeader(root, key string, number float64) {
-	c.setHeader(headerxml.New(root, append(extentEntries(c.reading.Extents), headerxml.Entry{Key: key, Value: fmt.Sprint(number)})...))
+func (c *configuration) setBinaryHeader(root, key string, number float64, more ...headerxml.Entry) {
+	entries := append(extentEntries(c.reading.Extents), headerxml.Entry{Key: key, Value: fmt.Sprint(number)})
+	c.setHeader(headerxml.New(root, append(entries, more...)...))
 	claim := format.Claim{Plaquette: &number}
 	if len(c.claims.List) > 0 {
 		claim = c.claims.List[0]

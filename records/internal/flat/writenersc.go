@@ -39,8 +39,8 @@ func writeNERSC(ctx context.Context, out *newFile, o format.Output) error {
 			h.Entries = append(h.Entries, nersc.Entry{Key: fmt.Sprint("BOUNDARY_", d+1), Value: "GPARITY"})
 		}
 	}
-	if o.Number >= 0 {
-		h.Entries = append(h.Entries, nersc.Entry{Key: "SEQUENCE_NUMBER", Value: strconv.FormatInt(o.Number, 10)})
+	if o.Number != nil {
+		h.Entries = append(h.Entries, nersc.Entry{Key: "SEQUENCE_NUMBER", Value: strconv.FormatInt(*o.Number, 10)})
 	}
 	if keys := h.LongLabels(); keys != nil {
 		report.Notef(ctx, "cut short, as QDP++ cannot read longer lines in a NERSC header: %.200s", strings.Join(keys, ", "))

@@ -20,6 +20,9 @@ import (
 
 var openQCDWriting = &format.Writing{OneField: true, Bits: []int{64}, Claims: true, Fit: fitOpenQCD, Create: oneField("openqcd", writeOpenQCD)}
 
+// thriceKey names the header's own number in the record's XML, so that a copy has it to the last bit.
+const thriceKey = "three_times_plaquette"
+
 func fitOpenQCD(d field.Description) error {
 	_, err := linksOf(d, 3)
 	if err == nil && slices.ContainsFunc(d.Extents, func(n int) bool { return n%2 != 0 }) {
@@ -30,7 +33,13 @@ func fitOpenQCD(d field.Description) error {
 
 func writeOpenQCD(ctx context.Context, out *newFile, o format.Output) error {
 	h := openqcd.Header{Dims: [4]int(o.Extents), Plaquette: plaquetteForOpenQCD(ctx, o)}
-	if _, err := out.WriteAt(h.Marshal(), 0); err != nil {
+	head := h.Marshal()
+	for _, e := range headerxml.Parse(o.XML, headerxml.OpenQCD).Entries {
+		if thrice, err := strconv.ParseFloat(e.Value, 64); err == nil && e.Key == thriceKey && thrice/3 == h.Plaquette {
+			openqcd.SetThrice(head, thrice)
+		}
+	}
+	if _, err := out.WriteAt(head, 0); err != nil {
 		return err
 	}
 	const blockSites = parallel.BlockSize / oddSiteSize

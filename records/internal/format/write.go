@@ -79,8 +79,8 @@ type Output struct {
 	Measured Measured
 	// GParity is as in Claims. It is set for a format that has it.
 	GParity [4]bool
-	// Number is the configuration's place in its Markov chain, or negative if that is not known.
-	Number int64
+	// Number is the configuration's place in its Markov chain, or nil.
+	Number *int64
 }
 
 // Measured is what was found of links, as a reader of the new file will get them.

@@ -15,6 +15,7 @@ const (
 	OptionNoVerify    Advice = "the option NoVerify"
 	OptionExtents     Advice = "the option Extents"
 	OptionWordSize    Advice = "the option WordSize"
+	OptionQCDml       Advice = "the option QCDml"
 	OptionName        Advice = "the option Name"
 
 	OptionILDG      Advice = "the option ILDG"

@@ -1,0 +1,199 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/store"
+	"github.com/qiofs/qiofs/records/survey"
+)
+
+// An Ensemble converts many files, each into one of its own.
+type Ensemble struct {
+	Options // for each file
+	Reading store.Options
+	// Name gives each new file's path within the new directory. Without it, files keep their paths.
+	Name Pattern
+	// Share is this process's part of the files.
+	Share survey.Share
+}
+
+// Status says how the conversion of one file ended.
+type Status string
+
+// The statuses.
+const (
+	Converted Status = "converted"
+	// Skipped means that the output was there already, whole and right.
+	Skipped Status = "skipped"
+	Failed  Status = "failed"
+)
+
+// A Result is what became of one input.
+type Result struct {
+	// Output is empty for an input that failed before it had one.
+	Input, Output string
+	Status        Status
+	Notes         []string
+	Err           error
+}
+
+// Convert converts the lattice files that some paths mean, which may be directories and archives, into
+// the directory outDir. It goes on past a file that fails, and tells hand of each, in order.
+// Its own error is for what stops it as a whole, such as two inputs with one output.
+func (e Ensemble) Convert(ctx context.Context, paths []string, outDir string, hand func(Result) error) error {
+	e.Reading.Salvage = e.Salvage
+	isOutput, err := outputsAmong(paths, outDir)
+	if err = cmp.Or(e.Name.validate(), Pattern(e.LFN).validate(), err); err != nil {
+		return err
+	}
+	// Each process plans all files, so that all refuse alike.
+	found, err := survey.Plan(ctx, paths, e.Reading)
+	if err != nil {
+		return err
+	}
+	plans, err := e.planAll(slices.DeleteFunc(found, func(p survey.Planned) bool { return isOutput(p.Path) }), outDir)
+	if err != nil {
+		return err
+	}
+	return survey.Each(ctx, paths, e.Reading, e.Share, func(ctx context.Context, item survey.Item) Result {
+		if isOutput(item.Path) {
+			return Result{}
+		}
+		return e.convertItem(ctx, item, plans[item.Path])
+	}, func(item survey.Item, result Result) error {
+		if isOutput(item.Path) {
+			return nil
+		}
+		return hand(result)
+	})
+}
+
+// outputsAmong returns a test for the files in outDir, which a second run must not take for inputs.
+func outputsAmong(paths []string, outDir string) (func(path string) bool, error) {
+	if info, err := os.Stat(outDir); err == nil && !info.IsDir() {
+		return nil, errs.Invalidf("%s: expected a directory for the converted files", outDir)
+	}
+	var inside []string
+	out := resolved(outDir)
+	for _, path := range paths {
+		within, err := filepath.Rel(resolved(path), out)
+		if err == nil && within == "." {
+			return nil, badOptionsf("%s: the converted files need a directory of their own, or they would be taken for inputs", outDir)
+		} else if err == nil && filepath.IsLocal(within) {
+			inside = append(inside, filepath.Join(path, within)+"/")
+		}
+	}
+	return func(path string) bool {
+		return slices.ContainsFunc(inside, func(dir string) bool { return strings.HasPrefix(filepath.Clean(path), dir) })
+	}, survey.CheckWritable(outDir)
+}
+
+// resolved returns an absolute path without links, as far as it exists.
+func resolved(path string) string {
+	path, _ = filepath.Abs(path) // without a working directory, nothing opens
+	if linked, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+		return linked
+	}
+	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+}
+
+// A plan is what is to be made of one input, or why nothing can.
+type plan struct {
+	origin
+	output, lfn string
+	err         error
+}
+
+// planAll returns each input's plan by its path. It refuses what is wrong with the run as a whole, before anything is written.
+func (e Ensemble) planAll(found []survey.Planned, outDir string) (map[string]plan, error) {
+	plans, byOutput, byLFN := map[string]plan{}, map[string]string{}, map[string]string{}
+	var outputs []string
+	for _, input := range found {
+		p := e.planOf(input, outDir)
+		plans[p.path] = p
+		switch {
+		case errors.Is(p.err, ErrOptions):
+			return nil, p.err
+		case p.err != nil:
+			continue
+		case byOutput[p.output] != "":
+			return nil, errs.Invalidf("%s and %s would both become %s: tell them apart in %v by {n}, {name} or {dir}, or convert them apart",
+				byOutput[p.output], p.path, p.output, advice.OptionName)
+		case byLFN[p.lfn] != "" && p.lfn != "":
+			return nil, errs.Invalidf("%s and %s would both get the LFN %s: tell them apart in %v by {n}, {name} or {dir}", byLFN[p.lfn], p.path, p.lfn, advice.OptionLFN)
+		}
+		byOutput[p.output], byLFN[p.lfn] = p.path, p.path
+		outputs = append(outputs, p.output, p.output+physics.DocumentEnding, p.output+".info")
+	}
+	disk.ClearPartials(outputs...)
+	return plans, nil
+}
+
+func (e Ensemble) planOf(input survey.Planned, outDir string) plan {
+	p := plan{origin: origin{input.Path, input.Relative, input.Number}, err: input.Err}
+	name := e.defaultName(p.relative)
+	if p.err == nil && e.Name != "" {
+		name, p.err = e.Name.fill(p.origin)
+	}
+	if p.err == nil {
+		p.lfn, p.err = Pattern(e.LFN).fill(p.origin)
+	}
+	if p.err == nil && (!filepath.IsLocal(name) || filepath.Clean(name) == ".") {
+		p.err = badOptionsf("%v: %.200q is no name within %s", advice.OptionName, name, outDir)
+	}
+	if p.err == nil {
+		p.output = filepath.Join(outDir, name)
+		p.err = (&Batch{Path: p.output, options: e.Options}).chooseFormat()
+	}
+	return p
+}
+
+func (e Ensemble) convertItem(ctx context.Context, item survey.Item, p plan) Result {
+	result := Result{Input: item.Path, Output: p.output, Status: Converted}
+	ctx, noted := report.Collect(ctx)
+	skipped, err := e.convertFile(ctx, item, p)
+	if result.Notes, result.Err = noted(), err; err != nil {
+		result.Status = Failed
+	} else if skipped {
+		result.Status = Skipped
+	}
+	return result
+}
+
+func (e Ensemble) convertFile(ctx context.Context, item survey.Item, p plan) (skipped bool, err error) {
+	file, err := item.Open(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	if p.output == "" {
+		return false, cmp.Or(p.err, fmt.Errorf("%s: %w: it was not there when the conversion began", item.Path, errs.ErrChanged))
+	}
+	report.Note(ctx, file.Notes()...)
+	if err := os.MkdirAll(filepath.Dir(p.output), 0o777); err != nil {
+		return false, err
+	}
+	b := &Batch{Path: p.output, options: e.Options, inputs: borrowed(file, e.Reading), origin: &p.origin}
+	b.options.LFN = p.lfn
+	err = b.run(ctx, func(ctx context.Context) error {
+		err := b.create(ctx)
+		if skipped = errors.Is(err, fs.ErrExist); skipped {
+			return b.confirmExisting(ctx)
+		}
+		return err
+	})
+	return skipped, err
+}

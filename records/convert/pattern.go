@@ -1,0 +1,121 @@
+package convert
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/store"
+)
+
+// A Pattern makes a name for each file of an ensemble. In it {n} stands for the configuration's
+// number, {n:04} for that with at least four digits, {name} for the input's name without the ending of its
+// format, and {dir} for the input's directory within the ensemble's.
+type Pattern string
+
+var (
+	braces      = regexp.MustCompile(`\{[^{}]*\}`)
+	numberField = regexp.MustCompile(`^\{n(?::0?(\d{1,2})d?)?\}$`)
+)
+
+// An origin is what a Pattern can tell of an input.
+type origin struct {
+	path     string // as messages name it
+	relative string // within the directory or archive that was given
+	number   *int64 // nil if it has none
+}
+
+// setOffNumber ends a name such as conf.100.nersc, but not one such as small32.nersc.
+var setOffNumber = regexp.MustCompile(`[._-](\d{1,9})(\.[A-Za-z]\w*)?$`)
+
+// findOrigin numbers a single conversion, and fills in its LFN. The number is that in
+// the input's header, else that which ends the output's name, else that in the input's name.
+func findOrigin(_ context.Context, b *Batch) error {
+	if b.origin != nil {
+		return nil
+	}
+	b.origin = &origin{path: b.inputs.paths[0]}
+	if len(b.chosen) > 0 {
+		stored, err := b.inputs.record(b.chosen[0])
+		if err != nil {
+			return err
+		}
+		number, known := stored.Trajectory()
+		if inName := setOffNumber.FindStringSubmatch(b.Path); !known && inName != nil {
+			number, _ = strconv.ParseInt(inName[1], 10, 64)
+			known = true
+		} else if !known {
+			number, known = stored.File().Number()
+		}
+		if b.origin.path = stored.File().Name(); known {
+			b.origin.number = &number
+		}
+	}
+	b.origin.relative = filepath.Base(b.origin.path)
+	var err error
+	b.options.LFN, err = Pattern(b.options.LFN).fill(*b.origin)
+	return err
+}
+
+func (p Pattern) validate() error {
+	for _, field := range braces.FindAllString(string(p), -1) {
+		if field != "{name}" && field != "{dir}" && !numberField.MatchString(field) {
+			return badOptionsf("%.80q: expected {n}, {n:04}, {name} or {dir}, found %.40s", string(p), field)
+		}
+	}
+	return nil
+}
+
+// fill leaves other braces as they are. What it puts in is not looked at again.
+func (p Pattern) fill(o origin) (text string, err error) {
+	text = braces.ReplaceAllStringFunc(string(p), func(field string) string {
+		switch number := numberField.FindStringSubmatch(field); {
+		case field == "{name}":
+			return withEnding(filepath.Base(o.relative), "")
+		case field == "{dir}":
+			return filepath.Dir(o.relative)
+		case number == nil:
+			return field
+		case o.number == nil:
+			err = errs.Invalidf("%s: neither its header nor its name has a number for the %s in %.80q", o.path, field, string(p))
+			return field
+		default:
+			width, _ := strconv.Atoi(number[1])
+			return fmt.Sprintf("%0*d", width, *o.number)
+		}
+	})
+	return text, err
+}
+
+var packedEnding = regexp.MustCompile(`(?i)\.(gz|zst|zstd)$`)
+
+// withEnding puts an ending in the place of one that names a format. A name without such a one keeps what it has.
+func withEnding(name, ending string) string {
+	name = packedEnding.ReplaceAllString(name, "")
+	old, number := endingOf(name), trailingNumber.FindString(name)
+	if !slices.ContainsFunc(store.Table, func(f format.Format) bool { return slices.Contains(f.Endings, old) }) {
+		return name
+	}
+	stem := strings.TrimSuffix(name, number)
+	return strings.TrimSuffix(stem, filepath.Ext(stem)) + ending + number
+}
+
+// defaultName is the input's own, but for an ending that would name the wrong format.
+func (o Options) defaultName(relative string) string {
+	found := slices.IndexFunc(store.Table, func(f format.Format) bool { return f.Name == o.Format && f.Endings != nil })
+	switch {
+	case o.WantsILDG() || o.QCDml != nil:
+		return withEnding(relative, ildgEnding)
+	case found >= 0:
+		return withEnding(relative, store.Table[found].Endings[0])
+	case o.For != "":
+		return withEnding(relative, "")
+	}
+	return packedEnding.ReplaceAllString(relative, "")
+}
