@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -85,7 +86,12 @@ func TestGaugeConvertTestsClaims(t *testing.T) {
 	commandMustFail(t, dir, 0, "convert "+swapped+" mended --format openqcd", "PyQUDA", "4,6,2,8")
 	commandMustFail(t, dir, 0, "diff mended "+swapped+" --dims 4,6,2,8")
 	readMustEqual(t, "mended", gaugePayload(t, dir, "mended"), gaugePayload(t, dir, shared(t, "samples/gauge/made-natural.milc"), "--float", "64"))
-	commandMustFail(t, dir, 3, "convert "+shared(t, "samples/gauge/simulateqcd-smeared.nersc")+" smeared --format milc", "plaquette", "smeared ones")
+	commandMustFail(t, dir, 0, "convert "+shared(t, "samples/gauge/simulateqcd-smeared.nersc")+" smeared --format milc", "plaquette", "smeared ones")
+
+	// Blocks that changed places pass the checksum of a file of two rows too, but that is no innocent cause.
+	data := read(t, shared(t, "samples/gauge/milc-4444.nersc"))
+	must(t, os.WriteFile(dir+"/swapped", slices.Concat(data[:8192], data[12288:16384], data[8192:12288], data[16384:]), 0o644))
+	commandMustFail(t, dir, 3, "convert swapped out.ildg", "plaquette")
 }
 
 func TestGaugeConvertBareRecord(t *testing.T) {

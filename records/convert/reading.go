@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
@@ -103,21 +102,6 @@ func (r *Reading) enter(stored *store.Record, verdict func(context.Context) erro
 	case !stored.Checkable() && len(claims.List) == 0:
 		r.note("%s had no checksum to verify")
 	}
-}
-
-// testClaims keeps a wrong claim, which may be all the evidence of damage, from giving way to a fresh one.
-func (r *Reading) testClaims(label string, c *Content, claims format.Claims) error {
-	g, err := r.measureOnce(c)
-	if err != nil {
-		return err
-	}
-	switch judgement := measure.Judge(claims, g); judgement.Standing {
-	case measure.Wrong:
-		return errs.Damagedf("%s: %s To convert it as it is, add %v", label, strings.Join(judgement.Reasons, " "), advice.OptionNoVerify)
-	case measure.Excused:
-		report.Notef(r.ctx, "%s: %s", label, strings.Join(judgement.Reasons, " "))
-	}
-	return nil
 }
 
 // measureOnce takes one pass over links, and then the verdict: numbers from damaged data mean nothing.
