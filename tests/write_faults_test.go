@@ -93,6 +93,25 @@ func TestWriteOnAFullDisk(t *testing.T) {
 		qiofs unmount m; qiofs verify f; test "$(ls -A small)" = f`)
 }
 
+// Long files are staged behind their writer, who must still hear of a write that fails.
+func TestWriteOfALongFile(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	small := filepath.Join(dir, "small")
+	must(t, os.Mkdir(small, 0o755))
+	if r := try(t, dir, "mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", small); r.code != 0 {
+		t.Skipf("skipped for want of the right to mount a tmpfs: %s", r.stderr)
+	}
+	t.Cleanup(func() { run(t, dir, "umount", "--lazy", small) })
+	writeScript(t, dir, `
+		qiofs mount small/f m --create --dims 16,16,16,8; mkdir b; touch b/record.xml
+		qiofs binx --dims 16,16,16,8 --type gauge > b/binx.xml; head -c $((18 << 20)) /dev/urandom > b/payload
+		begin b; fallocate -l $(($(stat -fc '%a * %S' small) - (35 << 19))) small/filler # the last write fails
+		fails 'No space' dd if=b/payload of=$N/payload bs=1M; says '0 records'; rm small/filler
+		dd if=b/payload of=$N/payload bs=1M status=none; qiofs cat small/f records/0/payload | cmp - b/payload
+		qiofs unmount m`)
+}
+
 // TestWriteSurvivesKills kills the server at random moments of appends, replacements and removals.
 // QIOFS_KILLS sets the number of rounds.
 func TestWriteSurvivesKills(t *testing.T) {

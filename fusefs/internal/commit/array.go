@@ -12,14 +12,14 @@ import (
 var errAwaitsXML = errors.New("waits for its record.xml to be written and closed")
 
 // parseArray reads the header of a staged array, and works out the record that it stands for.
-func (f *File) parseArray(c *Change) (array, ingest.Group, error) {
+func (f *File) parseArray(c *Change) (ingest.Array, ingest.Group, error) {
 	if f.parsed == nil {
 		p := new(parsed)
-		p.err = f.read(c, func(r *io.SectionReader) (err error) { p.array, err = readArray(r); return err })
+		p.err = f.read(c, func(r *io.SectionReader) (err error) { p.array, err = ingest.ReadArray(r); return err })
 		f.parsed = p
 	}
 	if f.parsed.err != nil {
-		return array{}, ingest.Group{}, f.parsed.err
+		return ingest.Array{}, ingest.Group{}, f.parsed.err
 	}
 	var old *field.Description
 	if r := f.entry.Record(false); r != nil && r.IsStored() {
@@ -65,7 +65,6 @@ func (f *File) storeArray(c *Change, r *Record) error {
 		err = c.unlocked(func() (err error) {
 			if _, err = staged.ReadAt(as.Header, 0); err == nil && a.Fortran {
 				as.Kept = staged
-				group.Data, _ = a.transposed(staged, group.Size())
 				release, err = staged.Hold()
 			}
 			return err

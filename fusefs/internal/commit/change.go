@@ -32,7 +32,9 @@ func (e *Engine) Change(by Caller, needs func() []*Unit, run func(*Change) error
 	c := e.begin(by)
 	defer c.end()
 	for slices.ContainsFunc(needs(), (*Unit).IsBusy) {
+		e.waiting++
 		e.idle.Wait()
+		e.waiting--
 	}
 	c.Take(needs()...)
 	return e.failed(run(c))

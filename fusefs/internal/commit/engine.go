@@ -14,7 +14,6 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/packing"
-	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -54,6 +53,7 @@ type Engine struct {
 	writing sync.Mutex
 	idle    sync.Cond   // a lease has ended
 	active  int         // changes that have not ended
+	waiting int         // those of them that wait for their lease
 	shifts  uint64      // edits that may have renumbered the physical records
 	handles rule.Handle // the latest
 	kept    map[*File]func()
@@ -91,7 +91,6 @@ func (e *Engine) openWriter(path string, options ingest.WriteOptions) (err error
 		}
 	}
 	options.Reading = e.options.Read
-	options.Warn = func(text string) { report.Note(e.ctx, text) }
 	e.writer, err = ingest.OpenWriter(path, options)
 	if err != nil {
 		return err

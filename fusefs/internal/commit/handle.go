@@ -20,6 +20,8 @@ type Handle struct {
 	id     rule.Handle
 	opener int
 	dirty  bool // it has changed the file since it was last closed
+	// lost is the failure of a write that was acknowledged. It fails all later calls, so that one is sure to be heard.
+	lost error
 
 	// contents is what the file last held for this handle, and stays readable after a commit or a removal.
 	contents io.ReaderAt
@@ -92,6 +94,9 @@ func (f *File) written(through *Handle) {
 
 // Truncate sets the size, through a handle or (with nil) by name.
 func (f *File) Truncate(c *Change, size int64, through *Handle) error {
+	if through != nil && through.lost != nil {
+		return f.named(through.lost)
+	}
 	if f.staged == nil && size > 0 && size == f.entry.Size() {
 		return nil // each of several writers may set the size, the last after the commit
 	}
@@ -131,42 +136,6 @@ func (h *Handle) idOrNone() rule.Handle {
 	return h.id
 }
 
-// Write shares its lease, so that writes to several files, even of one record, go side by side.
-func (h *Handle) Write(p []byte, offset int64, by Caller) error {
-	f := h.file
-	c := f.engine.begin(by)
-	defer c.end()
-	return f.engine.failed(f.named(h.write(c, p, offset)))
-}
-
-func (h *Handle) write(c *Change, p []byte, offset int64) error {
-	f := h.file
-	// The first write to a committed text copies it, and that needs the unit alone.
-	for f.unit.lease != nil || !h.holdsStaged() && f.unit.writes > 0 {
-		f.engine.idle.Wait()
-	}
-	u := f.unit
-	if !h.holdsStaged() && !u.state.Bars(f.part, h.id) {
-		c.Take(u)
-		if err := h.stage(c, true); err != nil {
-			return u.step(rule.WriteFailed{Part: f.part, Handle: h.id, Err: err}).Err
-		}
-		h.dirty = false
-	}
-	if err := u.step(rule.Write{Part: f.part, Handle: h.id, Thread: c.by.Thread, Offset: offset, Length: int64(len(p))}).Err; err != nil {
-		return err
-	}
-	f.written(h)
-	staged := f.staged
-	u.writes++
-	err := c.unlocked(func() error { _, err := staged.WriteAt(p, offset); return err })
-	u.writes--
-	if err != nil {
-		u.step(rule.WriteFailed{Part: f.part, Handle: h.id, Err: err})
-	}
-	return err
-}
-
 // ReadAt reads what is staged, or else what the file last held for this handle.
 func (h *Handle) ReadAt(p []byte, offset int64) (int, error) {
 	lock := h.file.engine.options.Lock
@@ -183,25 +152,28 @@ func (h *Handle) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // judge puts an event about the file to the rule. An array that waited for this file commits too.
-func (f *File) judge(by Caller, event func(*Change) rule.Event) error {
+func (f *File) judge(through *Handle, by Caller, event func(*Change) rule.Event) error {
 	var array *File
 	err := f.engine.Change(by, f.entry.Needs, func(c *Change) error {
 		f.unit.inspect(c)
 		err := f.unit.judge(c, event(c))
+		if through != nil && through.lost != nil {
+			return f.named(through.lost)
+		}
 		if r := f.unit.record; r != nil && err == nil && !r.state.Files[rule.XML].InUse() {
 			array, r.waitingArray = r.waitingArray, nil
 		}
 		return err
 	})
 	if array != nil {
-		return array.judge(by, func(*Change) rule.Event { return rule.Sync{} })
+		return array.judge(nil, by, func(*Change) rule.Event { return rule.Sync{} })
 	}
 	return err
 }
 
 // Flush is one close of one duplicate.
 func (h *Handle) Flush(by Caller) error {
-	return h.file.judge(by, func(c *Change) rule.Event {
+	return h.file.judge(h, by, func(c *Change) rule.Event {
 		h.dirty = false
 		return rule.Close{Part: h.file.part, Handle: h.id, Process: by.Process.ID, Thread: by.Thread, Dying: by.Process.Dying, Shared: h.isShared(c)}
 	})
@@ -226,7 +198,7 @@ func (h *Handle) isShared(c *Change) (shared bool) {
 
 // Sync is an fsync through a handle or nil. It commits what is complete, and otherwise makes the staged file durable.
 func (f *File) Sync(through *Handle, by Caller) error {
-	err := f.judge(by, func(*Change) rule.Event {
+	err := f.judge(through, by, func(*Change) rule.Event {
 		return rule.Sync{Part: f.part, Handle: through.idOrNone(), Process: by.Process.ID}
 	})
 	if err != nil {
@@ -242,7 +214,7 @@ func (f *File) Sync(through *Handle, by Caller) error {
 
 // Close is the release of the last duplicate. Its error reaches only Options.Failed.
 func (h *Handle) Close() {
-	_ = h.file.judge(Caller{}, func(c *Change) rule.Event {
+	_ = h.file.judge(h, Caller{}, func(c *Change) rule.Event {
 		h.file.writers--
 		c.later(h.release)
 		return rule.Release{Part: h.file.part, Handle: h.id}

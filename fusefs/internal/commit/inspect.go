@@ -9,6 +9,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
 )
 
 // parsed is what a binx.xml, a checksum or an array's header says.
@@ -17,7 +18,7 @@ type parsed struct {
 	description field.Description
 	view        field.View
 	sum         lattice.Checksum
-	array       array
+	array       ingest.Array
 }
 
 // inspect tells the rule what the unit's files hold.

@@ -191,9 +191,6 @@ func (r *Record) presentParts() (parts []rule.Part) {
 
 // attach makes a staged file, from an offset on, the group's data until detach is called.
 func attach(group *ingest.Group, staged *stage.File, offset int64) (detach func(), err error) {
-	if group.Data != nil {
-		return func() {}, nil
-	}
 	data, unmap, err := staged.Map()
 	switch {
 	case errors.Is(err, stage.ErrUnmappable):

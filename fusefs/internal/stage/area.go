@@ -5,7 +5,7 @@
 // mount has a directory of its own there, laid out like its tree. A staged [File]
 // also knows which of its bytes were written, since a gap reads like zeros.
 //
-// Goroutines may share an Area or a File. No lock is held while bytes are read or written.
+// Goroutines may share an Area or a File.
 package stage
 
 import (

@@ -31,20 +31,23 @@ func (f *File) FirstGap() (from, to int64) {
 
 // WriteAt writes all of p, or counts none of it as written.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
-	err := f.use(func(handle *os.File) error {
-		if _, err := handle.WriteAt(p, offset); err != nil {
-			return err
-		}
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.written.Add(offset, offset+int64(len(p)))
-		f.size = max(f.size, offset+int64(len(p)))
-		return nil
-	})
-	if err != nil {
+	f.behind.RLock()
+	defer f.behind.RUnlock()
+	if err := f.use(func(handle *os.File) error { return f.write(handle, p, offset) }); err != nil {
 		return 0, err
 	}
 	return len(p), nil
+}
+
+func (f *File) write(handle *os.File, p []byte, offset int64) error {
+	if _, err := handle.WriteAt(p, offset); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.written.Add(offset, offset+int64(len(p)))
+	f.size = max(f.size, offset+int64(len(p)))
+	return nil
 }
 
 // Truncate sets the File's length. It must not run beside a write.
@@ -69,6 +72,8 @@ func (f *File) Truncate(size int64) error {
 
 // ReadAt reads what was written, and zeros in the gaps.
 func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	f.behind.RLock()
+	defer f.behind.RUnlock()
 	want := p[:max(0, min(int64(len(p)), f.Size()-offset))]
 	err = f.use(func(handle *os.File) error {
 		_, err := handle.ReadAt(want, offset)

@@ -24,6 +24,9 @@ type File struct {
 	handle  *os.File
 	holders int
 
+	// behind is held for all of an AppendBehind, and shared by reads and other writes. It comes before the others.
+	behind sync.RWMutex
+
 	// mu guards the rest, and is never held during a call to the disk.
 	mu      sync.Mutex
 	size    int64

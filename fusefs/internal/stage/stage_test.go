@@ -137,3 +137,16 @@ func TestAFileThatAnotherProgramCutIsNotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadSeesWhatIsWrittenBehind(t *testing.T) {
+	f := create(t, NewArea(filepath.Join(t.TempDir(), "f")), "x", strings.Repeat("a", minRun))
+	piece, done := bytes.Repeat([]byte{'b'}, minBehind), make(chan error, 1)
+	if f.AppendBehind(piece, minRun+1, nil) || !f.AppendBehind(piece, minRun, func(err error) { done <- err }) {
+		t.Fatal("expected only an append to be written behind")
+	}
+	clear(piece)
+	if _, err := f.ReadAt(piece, minRun); err != nil || bytes.Count(piece, []byte{'b'}) != minBehind || f.Size() != minRun+minBehind {
+		t.Errorf("found %d bytes, and the error %v", f.Size(), err)
+	}
+	must(t, <-done)
+}
