@@ -2,8 +2,7 @@
 //
 //	file.xml  info.json  status
 //	records/0000/{binx.xml,checksum,payload,record.xml}
-//	npy/0000.npy
-//	raw/0000.TYPE
+//	npy/0000.npy  stats/0000.json  raw/0000.TYPE
 //
 // [Mount] serves the tree through FUSE, [Unmount] ends that, and [Cat] reads
 // one file of the tree with no mount.
@@ -15,6 +14,7 @@
 //
 //	ensemble  read-only files that may change: which are open, and in which version
 //	tree      the nodes of one file's tree
+//	commit    stores what is written
 //	stage     written files that wait on disk
 //	rule      when a record commits
 //	host      /proc, the mount table and fusermount

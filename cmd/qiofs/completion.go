@@ -83,7 +83,7 @@ func flagCases(app *cli.App) string {
 	var cases strings.Builder
 	for _, command := range app.VisibleCommands() {
 		flags := []string{"--help"}
-		for _, flag := range command.Flags {
+		for _, flag := range command.VisibleFlags() {
 			if name := flag.Names()[0]; len(name) > 1 && name != "help" {
 				flags = append(flags, "--"+name)
 			}

@@ -12,13 +12,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/fusefs"
-	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
 )
 
 func demoCommand() *cli.Command {
 	return &cli.Command{
-		Name: "demo", Usage: "make a small file, and show the other commands at work on it",
+		Name: "demo", Usage: "make some small files, and show the other commands at work on them",
 		UsageText: usage("demo [--keep]", "demo --keep"),
 		Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "leave the file mounted"}},
 		Action:    runDemo,
@@ -26,26 +24,28 @@ func demoCommand() *cli.Command {
 }
 
 // demoScript is for sh. It needs no mount.
-const demoScript = `# Look inside a file. It has a unit gauge field, and a real field that numbers the sites.
+const demoScript = `# Look inside a file. It has a gauge field, and a real field that numbers the sites.
 qiofs ls demo.scidac
-# Convert the gauge field, and see that the numbers are the same.
-mkdir ensemble
-qiofs convert demo.scidac ensemble/conf.1 --records 0 --ildg
-qiofs convert ensemble/conf.1 ensemble/conf.2 --format nersc --rows 2
-qiofs diff ensemble/conf.1 ensemble/conf.2
-# Check an ensemble, and describe a configuration for the ILDG.
+# Convert the gauge field, and see that the numbers are the same. The ending chooses the format.
+qiofs convert demo.scidac conf.ildg --records 0 --lfn lfn://demo/conf
+qiofs convert conf.ildg conf.nersc
+qiofs diff conf.ildg conf.nersc
+# Describe it for the ILDG.
+qiofs qcdml conf.ildg --update 1 | grep -e LFN -e CheckSum -e Plaquette
+# Look after an ensemble. A tar archive of it would do as well.
 qiofs ls ensemble
-qiofs stats ensemble
-qiofs verify ensemble --physics
-qiofs qcdml ensemble/conf.1 --update 1 | grep -e LFN -e CheckSum -e Plaquette
-# Read what the second of two QUDA processes keeps in memory.
-qiofs cat ensemble/conf.2 records/0/payload --layout quda --grid 1,1,1,2 --node 1 > node1
-# Write with no mount, as the two processes of a job. The record counts once both have written.
+qiofs verify ensemble
+qiofs stats ensemble | grep 'mean plaquette'
+# Move a propagator to MILC's records, gamma basis and normalisation, and see its pion correlator.
+qiofs convert prop.scidac milc.scidac --from chroma --for milc --stored-basis degrand-rossi --kappa 0.125 --source 0,0,0,0
+qiofs stats milc.scidac --per-t | tail -n 9
+# Read what each of two QUDA processes keeps in memory.
+qiofs cat conf.nersc records/0/payload --layout quda --grid 1,1,1,2 --node 0 -o node0
+qiofs cat conf.nersc records/0/payload --layout quda --grid 1,1,1,2 --node 1 -o node1
+# Write that back as those processes would. The record appears once both have written.
 qiofs put demo.scidac - --type gauge --layout quda --grid 1,1,1,2 --job run --node 1 < node1
-qiofs cat ensemble/conf.2 records/0/payload --layout quda --grid 1,1,1,2 --node 0 > node0
 qiofs put demo.scidac - --type gauge --layout quda --grid 1,1,1,2 --job run --node 0 < node0
-qiofs diff demo.scidac ensemble/conf.1 --record 2,0
-# Remove that record again.
+qiofs diff demo.scidac conf.ildg --record 2,0
 qiofs rm demo.scidac 2`
 
 const demoMount = `# Mount the file, with the sites in even-odd order.
@@ -64,7 +64,9 @@ od -An -t f4 -N 32 mnt/records/0001/payload
 cp -r mnt/records/0001 mnt/records/mine
 cmp mnt/records/0001/payload mnt/records/mine/payload
 cat mnt/status
-qiofs verify demo.scidac`
+qiofs verify demo.scidac
+# In a batch job, mount for just one command. A propagator is one array, whatever records hold it.
+qiofs mount milc.scidac prop --basis chiral --run 'head -n 1 prop/propagator.npy | tail -c +11'`
 
 func runDemo(c *cli.Context) (err error) {
 	if err := needArgs(c, 0, 0); err != nil {
@@ -91,7 +93,7 @@ func runDemo(c *cli.Context) (err error) {
 }
 
 func showDemo(ctx context.Context, dir string, keep bool) (isKept bool, err error) {
-	if err := writeDemoFile(filepath.Join(dir, "demo.scidac")); err != nil {
+	if err := writeDemoFiles(dir); err != nil {
 		return false, err
 	}
 	if err := runScript(ctx, dir, demoScript); err != nil {
@@ -104,25 +106,6 @@ func showDemo(ctx context.Context, dir string, keep bool) (isKept bool, err erro
 		return err == nil, err
 	}
 	return false, runScript(ctx, dir, "# Clean up.\nqiofs unmount mnt")
-}
-
-func writeDemoFile(path string) error {
-	extents := lattice.Extents{4, 4, 4, 8}
-	w, err := records.OpenWriter(path, records.WriteOptions{Extents: extents, XML: []byte("<title>qiofs demo</title>\n")})
-	if err != nil {
-		return err
-	}
-	gauge := records.Group{Description: records.Description{Shape: []int{4, 3, 3}}, XML: []byte("<info>unit gauge field</info>\n")}
-	return errors.Join(
-		records.WriteSites(w, gauge, records.Serial, func(_ []int, links []complex128) {
-			for mu := range 4 {
-				links[9*mu], links[9*mu+4], links[9*mu+8] = 1, 1, 1
-			}
-		}),
-		records.WriteSites(w, records.Group{XML: []byte("<info>the number of each site, x fastest</info>\n")}, records.Serial, func(coords []int, site []float32) {
-			site[0] = float32(extents.Rank(coords))
-		}),
-		w.Close())
 }
 
 // runScript shows each line of a script, and runs those that are not comments.

@@ -14,13 +14,12 @@ import (
 )
 
 func readFlags() []cli.Flag {
-	return []cli.Flag{
+	return grouped(groupReading,
 		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or an opaque record"},
 		&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word of an opaque record: 32 or 64"},
 		&cli.StringFlag{Name: "type", Usage: "`TYPE` of a file that does not show it, such as links with no header: " + strings.Join(store.Types(), ", ")},
 		storedBasisFlag(),
-		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "keep the tables of files with site lists in `DIR`"},
-	}
+		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "keep proofs of verified records, and the tables of files with site lists, in `DIR`"})
 }
 
 func noVerifyFlag() cli.Flag { return &cli.BoolFlag{Name: "no-verify", Usage: "do not test checksums"} }

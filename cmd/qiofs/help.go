@@ -50,15 +50,24 @@ func takeGroups(command *cli.Command) (groups []flagGroup) {
 		if toggle, isToggle := flag.(*cli.BoolFlag); isToggle {
 			toggle.DisableDefaultText = true
 		}
+		if !isVisible(flag) {
+			continue
+		}
 		heading := cmp.Or(g.heading, "Options")
 		at := slices.IndexFunc(groups, func(known flagGroup) bool { return known.heading == heading })
 		if at < 0 {
-			at, groups = len(groups), append(groups, flagGroup{heading: heading})
+			at = len(groups)
+			if !isGrouped { // the command's own flags come first
+				at = 0
+			}
+			groups = slices.Insert(groups, at, flagGroup{heading: heading})
 		}
 		groups[at].flags = append(groups[at].flags, flag)
 	}
 	return groups
 }
+
+func isVisible(flag cli.Flag) bool { return flag.(cli.VisibleFlag).IsVisible() }
 
 // helpTemplate is a command's --help. urfave/cli's own would sort the groups and their flags by name.
 func helpTemplate(groups []flagGroup) string {

@@ -18,7 +18,9 @@ func (infoFile) entry(name string) Entry { return Entry{Name: name, Ino: inoInfo
 func (i infoFile) node(uint64) Node { return i }
 
 func (i infoFile) Stat() (Attributes, error) {
-	a := NewAttributes(inoInfo, ReadOnlyMode, i.tree.created)
+	i.tree.mu.Lock()
+	a := NewAttributes(inoInfo, ReadOnlyMode, i.tree.clock.latest)
+	i.tree.mu.Unlock()
 	a.Volatile = true
 	a.Size = i.size()
 	return a, nil
