@@ -128,6 +128,8 @@ func (e Excerpt) explainAbsence(opened subject, names []string, cause error) err
 		if n, _, isNumbered := cutNumber(names[min(1, len(names)-1)]); isNumbered && n >= t.File().NumRecords() {
 			absent = errs.Absentf
 		}
+	} else if _, err := walk(opened.Root(), names[:1]); err != nil {
+		return fmt.Errorf("%s: it %w, and has no %s: name a lattice file in it", e.File, syscall.EISDIR, names[0])
 	}
 	return absent("%s: its tree has no %s; %s", e.File, e.Name, why)
 }

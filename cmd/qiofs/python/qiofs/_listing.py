@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 from dataclasses import dataclass
@@ -38,5 +39,5 @@ def listing_of(path: Path, view: View) -> Listing:
     flags = flag_words({**view, "no_verify": None})
     listed = json.loads(_program.output(["ls", "--json", *flags, "--", path_word(path)]))
     if not isinstance(listed, dict):
-        raise IsADirectoryError(f"{os.fsdecode(path)} holds several files: name one of them")
+        raise IsADirectoryError(errno.EISDIR, "name one lattice file in it", os.fsdecode(path))
     return Listing(path, listed["container"], tuple(listed["extents"] or ()), listed["records"])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import os
 import tempfile
 import uuid
 from typing import TYPE_CHECKING
@@ -37,12 +39,16 @@ def save(
     check_keywords(view, Saving.__annotations__)
     if append and overwrite:
         raise ValueError("give append=True or overwrite=True, not both")
-    flags: dict[str, object] = {**view, "append" if append else "overwrite" if overwrite else "create": True}
+    flags: dict[str, object] = {**view, "append": append, "overwrite": overwrite}
     if comm is None:
-        _put(path, array, xml, flags)
+        _put(path, array, xml, {**flags, "create": not (append or overwrite)})
         return
 
     _mpi.check_grid(comm, view.get("grid"))
+    if not (append or overwrite):
+        # With --create, a job that fails would leave a file with no records.
+        _mpi.together(comm, lambda: _check_absent(path))
+        flags["append"] = True
     job = comm.allgather(f"python-{uuid.uuid4().hex}")[0]
     try:
         _mpi.together(comm, lambda: _put(path, array, xml, {**flags, "job": job, "node": comm.Get_rank()}))
@@ -62,6 +68,11 @@ def _put(path: Path, array: npt.ArrayLike, xml: str | bytes | None, flags: dict[
             flags = {**flags, "xml": text.name}
         words = ["put", *flag_words(flags), "--", path_word(path), "-"]
         _program.run(words, lambda pipe: _npy.send(pipe, numbers), feeds=True)
+
+
+def _check_absent(path: Path) -> None:
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), os.fsdecode(path))
 
 
 def _abort(path: Path, job: str) -> None:

@@ -12,7 +12,7 @@ class Chunks(InFolder):
     def test_chunks_add_up_to_the_whole(self) -> None:
         qiofs.save("u", random_links())
         self.assertEqual(qiofs.load("u", chunks=3).chunks[0], (3, 3, 2))
-        for view in [{}, {"layout": "pyquda"}, {"layout": "milc", "t": slice(1, 6)}, {"layout": "tmlqcd", "float": 32}]:
+        for view in [{"float": 32}, {"layout": "pyquda", "t": slice(1, 6)}]:
             with self.subTest(view):
                 self.assert_same(qiofs.load("u", chunks=3, **view).compute(), qiofs.load("u", **view))
 

@@ -15,7 +15,7 @@ class Manual(InFolder):
     @unittest.skipUnless(importlib.util.find_spec("dask"), "there is no Dask")
     def test_examples(self) -> None:
         qiofs.save("conf.100", np.broadcast_to(np.eye(3, dtype=complex), (8, 4, 4, 4, 4, 3, 3)))
-        qiofs.save("prop.lime", np.ones((8, 4, 4, 4, 4, 4, 3, 3), complex), basis="chiral")
+        qiofs.save("prop.lime", np.ones((8, 4, 4, 4, 4, 4, 3, 3), complex), stored_basis="chiral")
         with tarfile.open("ens.tar", "w") as archive:
             archive.add("conf.100")
         page = (CHECKOUT / "docs/python.md").read_text().replace("```", "")
