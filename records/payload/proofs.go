@@ -77,7 +77,7 @@ func (p *proofs) prepare() bool {
 	if p == nil {
 		return false
 	}
-	_ = os.MkdirAll(filepath.Dir(p.dir), 0o755)
+	_ = os.MkdirAll(filepath.Dir(p.dir), 0o700)
 	_ = os.Mkdir(p.dir, 0o700)
 	if !p.isPrivate() {
 		return false
