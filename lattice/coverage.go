@@ -10,7 +10,6 @@ import (
 type Coverage struct {
 	// Sorted stretches that do not touch, in pages so that no insertion moves many.
 	pages [][]stretch
-	count int
 }
 
 type stretch struct{ start, end int64 }
@@ -49,7 +48,6 @@ func (c *Coverage) Add(start, end int64) {
 }
 
 func (c *Coverage) remove(page, i int) {
-	c.count--
 	c.pages[page] = slices.Delete(c.pages[page], i, i+1)
 	if len(c.pages[page]) == 0 {
 		c.pages = slices.Delete(c.pages, page, page+1)
@@ -57,7 +55,6 @@ func (c *Coverage) remove(page, i int) {
 }
 
 func (c *Coverage) insert(page, i int, s stretch) {
-	c.count++
 	if len(c.pages) == 0 {
 		c.pages = append(c.pages, nil)
 	} else if page == len(c.pages) {
@@ -84,9 +81,6 @@ func (c *Coverage) Contains(start, end int64) bool {
 	from, to, found := c.Next(start)
 	return start >= end || found && from <= start && end <= to
 }
-
-// Stretches returns the number of separate stretches.
-func (c *Coverage) Stretches() int { return c.count }
 
 // Below returns a copy of what is covered below limit.
 func (c *Coverage) Below(limit int64) (below Coverage) {

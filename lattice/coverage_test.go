@@ -35,8 +35,8 @@ func TestCoverageAgainstAModel(t *testing.T) {
 				stretches++
 			}
 		}
-		if c.Stretches() != stretches {
-			t.Fatalf("step %d: %d stretches, want %d", step, c.Stretches(), stretches)
+		if kept := len(slices.Concat(c.pages...)); kept != stretches {
+			t.Fatalf("step %d: %d stretches, want %d", step, kept, stretches)
 		}
 	}
 }

@@ -16,23 +16,21 @@ import (
 // nc stands for the number of colours in a shape.
 const nc = -1
 
-// A colorShape is a shape of complex numbers that may have axes of nc.
-type colorShape []int
-
 // An item is one of the datacount things on a site, as a datatype's suffix names it.
 type item struct {
-	suffix string
-	colorShape
+	suffix  string
+	content Content
+	shape   []int // of complex numbers
 }
 
 // Longer shapes come first, so that the first match names an array best.
 var items = []item{
-	{"DiracPropagator", colorShape{4, 4, nc, nc}},
-	{"ColorMatrix", colorShape{nc, nc}},
-	{"GaugeField", colorShape{nc, nc}},
-	{"DiracFermion", colorShape{4, nc}},
-	{"ColorVector", colorShape{nc}},
-	{"Complex", colorShape{}},
+	{"DiracPropagator", DiracPropagator, []int{4, 4, nc, nc}},
+	{"ColorMatrix", ColorMatrix, []int{nc, nc}},
+	{"GaugeField", ColorMatrix, []int{nc, nc}},
+	{"DiracFermion", DiracFermion, []int{4, nc}},
+	{"ColorVector", ColorVector, []int{nc}},
+	{"Complex", PlainNumbers, []int{}},
 }
 
 // QDP++ calls nearly everything Lattice or Scalar, and only the words in an item tell.
@@ -46,8 +44,8 @@ var (
 
 func isQDP(datatype string) bool { return datatype == "Lattice" || datatype == "Scalar" }
 
-func (s colorShape) withColors(colors int) []int {
-	shape := slices.Clone(s)
+func (i item) withColors(colors int) []int {
+	shape := slices.Clone(i.shape)
 	for axis, n := range shape {
 		if n == nc {
 			shape[axis] = colors

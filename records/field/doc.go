@@ -10,7 +10,7 @@
 //   - The geometry (geometry.go) orders the nodes, the fields of an array, the sites
 //     and the bytes of a word. A lattice code's choices are one row in layouts.go.
 //
-// [Show] follows the plan and [SourceOf] follows it backwards. The axes of the
+// [Show] follows the plan and [SourceOver] follows it backwards. The axes of the
 // result (axes.go) give both an array's shape and its BinX, and are checked
 // against the plan when either is read.
 package field

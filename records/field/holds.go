@@ -50,14 +50,6 @@ var datatypeNames = []datatypeName{
 	{"ColorMatrix", ColorMatrix}, {"ColourMatrix", ColorMatrix}, {"GaugeField", ColorMatrix},
 }
 
-// itemShapes has the longest first, so that the first that fits a site names it best.
-var itemShapes = []struct {
-	content Content
-	shape   colorShape
-}{
-	{DiracPropagator, colorShape{4, 4, nc, nc}}, {ColorMatrix, colorShape{nc, nc}}, {DiracFermion, colorShape{4, nc}}, {ColorVector, colorShape{nc}},
-}
-
 // Holds says what a record holds. It is the only such test: a format settles the
 // Description when it indexes a file, and every command goes by what follows from that.
 func Holds(d Description) Holding {
@@ -75,11 +67,11 @@ func Holds(d Description) Holding {
 	if isQDP(d.Datatype) && d.Datacount > 1 { // four vectors are no fermion
 		shape = shape[1:]
 	}
-	for _, item := range itemShapes {
-		want := item.shape.withColors(colors)
+	for _, item := range items {
+		want := item.withColors(colors)
 		fits := len(shape) >= len(want) && slices.Equal(shape[len(shape)-len(want):], want)
 		// Where the datatype says nothing, only the shapes of QCD are taken to mean something.
-		if fits && (named >= 0 && datatypeNames[named].content == item.content || named < 0 && colors == 3) {
+		if fits && item.content != PlainNumbers && (named >= 0 && datatypeNames[named].content == item.content || named < 0 && colors == 3) {
 			return Holding{item.content, Product(d.Shape) / Product(want), Links{Colors: colors}}
 		}
 	}

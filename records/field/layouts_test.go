@@ -170,7 +170,7 @@ func checkWaysBack(t *testing.T, d Description, view View, payload, want []byte,
 	if err != nil || !bytes.Equal(must(parsed.BinX(StoredView)), must(shown.BinX(StoredView))) {
 		t.Fatalf("%s: its BinX gives %+v, %v", name, parsed, err)
 	}
-	if !bytes.Equal(inPieces(must(SourceOf(parsed, parsedView, payload)), StoredView, rng), want) {
+	if !bytes.Equal(inPieces(must(sourceOf(parsed, parsedView, payload)), StoredView, rng), want) {
 		t.Fatalf("%s: wrong bytes by its BinX", name)
 	}
 	shape := must(d.ArrayShape(view))
@@ -178,7 +178,7 @@ func checkWaysBack(t *testing.T, d Description, view View, payload, want []byte,
 	if err != nil || !slices.Equal(must(array.ArrayShape(view)), shape) {
 		t.Fatalf("%s: the shape %v gives %+v, %v", name, shape, array, err)
 	}
-	if !bytes.Equal(inPieces(must(SourceOf(array, view, payload)), StoredView, rng), want) {
+	if !bytes.Equal(inPieces(must(sourceOf(array, view, payload)), StoredView, rng), want) {
 		t.Fatalf("%s: wrong bytes by its shape", name)
 	}
 	layout, size := must(LayoutOf(shown, view)), int64(shown.SiteSize())
@@ -245,7 +245,7 @@ func TestHypercubesKeepRankOrder(t *testing.T) {
 			t.Fatalf("%s: got %+v, %v", code, parsed, err)
 		}
 		if !bytes.Equal(inPieces(storedSource(d, stored), view, rng), want) ||
-			!bytes.Equal(inPieces(must(SourceOf(parsed, parsedView, want)), StoredView, rng), stored) {
+			!bytes.Equal(inPieces(must(sourceOf(parsed, parsedView, want)), StoredView, rng), stored) {
 			t.Errorf("%s: wrong bytes", code)
 		}
 	}
@@ -260,4 +260,8 @@ func TestLargeGlobalDataChangesPrecision(t *testing.T) {
 	if !bytes.Equal(got, counting(words, 8, 4, binary.BigEndian)) {
 		t.Error("wrong bytes")
 	}
+}
+
+func sourceOf(d Description, view View, payload []byte) (Source, error) {
+	return SourceOver(d, view, func(size int) lattice.Storage { return lattice.Contiguous{Data: payload, SiteSize: size} })
 }

@@ -2,7 +2,6 @@ package field
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/qiofs/qiofs/lattice/gauge"
 	"github.com/qiofs/qiofs/records/errs"
@@ -15,11 +14,10 @@ func rowsStep(d Description, view View) (*step, error) {
 	if view.Layout == "" || !isLinks || links.Rows == links.Colors {
 		return nil, nil
 	}
-	shown, err := withRows(d, links.Colors)
+	shown, group, err := withRows(d, links.Colors)
 	if err != nil {
 		return nil, view.code().refuse(err)
 	}
-	group, _ := links.groupWith(links.Rows) // withRows has tried it
 	return &step{
 		shown: shown, changesNumbers: true,
 		show:  func(s Source) Source { return rebuilt(s, shown, group) },
@@ -27,45 +25,49 @@ func rowsStep(d Description, view View) (*step, error) {
 	}, nil
 }
 
-// withRows describes a gauge field with all rows of each link, or with only
-// those from which the others follow.
-func withRows(d Description, rows int) (Description, error) {
+// withRows describes a gauge field with all rows of each link, or with only those
+// from which the others follow. If that is a change, it returns the group that says how.
+func withRows(d Description, rows int) (_ Description, group gauge.Group, err error) {
 	links, isLinks := LinksOf(d)
 	switch {
 	case !isLinks:
-		return d, errors.New("it is not known to be a gauge field")
+		return d, group, errs.Invalidf("it is not known to be a gauge field")
 	case rows == links.Rows:
-		return d, nil
+		return d, group, nil
 	case max(rows, links.Rows) != links.Colors:
-		return d, errors.New("rows can be dropped only from whole links")
+		return d, group, errs.Invalidf("rows can be dropped only from whole links")
 	}
-	if _, err := links.groupWith(min(rows, links.Rows)); err != nil {
-		return d, err
+	if group, err = links.groupWith(min(rows, links.Rows)); err != nil {
+		return d, group, errs.Invalidf("%w", err)
 	}
 	d.Gauge, d.Shape = cmp.Or(d.Gauge, "su"), []int{directions, rows, links.Colors}
 	d.Typesize, d.Datacount = d.SiteSize()/directions, directions
 	if NeedsBinX(d) { // the datatype named the old shape
 		d.Datatype, d.Typesize, d.Datacount = "", 0, 0
 	}
-	return Completed(d, d.Extents)
+	d, err = Completed(d, d.Extents)
+	return d, group, err
 }
 
 // WithRows rebuilds the missing rows of a gauge field, or drops those that can
 // be rebuilt. It does not test that the dropped rows are what the others imply.
 func WithRows(source Source, rows int) (Source, error) {
-	d, err := withRows(source.Description, rows)
-	if err != nil {
-		return source, errs.Invalidf("%w", err)
-	}
-	switch links, _ := LinksOf(source.Description); {
-	case rows == links.Rows:
-		return source, nil
-	case rows < links.Rows:
+	switch d, group, err := withRows(source.Description, rows); {
+	case err != nil || rows == source.Shape[1]:
+		return source, err
+	case rows < source.Shape[1]:
 		return shortened(source, d), nil
 	default:
-		group, _ := links.groupWith(links.Rows) // withRows has tried it
 		return rebuilt(source, d, group), nil
 	}
+}
+
+// DropRows is WithRows, but a read fails if a dropped row is not what the others imply.
+func DropRows(source Source, rows int) (Source, error) {
+	if _, group, err := withRows(source.Description, rows); err == nil && rows < source.Shape[1] {
+		source = rebuildable(source, group)
+	}
+	return WithRows(source, rows)
 }
 
 func shortened(source Source, d Description) Source {
@@ -80,18 +82,6 @@ func rebuilt(source Source, d Description, group gauge.Group) Source {
 		copyParts(dst, to, src, from, from)
 		group.Rebuild(dst, wordSize)
 	}), HostEndian.IsBig()}
-}
-
-// DropRows is WithRows, but a read fails if a dropped row is not what the others imply.
-func DropRows(source Source, rows int) (Source, error) {
-	if links, isLinks := LinksOf(source.Description); isLinks && rows < links.Rows {
-		group, err := links.groupWith(rows)
-		if err != nil {
-			return source, errs.Invalidf("%w", err)
-		}
-		source = rebuildable(source, group)
-	}
-	return WithRows(source, rows)
 }
 
 // rebuildable wraps whole links so that a read fails if dropping rows would lose anything.

@@ -60,7 +60,7 @@ func TestALayoutShowsLinksWhole(t *testing.T) {
 			if !slices.Equal(got, want) { // as numbers, since a zero may have either sign
 				t.Fatalf("%s(%d) in %s: wrong links", g.name, g.colors, code)
 			}
-			if !bytes.Equal(inPieces(must(SourceOf(d, view, payload)), StoredView, rng), stored) {
+			if !bytes.Equal(inPieces(must(sourceOf(d, view, payload)), StoredView, rng), stored) {
 				t.Fatalf("%s(%d) from %s: wrong rows", g.name, g.colors, code)
 			}
 			copied, _, err := ParseBinX(must(d.BinX(view)), m.extents)

@@ -37,7 +37,7 @@ func (a *Arranged) Read(dst []byte, offset int64) {
 		number, within := offset/a.stretch, offset%a.stretch
 		node, field := number/a.fields, number%a.fields
 		t := a.translation
-		t.Storage = oneField{t.Storage, int(field) * t.Encoding.SiteSize}
+		t.Storage = laterBytes{t.Storage, int(field) * t.Encoding.SiteSize}
 		n := min(int64(len(dst)), a.stretch-within)
 		readUnaligned(&t, dst[:n], node*a.stretch+within)
 		dst, offset = dst[n:], offset+n

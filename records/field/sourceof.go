@@ -5,24 +5,14 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 )
 
-// SourceOf is the inverse of Show: data is a record of the description d, as a
-// view shows it. Its length must therefore be the Size of d.In(view).
-func SourceOf(d Description, view View, data []byte) (Source, error) {
-	p, err := planForWriting(d, view)
-	if err != nil {
-		return Source{}, err
-	}
-	return p.sourceIn(p.layout, view.ByteOrder, data)
-}
-
-// SourceOver is SourceOf for bytes that are not in memory. It calls storage to
-// get them as a row of items of the given size.
+// SourceOver is the inverse of Show: it gives a record of the description d, from the bytes
+// that a view would show of it. It calls storage to get them as a row of items of the given size.
 func SourceOver(d Description, view View, storage func(itemSize int) lattice.Storage) (Source, error) {
 	p, err := planForWriting(d, view)
 	if err != nil {
 		return Source{}, err
 	}
-	return p.sourceOver(p.layout, view.ByteOrder, storage)
+	return p.sourceOver(p.layout, view.ByteOrder, storage), nil
 }
 
 // SourceOfBox is SourceOver for a part of a Field: the bytes hold the sites of a box,
@@ -39,24 +29,17 @@ func SourceOfBox(d Description, view View, box lattice.Box, storage func(itemSiz
 	if err != nil {
 		return Source{}, errs.Invalidf("%w", err)
 	}
-	source, err := p.sourceOver(block, view.ByteOrder, storage)
+	source := p.sourceOver(block, view.ByteOrder, storage)
 	source.Kind, source.Box = Hypercube, box
-	return source, err
-}
-
-func (p plan) sourceIn(layout *lattice.Layout, order ByteOrder, data []byte) (Source, error) {
-	if want := layout.Sites() * int64(p.shown.SiteSize()); int64(len(data)) < want {
-		return Source{}, errs.Invalidf("expected %d bytes of data, found %d", want, len(data))
-	}
-	return p.sourceOver(layout, order, func(itemSize int) lattice.Storage { return lattice.Contiguous{Data: data, SiteSize: itemSize} })
+	return source, nil
 }
 
 // sourceOver undoes the steps of Show, last first, for the sites of a layout.
-func (p plan) sourceOver(layout *lattice.Layout, order ByteOrder, open func(itemSize int) lattice.Storage) (Source, error) {
+func (p plan) sourceOver(layout *lattice.Layout, order ByteOrder, open func(itemSize int) lattice.Storage) Source {
 	item := max(1, p.shown.SiteSize()/p.fields)
 	storage := open(item)
 	if p.fields > 1 {
 		storage = joined{storage, layout.NodeSites(), p.fields, item}
 	}
-	return p.store(Source{p.shown, layout.ByRank(storage), order.IsBig()}), nil
+	return p.store(Source{p.shown, layout.ByRank(storage), order.IsBig()})
 }

@@ -64,15 +64,13 @@ func copyParts(dst []byte, pitch int, src []byte, stride, size int) {
 	lattice.Contiguous{Data: src, SiteSize: stride}.Fetch(dst, lattice.Move{Step: 1, Count: int64(count), Size: size, Pitch: pitch})
 }
 
-// From returns Storage whose sites begin skip bytes into those of another, as one field of an array does.
-func From(inner lattice.Storage, skip int) lattice.Storage { return oneField{inner, skip} }
-
-type oneField struct {
+// laterBytes is Storage whose sites begin skip bytes into those of another, as one field of an array does.
+type laterBytes struct {
 	inner lattice.Storage
 	skip  int
 }
 
-func (f oneField) Fetch(dst []byte, m lattice.Move) {
+func (f laterBytes) Fetch(dst []byte, m lattice.Move) {
 	m.Skip += f.skip
 	f.inner.Fetch(dst, m)
 }

@@ -20,6 +20,6 @@ func (a *Arranged) Item() int64 { return int64(a.translation.Encoding.SiteSize) 
 // that way, so this reads it far better than Read, which takes one field at a time.
 func (a *Arranged) ReadTile(dst []byte, tile Tile) {
 	t, size := a.translation, tile.Fields*a.Item()
-	t.Storage, t.Encoding.SiteSize = From(t.Storage, int(tile.Field*a.Item())), int(size)
+	t.Storage, t.Encoding.SiteSize = laterBytes{t.Storage, int(tile.Field * a.Item())}, int(size)
 	t.Read(dst[:tile.Sites*size], (tile.Node*a.stretch/a.Item()+tile.Site)*size)
 }

@@ -70,7 +70,7 @@ func saysParity(userXML []byte) bool {
 
 // describe sets a record's meaning, and returns why it is opaque, if it is.
 func (x *dialectReader) describe(r *Record, c candidate, private scidac.Record, privateErr error) error {
-	if private.Date != x.date {
+	if private.Date != x.date { // records of one date share one string
 		x.date = private.Date
 	}
 	r.date, private.Date = x.date, ""

@@ -8,8 +8,8 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
-// IsPending reports whether a tail, which ends where its file does, is no more than what an interrupted append leaves.
-func IsPending(container frame.Format, tail *io.SectionReader) bool {
+// isPending reports whether a tail, which ends where its file does, is no more than what an interrupted append leaves.
+func isPending(container frame.Format, tail *io.SectionReader) bool {
 	mark, size := container.Pending[:], tail.Size()
 	start := make([]byte, min(size, int64(container.HeaderSize)))
 	if _, err := io.ReadFull(tail, start); err != nil {

@@ -95,7 +95,7 @@ func (v *Volume) scan(salvage bool) error {
 			offset = f.End
 			continue
 		}
-		if IsPending(v.Container, io.NewSectionReader(file, offset, size-offset)) {
+		if isPending(v.Container, io.NewSectionReader(file, offset, size-offset)) {
 			ending.pending = true
 			break
 		}
@@ -110,7 +110,7 @@ func (v *Volume) scan(salvage bool) error {
 		}
 		offset, ending.gaps = next, append(ending.gaps, gap{v.NumFrames(), damage})
 	}
-	ending.print = v.extendPrint(file, ending.print, v.NumFrames())
+	ending.metadata = v.extendFingerprint(file, ending.metadata, v.NumFrames())
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.ending = ending

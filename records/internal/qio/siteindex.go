@@ -10,7 +10,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 )
 
-// A SiteIndex finds sites in a file that has site lists. Its methods need a guard.
+// A SiteIndex finds sites in a file that has site lists. It reads them through a mapping, so it fails as a field.Source does.
 type SiteIndex struct {
 	file     *File
 	lists    []siteList // one for each volume

@@ -18,7 +18,7 @@ type siteList struct {
 
 func (l siteList) sites() int64 { return l.Length / l.width }
 
-// ranks yields the ranks from the list's first-th on. It needs a guard.
+// ranks yields the ranks from the list's first-th on.
 func (l siteList) ranks(first int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		var buffer [4096]byte

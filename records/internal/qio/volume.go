@@ -26,10 +26,10 @@ type Volume struct {
 
 // An ending is what a scan leaves to be known of a volume as a whole.
 type ending struct {
-	pending bool    // an append that was never sealed follows the frames
-	damage  error   // something else does
-	gaps    []gap   // what a salvage skipped
-	print   printed // of the metadata
+	pending  bool  // an append that was never sealed follows the frames
+	damage   error // something else does
+	gaps     []gap // what a salvage skipped
+	metadata fingerprint
 }
 
 // A gap is broken bytes before a frame.
@@ -38,8 +38,9 @@ type gap struct {
 	damage error
 }
 
-// printed is a fingerprint of the headers and texts of some frames.
-type printed struct {
+// A fingerprint is a CRC of the headers and texts of a volume's first frames. After the file
+// has been touched, it tells whether the index still holds.
+type fingerprint struct {
 	frames int
 	crc    uint32
 }
@@ -143,8 +144,8 @@ func (v *Volume) add(f frame.Frame) {
 	v.frames.add(p)
 }
 
-// extendPrint adds the frames up to end to a fingerprint. Payloads are left out.
-func (v *Volume) extendPrint(file io.ReaderAt, from printed, end int) printed {
+// extendFingerprint adds the frames up to end to a fingerprint. Payloads are left out.
+func (v *Volume) extendFingerprint(file io.ReaderAt, from fingerprint, end int) fingerprint {
 	buffer := make([]byte, 2048)
 	for n := from.frames; n < end; n++ {
 		f := v.Frame(n)
@@ -154,16 +155,16 @@ func (v *Volume) extendPrint(file io.ReaderAt, from printed, end int) printed {
 			stop = last + 1
 		}
 		for at := f.Offset; at < stop; at += int64(len(buffer)) {
-			read, _ := file.ReadAt(buffer[:min(stop-at, int64(len(buffer)))], at) // what cannot be read changes the print
+			read, _ := file.ReadAt(buffer[:min(stop-at, int64(len(buffer)))], at) // what cannot be read changes the CRC
 			from.crc = crc32.Update(from.crc, crc32.IEEETable, buffer[:read])
 		}
 	}
-	return printed{end, from.crc}
+	return fingerprint{end, from.crc}
 }
 
 // intact reports whether the metadata still is what was scanned.
 func (v *Volume) intact() bool {
 	now, err := v.Version()
-	scanned := v.lastEnding().print
-	return err == nil && now.Size >= v.DataEnd() && v.extendPrint(disk.NewWindow(v.Contents), printed{}, scanned.frames) == scanned
+	scanned := v.lastEnding().metadata
+	return err == nil && now.Size >= v.DataEnd() && v.extendFingerprint(disk.NewWindow(v.Contents), fingerprint{}, scanned.frames) == scanned
 }

@@ -50,7 +50,7 @@ func noisy(kind field.Kind, words int) (Record, []byte) {
 	}
 	data := make([]byte, d.Size())
 	_, _ = rand.NewChaCha8([32]byte{byte(words)}).Read(data)
-	return Record{Description: d, Source: must(field.SourceOf(d, field.StoredView, data))}, data
+	return Record{Description: d, Source: field.Source{Description: d, Storage: lattice.Contiguous{Data: data, SiteSize: d.SiteSize()}, BigEndian: true}}, data
 }
 
 // quickDir returns a directory in which syncs cost nothing.
