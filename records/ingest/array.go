@@ -124,10 +124,11 @@ func checkPropagatorOrder(d field.Description) error {
 
 func spellShape(s []int) string { return fmt.Sprintf("(%d, %d, %d, %d)", s[0], s[1], s[2], s[3]) }
 
-// extents finds the lattice of four dimensions on which the array is a field in a view.
+// extents finds the lattice of four dimensions on which the array is a field in a view. An axis of
+// length 2 may pass for the parities, so a reading in which the sites hold something of QCD's comes first.
 func (a Array) extents(view field.View, oneNode bool) (lattice.Extents, error) {
 	grid, view := view.Grid, withoutBasis(a.viewFor(view))
-	var found []lattice.Extents
+	var physical, plain []lattice.Extents
 	for _, local := range a.blocks() {
 		extents := slices.Clone(local)
 		for d := range min(len(grid), len(extents)) {
@@ -137,15 +138,21 @@ func (a Array) extents(view field.View, oneNode bool) (lattice.Extents, error) {
 		if oneNode {
 			tried, as = local, onOneNode(view)
 		}
-		isNew := !slices.ContainsFunc(found, func(e lattice.Extents) bool { return slices.Equal(e, extents) })
-		if d, err := field.DescribeArray(tried, as, a.Element, a.Shape); err == nil && d.Kind == field.Field && isNew {
-			found = append(found, extents)
+		switch d, err := field.DescribeArray(tried, as, a.Element, a.Shape); {
+		case err != nil || d.Kind != field.Field:
+		case field.Holds(d).Content == field.PlainNumbers:
+			plain = append(plain, extents)
+		default:
+			physical = append(physical, extents)
 		}
 	}
-	if len(found) != 1 {
-		return nil, fmt.Errorf("%w, and the shape %v does not tell them: %v", ErrNoExtents, a.Shape, advice.GiveExtents)
+	if physical == nil {
+		physical = plain
 	}
-	return found[0], nil
+	if found := slices.CompactFunc(physical, slices.Equal); len(found) == 1 {
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("%w, and the shape %v does not tell them: %v", ErrNoExtents, a.Shape, advice.GiveExtents)
 }
 
 // blocks returns the extents that four neighbouring axes could stand for. Time

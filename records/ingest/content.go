@@ -13,7 +13,6 @@ import (
 	"github.com/qiofs/qiofs/codec/npy"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // A content is the bytes of a payload, wherever they lie. It is read once, in one way or the other.
@@ -104,16 +103,7 @@ func (p piped) anyOrder(ctx context.Context, room *workspace) (randomAccess, err
 		_, err := io.ReadFull(p.reader, held)
 		return held, err
 	}
-	spool, err := disk.Scratch(room.dir)
-	if err != nil {
-		return nil, fmt.Errorf("a pipe that is not in the file's order must wait on disk: %w", err)
-	}
-	room.later(func() { spool.Close() })
-	err = parallel.Stages(ctx, p.size, parallel.Reading(p.reader), parallel.Writing(spool))
-	if err != nil {
-		return nil, err
-	}
-	return inFile{spool, 0, p.size}.anyOrder(ctx, room)
+	return startSpool(ctx, room, p)
 }
 
 // transposed streams an array that is in Fortran order with its last axis fastest.
@@ -123,7 +113,11 @@ func transposed(ctx context.Context, room *workspace, array content, header npy.
 	if err != nil {
 		return nil, err
 	}
-	data, size := items.Bytes(), Array{Header: header}.Size()
+	var data []byte
+	if err := disk.Guard(func() error { data = items.Bytes(); return nil }); err != nil {
+		return nil, err
+	}
+	size := Array{Header: header}.Size()
 	if data == nil {
 		if data, err = room.allocate(size); err != nil {
 			return nil, fmt.Errorf("an array in Fortran order must fit in memory (%w): save it in C order, with np.ascontiguousarray", err)

@@ -41,14 +41,19 @@ func (p *pipe) peek(ctx context.Context) (_ *bytes.Reader, err error) {
 }
 
 // reading returns a reader that fills its buffer unless the pipe ends, and stops waiting when the context ends.
+// It is not io.ReadFull, which could not tell the end from a decompressor's io.ErrUnexpectedEOF.
 func (p *pipe) reading(ctx context.Context) io.Reader {
 	reader := p.reader
 	return readerFunc(func(buffer []byte) (int, error) {
-		n, err := patiently(ctx, func() (int, error) { return io.ReadFull(reader, buffer) })
-		if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own is never wrapped
-			err = io.EOF
-		}
-		return n, err
+		return patiently(ctx, func() (filled int, err error) {
+			for n := 0; filled < len(buffer) && err == nil; filled += n {
+				n, err = reader.Read(buffer[filled:])
+			}
+			if filled == len(buffer) && errors.Is(err, io.EOF) { // the next call says so again
+				err = nil
+			}
+			return filled, err
+		})
 	})
 }
 
