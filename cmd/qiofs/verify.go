@@ -59,7 +59,7 @@ func runVerify(c *cli.Context) error {
 		return plainInterruption(err)
 	}
 	if !out.quiet && (c.NArg() > 1 || out.count != 1 || out.first != c.Args().First() || len(tally.Skipped) > 0) {
-		out.printSummary(tally)
+		out.printSummary(tally, options.Share)
 	}
 	return saveManifest(ctx, c.String("write-manifest"), tally, tally.Err(out.strict))
 }
@@ -156,7 +156,7 @@ func claimWord(claim *float64) string {
 	return "as claimed"
 }
 
-func (o *verifyOutput) printSummary(t *survey.Tally) {
+func (o *verifyOutput) printSummary(t *survey.Tally, share survey.Share) {
 	var lines []string
 	if len(t.Skipped) > 0 {
 		lines = append(lines, skippedFiles(t.Skipped))
@@ -175,6 +175,9 @@ func (o *verifyOutput) printSummary(t *survey.Tally) {
 	}
 	if t.Unfinished > 0 {
 		counts += fmt.Sprintf(", %d unfinished", t.Unfinished)
+	}
+	if share.IsPart() {
+		counts += fmt.Sprintf(" (the share of process %d of %d)", share.Node, share.Nodes)
 	}
 	printClosing(append(lines, counts), o.json)
 }

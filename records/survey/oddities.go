@@ -15,8 +15,8 @@ import (
 // oddities are what no one file shows. None is an error.
 func (t *Tally) oddities() []string {
 	all := t.configurations
-	if t.share.IsPart() { // the numbers in the others' headers are not known
-		return slices.Concat(disagreements(all), oddExtents(all), duplicates(all))
+	if t.share.IsPart() { // what is missing or unusual shows only in the whole
+		return slices.Concat(disagreements(all), duplicates(all))
 	}
 	return slices.Concat(disagreements(all), gaps(all), oddExtents(all), duplicates(all))
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // A set is listed without the part of its volumes' paths that this matches.
-var volumeMark = regexp.MustCompile(`\.vol[0-9]{4,}$|(^|/)vol[0-9]{4,}/([^/]+)$`)
+var volumeMark = regexp.MustCompile(`\.vol[0-9]{4,}(?:\.gz|\.zst)?$|(^|/)vol[0-9]{4,}/([^/]+)$`)
 
 // markRuined finds the skipped files that are named like lattice files.
 // It compares whole paths, so run2/conf.110 is like run1/conf.100, but logs/conf.100 is not.

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -86,6 +87,9 @@ func (s *Stream) Next() (paths []string) {
 func (s *Stream) Hold(paths []string) (all []*Held) {
 	m := s.scan.last
 	data, err := m.kept, s.scan.failed
+	if s.known != nil && errors.Is(s.known.ending, errCorrupt) {
+		err = fmt.Errorf("%s: %w", paths[0], s.known.ending)
+	}
 	if data == nil && err == nil {
 		data, err = newSpool(paths[0], s.scan, m.Size)
 	}

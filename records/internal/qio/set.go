@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	volumeSuffix    = regexp.MustCompile(`^(?s)(.+)\.vol(\d{4,9})$`)
-	volumeDirectory = regexp.MustCompile(`^vol(\d{4,9})$`)
+	volumeSuffix    = regexp.MustCompile(`^(?s)(.+)\.vol(\d{4,9})(\.gz|\.zst)?$`)
+	volumeDirectory = regexp.MustCompile(`^(vol)(\d{4,9})$`)
 )
 
 // A Set is the plain name of a set of volumes, and the way its volumes are named.
@@ -21,7 +21,8 @@ type Set struct {
 	Plain       string
 	Directories bool // volNNNN/NAME, not NAME.volNNNN
 
-	names disk.Namespace // where the volumes of a set that was found are
+	ending string         // after the number, if each volume is compressed
+	names  disk.Namespace // where the volumes of a set that was found are
 }
 
 // Path returns the name of a node's volume.
@@ -29,7 +30,7 @@ func (s Set) Path(node int) string {
 	if s.Directories {
 		return filepath.Join(filepath.Dir(s.Plain), fmt.Sprintf("vol%04d", node), filepath.Base(s.Plain))
 	}
-	return fmt.Sprintf("%s.vol%04d", s.Plain, node)
+	return fmt.Sprintf("%s.vol%04d%s", s.Plain, node, s.ending)
 }
 
 // IsVolumeDirectory reports whether a directory's name is volNNNN.
@@ -38,7 +39,7 @@ func IsVolumeDirectory(name string) bool { return volumeDirectory.MatchString(na
 // SetByName returns the set that a file would be a volume of, going by its name alone.
 func SetByName(path string) (Set, bool) {
 	if match := volumeSuffix.FindStringSubmatch(path); match != nil {
-		return Set{Plain: match[1]}, true
+		return Set{Plain: match[1], ending: match[3]}, true
 	}
 	if absolute, err := filepath.Abs(path); err == nil && IsVolumeDirectory(filepath.Base(filepath.Dir(absolute))) {
 		return Set{Plain: filepath.Join(filepath.Dir(path), "..", filepath.Base(path)), Directories: true}, true
@@ -57,7 +58,7 @@ func (s Set) Nodes() (nodes []int) {
 		if match == nil {
 			continue
 		}
-		if node, _ := strconv.Atoi(match[len(match)-1]); path == filepath.Clean(s.Path(node)) && s.names.Exists(path) {
+		if node, _ := strconv.Atoi(match[2]); path == filepath.Clean(s.Path(node)) && s.names.Exists(path) {
 			nodes = append(nodes, node)
 		}
 	}
@@ -69,10 +70,13 @@ func (s Set) Nodes() (nodes []int) {
 func FindSet(plain string) (Set, bool) { return findSet(disk.Files{}, plain) }
 
 func findSet(names disk.Namespace, plain string) (Set, bool) {
-	sets := []Set{{plain, false, names}, {plain, true, names}}
+	sets := []Set{{plain, false, "", names}, {plain, true, "", names}}
+	if _, cannotUnpack := names.(disk.Files); !cannotUnpack {
+		sets = append(sets, Set{plain, false, ".gz", names}, Set{plain, false, ".zst", names})
+	}
 	i := slices.IndexFunc(sets, func(s Set) bool { return names.Exists(s.Path(0)) })
 	if i < 0 {
-		i = slices.IndexFunc(sets, func(s Set) bool { return len(s.Nodes()) > 0 })
+		i = slices.IndexFunc(sets[:2], func(s Set) bool { return len(s.Nodes()) > 0 })
 	}
 	if i < 0 {
 		return Set{}, false
