@@ -55,7 +55,9 @@ func runDiff(c *cli.Context) error {
 	out, largest := bufio.NewWriter(os.Stdout), 0.0
 	for _, d := range differences {
 		fmt.Fprintln(out, describeDifference(d))
-		largest = max(largest, d.Largest)
+		if !d.Sources {
+			largest = max(largest, d.Largest)
+		}
 	}
 	if err := cmp.Or(plainInterruption(err), out.Flush()); err != nil {
 		return err
@@ -121,6 +123,9 @@ func describeDifference(d physics.Difference) string {
 	}
 	if math.IsInf(d.Largest, 0) {
 		text += ", where a number is not finite"
+	}
+	if d.Sources && d.Largest > 0 {
+		text += "; it is a source, so it does not count for the propagator"
 	}
 	if d.NotFinite > 0 {
 		text += fmt.Sprintf("; both have the same NaN or infinity in %s", count(int(d.NotFinite), "place"))

@@ -31,6 +31,8 @@ type Difference struct {
 	Opaque bool
 	// Propagators means that two were compared as wholes, whatever records hold them. Index is then α, β, a, b.
 	Propagators bool
+	// Sources means that the records are sources beside two propagators, and no part of them.
+	Sources bool
 }
 
 // Diff compares the records of two files in pairs, by their numbers alone: not by
@@ -49,7 +51,8 @@ func Diff(ctx context.Context, a, b *store.File, only *[2]int) ([]Difference, er
 		}
 		return appendDifference(ctx, nil, a.Record(only[0]), b.Record(only[1]))
 	}
-	if p, q := unlikePropagators(a, b); p != nil && len(a.Damage())+len(b.Damage()) == 0 {
+	p, q := propagatorsIn(a, b)
+	if p != nil && !pairOff(p, q) {
 		d, err := diffPropagators(ctx, p, q)
 		if err != nil {
 			return nil, err
@@ -60,6 +63,9 @@ func Diff(ctx context.Context, a, b *store.File, only *[2]int) ([]Difference, er
 	var err error
 	for n := 0; n < min(a.NumRecords(), b.NumRecords()) && err == nil; n++ {
 		differences, err = appendDifference(ctx, differences, a.Record(n), b.Record(n))
+	}
+	for n := range differences {
+		differences[n].Sources = isSource(p, n)
 	}
 	switch damage := slices.Concat(a.Damage(), b.Damage()); {
 	case len(damage) > 0 && ctx.Err() == nil:
@@ -115,5 +121,7 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 	if opaque && found.Largest > 0 {
 		found.Largest = math.Inf(1)
 	}
-	return Difference{[2]int{r.Number, other.Number}, found.Largest, found.Site, found.Index, found.NotFinite, opaque, false}, nil
+	return Difference{
+		Records: [2]int{r.Number, other.Number}, Largest: found.Largest, Site: found.Site, Index: found.Index, NotFinite: found.NotFinite, Opaque: opaque,
+	}, nil
 }

@@ -18,14 +18,25 @@ import (
 	"github.com/qiofs/qiofs/records/store"
 )
 
-// unlikePropagators returns the propagators of two files, if each holds one and their records cannot be compared in pairs.
-func unlikePropagators(a, b *store.File) (p, q *propagator.Propagator) {
+// propagatorsIn returns the propagators of two files, if each holds one.
+func propagatorsIn(a, b *store.File) (p, q *propagator.Propagator) {
 	p, _ = propagator.In(a) // without one, the records are compared, and any damage is found so
 	q, _ = propagator.In(b)
-	if p == nil || q == nil || p.SameForm(q) && (p.InOnePiece() || p.Records[0].Basis == q.Records[0].Basis && p.Records[0].SourceBasis == q.Records[0].SourceBasis) {
+	if p == nil || q == nil || len(a.Damage())+len(b.Damage()) > 0 {
 		return nil, nil
 	}
 	return p, q
+}
+
+// pairOff reports whether two propagators can be compared record by record. Columns in different bases have different sources.
+func pairOff(p, q *propagator.Propagator) bool {
+	a, b := p.Records[0], q.Records[0]
+	return p.SameForm(q) && (p.InOnePiece() || a.Basis == b.Basis && a.SourceBasis == b.SourceBasis)
+}
+
+// isSource reports whether a record of a propagator's file is a source. The propagator may be nil.
+func isSource(p *propagator.Propagator, record int) bool {
+	return p != nil && !slices.ContainsFunc(slices.Concat(p.Records, p.Others), func(r *store.Record) bool { return r.Number == record })
 }
 
 // diffPropagators compares two propagators as wholes, and verifies the records that hold them.

@@ -8,6 +8,7 @@ package propagator
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/qiofs/qiofs/codec/quark"
@@ -58,9 +59,12 @@ func (p *Propagator) Form() string {
 	return fmt.Sprintf("%d columns", len(p.columns))
 }
 
-// SameForm reports whether two propagators lie in the same places of their files.
+// SameForm reports whether two propagators and their sources lie in the same places of their files.
 func (p *Propagator) SameForm(q *Propagator) bool {
-	return p.Records[0].File().NumRecords() == q.Records[0].File().NumRecords() && p.Records[0].Number == q.Records[0].Number &&
+	sourcesAlike := slices.EqualFunc(p.Sources, q.Sources, func(a, b *store.Record) bool {
+		return a.Kind == b.Kind && reflect.DeepEqual(a.Box, b.Box) && slices.Equal(a.Shape, b.Shape)
+	})
+	return sourcesAlike && p.Records[0].File().NumRecords() == q.Records[0].File().NumRecords() && p.Records[0].Number == q.Records[0].Number &&
 		slices.EqualFunc(p.columns, q.columns, func(a, b column) bool { return a.record.Number == b.record.Number && a.vector == b.vector })
 }
 

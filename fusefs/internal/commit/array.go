@@ -26,6 +26,7 @@ func (f *File) parseArray(c *Change) (ingest.Array, ingest.Group, error) {
 		stored, _ := r.Stored()
 		old = &stored.Description
 	}
+	f.parsed.array.StoredBasis = f.engine.options.Read.StoredBasis
 	group, err := f.parsed.array.Group(f.engine.File.Extents(), f.engine.options.View, old)
 	return f.parsed.array, group, err
 }

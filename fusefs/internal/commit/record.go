@@ -2,6 +2,7 @@ package commit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -130,6 +131,10 @@ func (r *Record) storePayload(c *Change, xml []byte) (err error) {
 	if r.files[rule.BinX].staged != nil {
 		shown = binx.view
 	}
+	if group, err = group.StoredIn(r.storedBasis(group)); err != nil {
+		return err
+	}
+	shown.Basis = cmp.Or(group.View.Basis, shown.Basis)
 	wasStaged := payload.staged != nil // or else it came before its binx.xml, and was committed under the old one
 	err = payload.stage(c, true)
 	if err == nil {
@@ -141,6 +146,15 @@ func (r *Record) storePayload(c *Change, xml []byte) (err error) {
 		payload.unstage(c)
 	}
 	return err
+}
+
+// storedBasis returns the mount's stored basis, or else the old record's, so that a known basis is turned back to it.
+func (r *Record) storedBasis(group ingest.Group) string {
+	basis := r.engine.options.Read.StoredBasis
+	if old, _ := r.Stored(); basis == "" && old != nil && group.Basis != "" {
+		return old.Basis
+	}
+	return basis
 }
 
 // store appends a group, or replaces the record with it. Its data is a staged file

@@ -3,6 +3,7 @@ package fermions
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -55,7 +56,9 @@ func (c *conversion) convertVectors() error {
 	return c.suitBareCode()
 }
 
-func isPacked(r convert.Record) bool { return isVector(r) && field.Holds(r.Description).Count > 1 }
+func isPacked(r convert.Record) bool {
+	return isVector(r) && (field.Holds(r.Description).Count > 1 || strings.HasPrefix(r.Datatype, "QUDA_"))
+}
 
 func isHalf(r convert.Record) bool { return r.Kind == field.Half }
 
