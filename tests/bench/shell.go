@@ -109,15 +109,20 @@ func stopwatch(work func()) trial {
 
 // selfTimed is a trial of a Python script that sets start when its set-up is done.
 func (b *bench) selfTimed(script string) trial {
-	return b.unproved(func() (seconds float64) {
-		check(os.WriteFile(b.path("trial.py"), []byte("import sys, time, numpy as np\n"+script+"\nprint(time.perf_counter() - start)\n"), 0o600))
+	return b.printedByPython(script + "\nprint(time.perf_counter() - start)")
+}
+
+// printedByPython is a trial of a Python script that prints its own figure.
+func (b *bench) printedByPython(script string) trial {
+	return b.unproved(func() (figure float64) {
+		check(os.WriteFile(b.path("trial.py"), []byte("import sys, time, numpy as np\n"+script), 0o600))
 		command := exec.CommandContext(b.ctx, *python, "-B", "trial.py")
 		command.Dir, command.Stderr = b.dir, os.Stderr
 		output, err := command.Output()
 		check(err)
-		_, err = fmt.Sscan(string(output), &seconds)
+		_, err = fmt.Sscan(string(output), &figure)
 		check(err)
-		return seconds
+		return figure
 	})
 }
 
