@@ -10,9 +10,19 @@ import (
 
 var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
-// loopsSU3Vectors is loops, where hasVectors is true.
-func loopsSU3Vectors(count int, a, b, c, d []float64) float64 {
-	return loopsAVX2(&a[0], &b[0], &c[0], &d[0], count)
+// plaquettesSU3Vectors adds up the plaquettes of as many of count sites as it can, and says how many that was.
+// here holds the sites, and ahead their neighbours; in x, only that of the last one.
+func plaquettesSU3Vectors(count int, here []float64, ahead *[Directions][]float64) (spatial, temporal float64, done int) {
+	if done = count &^ 1; done == 0 || !hasVectors {
+		return 0, 0, 0
+	}
+	last := ahead[0]
+	if done < count {
+		last = here[72*done:]
+	}
+	start := func(links []float64) *float64 { return &links[:72*done][0] }
+	spatial, temporal = plaquettesAVX2(start(here), &last[:72][0], start(ahead[1]), start(ahead[2]), start(ahead[3]), done/2)
+	return spatial, temporal, done
 }
 
 // rebuildSU3Vectors does as many links as it can, and says how many that was.
@@ -39,18 +49,20 @@ func departuresSU3Vectors(links []float64) (square, lastRow float64, done int) {
 	return square, lastRow, 36 * pairs
 }
 
-// windSU3Vectors is windPortable, if it can be.
-func windSU3Vectors(products, links []float64) (done bool) {
-	if sites := len(products) / 18; hasVectors {
-		windAVX2(&products[0], &links[:72*sites-54][0], sites)
+// windSU3Vectors does as many sites as it can, and says how many that was.
+func windSU3Vectors(products, links []float64) int {
+	pairs := len(products) / 36
+	if pairs == 0 || !hasVectors {
+		return 0
 	}
-	return hasVectors
+	windAVX2(&products[0], &links[:144*pairs-54][0], pairs)
+	return 2 * pairs
 }
 
 // Every count is positive.
 
 //go:noescape
-func loopsAVX2(a, b, c, d *float64, sites int) float64
+func plaquettesAVX2(here, last, y, z, t *float64, pairs int) (spatial, temporal float64)
 
 //go:noescape
 func rebuild32AVX2(links unsafe.Pointer, pairs int)
@@ -62,4 +74,4 @@ func rebuild64AVX2(links unsafe.Pointer, pairs int)
 func departuresAVX2(links *float64, pairs int) (square, lastRow float64)
 
 //go:noescape
-func windAVX2(products, links *float64, sites int)
+func windAVX2(products, links *float64, pairs int)

@@ -1,88 +1,118 @@
 #include "textflag.h"
 
-// A row of three complex numbers fills a Y register and an X register.
-#define MATRIX(m) \
-	VMOVUPD (m), Y0; VMOVUPD 32(m), X1; \
-	VMOVUPD 48(m), Y2; VMOVUPD 80(m), X3; \
-	VMOVUPD 96(m), Y4; VMOVUPD 128(m), X5
+// The kernels take two links at a time: a register holds entry k of both.
+#define ENTRY(k, o, first, second, x, y) VMOVUPD (o+16*k)(first), x; VINSERTF128 $1, (o+16*k)(second), y, y
 
-// ROW multiplies the row at offset o of m by the MATRIX, into Y6 and X7. The row's
-// real and imaginary parts are summed apart, so that they are mixed only once.
-#define ROW(o, m) \
-	VBROADCASTSD (o+0)(m), Y10; VMULPD Y10, Y0, Y6; VMULPD X10, X1, X7; \
-	VBROADCASTSD (o+8)(m), Y11; VMULPD Y11, Y0, Y8; VMULPD X11, X1, X9; \
-	VBROADCASTSD (o+16)(m), Y10; VFMADD231PD Y10, Y2, Y6; VFMADD231PD X10, X3, X7; \
-	VBROADCASTSD (o+24)(m), Y11; VFMADD231PD Y11, Y2, Y8; VFMADD231PD X11, X3, X9; \
-	VBROADCASTSD (o+32)(m), Y10; VFMADD231PD Y10, Y4, Y6; VFMADD231PD X10, X5, X7; \
-	VBROADCASTSD (o+40)(m), Y11; VFMADD231PD Y11, Y4, Y8; VFMADD231PD X11, X5, X9; \
-	VPERMILPD $5, Y8, Y8; VADDSUBPD Y8, Y6, Y6; \
-	VPERMILPD $1, X9, X9; VADDSUBPD X9, X7, X7
+// MATRIX loads the links at offset o of two sites into Y0 to Y8.
+#define MATRIX(o, p, q) \
+	ENTRY(0, o, p, q, X0, Y0); ENTRY(1, o, p, q, X1, Y1); ENTRY(2, o, p, q, X2, Y2); \
+	ENTRY(3, o, p, q, X3, Y3); ENTRY(4, o, p, q, X4, Y4); ENTRY(5, o, p, q, X5, Y5); \
+	ENTRY(6, o, p, q, X6, Y6); ENTRY(7, o, p, q, X7, Y7); ENTRY(8, o, p, q, X8, Y8)
 
-#define KEEP(o) VMOVUPD Y6, (2*o)(R8); VMOVUPD X7, (2*o+32)(R8)
-#define DOT(o) VFMADD231PD (2*o)(R8), Y6, Y12; VFMADD231PD (2*o+32)(R8), X7, X13
+// PAIR stores the MATRIX at offset o of R8, for ROW to read.
+#define PAIR(o) \
+	VMOVAPD Y0, (o)(R8); VMOVAPD Y1, (o+32)(R8); VMOVAPD Y2, (o+64)(R8); \
+	VMOVAPD Y3, (o+96)(R8); VMOVAPD Y4, (o+128)(R8); VMOVAPD Y5, (o+160)(R8); \
+	VMOVAPD Y6, (o+192)(R8); VMOVAPD Y7, (o+224)(R8); VMOVAPD Y8, (o+256)(R8)
 
-// The processor does not foresee a read of one link in four, so the kernel asks for that of a later site.
-#define AHEAD(m) PREFETCHT0 (16*576)(m); PREFETCHT0 (16*576+64)(m); PREFETCHT0 (16*576+128)(m)
+#define TERM(op, o, b0, b1, b2) VMOVDDUP (o)(R8), Y12; op Y12, b0, Y9; op Y12, b1, Y10; op Y12, b2, Y11
 
-// func loopsAVX2(a, b, c, d *float64, sites int) float64
-TEXT ·loopsAVX2(SB), NOSPLIT, $288-48
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), BX
-	MOVQ   c+16(FP), CX
-	MOVQ   d+24(FP), DX
-	MOVQ   sites+32(FP), SI
-	LEAQ   31(SP), R8     // aligned room for the product a b
-	ANDQ   $-32, R8
-	VXORPD Y12, Y12, Y12
+// ROW multiplies the paired row at offset o of R8 by the MATRIX, into Y9 to Y11.
+// The row's imaginary parts come first, so that real and imaginary parts are exchanged only once.
+#define ROW(o) \
+	TERM(VMULPD, o+8, Y0, Y1, Y2); TERM(VFMADD231PD, o+40, Y3, Y4, Y5); TERM(VFMADD231PD, o+72, Y6, Y7, Y8); \
+	VPERMILPD $5, Y9, Y9; VPERMILPD $5, Y10, Y10; VPERMILPD $5, Y11, Y11; \
+	TERM(VFMADDSUB231PD, o, Y0, Y1, Y2); TERM(VFMADD231PD, o+32, Y3, Y4, Y5); TERM(VFMADD231PD, o+64, Y6, Y7, Y8)
+
+// The first product of a plaquette waits after the four paired links.
+#define KEEP(o) VMOVAPD Y9, (1152+o)(R8); VMOVAPD Y10, (1184+o)(R8); VMOVAPD Y11, (1216+o)(R8)
+#define DOT(o, sum) VMULPD (1152+o)(R8), Y9, Y9; VFMADD231PD (1184+o)(R8), Y10, Y9; VFMADD231PD (1216+o)(R8), Y11, sum; VADDPD Y9, sum, sum
+
+// PLANE adds the plaquettes of the directions mu and nu. Each has the two sites that lie ahead in it.
+#define PLANE(mu, mu1, mu2, nu, nu1, nu2, sum) \
+	MATRIX(144*nu, mu1, mu2); ROW(288*mu); KEEP(0); ROW(288*mu+96); KEEP(96); ROW(288*mu+192); KEEP(192); \
+	MATRIX(144*mu, nu1, nu2); ROW(288*nu); DOT(0, sum); ROW(288*nu+96); DOT(96, sum); ROW(288*nu+192); DOT(192, sum)
+
+// AHEAD asks for a sixth of the next two sites of a line.
+#define AHEAD(n, p) PREFETCHT0 (1152+192*n)(p); PREFETCHT0 (1216+192*n)(p); PREFETCHT0 (1280+192*n)(p)
+#define PREFETCH(n) AHEAD(n, CX); AHEAD(n, DX); AHEAD(n, DI)
+
+#define TOTAL(y, x) VEXTRACTF128 $1, y, X0; VADDPD x, X0, X0; VHADDPD X0, X0, X0
+
+// func plaquettesAVX2(here, last, y, z, t *float64, pairs int) (spatial, temporal float64)
+TEXT ·plaquettesAVX2(SB), 0, $1536-64
+	MOVQ   here+0(FP), AX
+	MOVQ   y+16(FP), CX
+	MOVQ   z+24(FP), DX
+	MOVQ   t+32(FP), DI
+	MOVQ   pairs+40(FP), SI
+	LEAQ   63(SP), R8
+	ANDQ   $-64, R8
 	VXORPD Y13, Y13, Y13
+	VXORPD Y14, Y14, Y14
 
 loop:
-	AHEAD(BX)
-	MATRIX(BX)
-	ROW(0, AX); KEEP(0)
-	ROW(48, AX); KEEP(48)
-	ROW(96, AX); KEEP(96)
-	AHEAD(DX)
-	MATRIX(DX)
-	ROW(0, CX); DOT(0)
-	ROW(48, CX); DOT(48)
-	ROW(96, CX); DOT(96)
-	ADDQ $576, AX
-	ADDQ $576, BX
-	ADDQ $576, CX
-	ADDQ $576, DX
-	DECQ SI
-	JNZ  loop
+	LEAQ    576(AX), BX    // the second site, which is ahead of the first in x
+	LEAQ    1152(AX), R9   // and the one ahead of that
+	CMPQ    SI, $1
+	CMOVQEQ last+8(FP), R9
+	LEAQ    576(CX), R10
+	LEAQ    576(DX), R11
+	LEAQ    576(DI), R12
+	MATRIX(0, AX, BX); PAIR(0)
+	MATRIX(144, AX, BX); PAIR(288)
+	MATRIX(288, AX, BX); PAIR(576)
+	MATRIX(432, AX, BX); PAIR(864)
+	PREFETCH(0); PLANE(0, BX, R9, 1, CX, R10, Y13)
+	PREFETCH(1); PLANE(0, BX, R9, 2, DX, R11, Y13)
+	PREFETCH(2); PLANE(1, CX, R10, 2, DX, R11, Y13)
+	PREFETCH(3); PLANE(0, BX, R9, 3, DI, R12, Y14)
+	PREFETCH(4); PLANE(1, CX, R10, 3, DI, R12, Y14)
+	PREFETCH(5); PLANE(2, DX, R11, 3, DI, R12, Y14)
+	ADDQ    $1152, AX
+	ADDQ    $1152, CX
+	ADDQ    $1152, DX
+	ADDQ    $1152, DI
+	DECQ    SI
+	JNZ     loop
 
-	VEXTRACTF128 $1, Y12, X0
-	VADDPD       X12, X0, X0
-	VADDPD       X13, X0, X0
-	VHADDPD      X0, X0, X0
-	VMOVSD       X0, ret+40(FP)
+	TOTAL(Y13, X13)
+	VMOVSD X0, spatial+48(FP)
+	TOTAL(Y14, X14)
+	VMOVSD X0, temporal+56(FP)
 	VZEROUPPER
 	RET
 
-#define STORE(o) VMOVUPD Y6, (o)(AX); VMOVUPD X7, (o+32)(AX)
+#define UNPAIR(o) \
+	VMOVUPD X9, (o)(AX); VMOVUPD X10, (o+16)(AX); VMOVUPD X11, (o+32)(AX); \
+	VEXTRACTF128 $1, Y9, (o)(CX); VEXTRACTF128 $1, Y10, (o+16)(CX); VEXTRACTF128 $1, Y11, (o+32)(CX)
 
-// func windAVX2(products, links *float64, sites int)
-TEXT ·windAVX2(SB), NOSPLIT, $0-24
+// func windAVX2(products, links *float64, pairs int)
+TEXT ·windAVX2(SB), NOSPLIT, $384-24
 	MOVQ products+0(FP), AX
 	MOVQ links+8(FP), BX
-	MOVQ sites+16(FP), SI
+	MOVQ pairs+16(FP), SI
+	LEAQ 63(SP), R8
+	ANDQ $-64, R8
 
 loop:
-	MATRIX(BX)
-	ROW(0, AX); STORE(0)
-	ROW(48, AX); STORE(48)
-	ROW(96, AX); STORE(96)
-	ADDQ $144, AX
-	ADDQ $576, BX
+	// The products are not in the cache, so those of a later line are asked for.
+	PREFETCHT0 4608(AX); PREFETCHT0 4672(AX); PREFETCHT0 4736(AX); PREFETCHT0 4800(AX); PREFETCHT0 4864(AX)
+	LEAQ 144(AX), CX
+	LEAQ 576(BX), DX
+	MATRIX(0, AX, CX); PAIR(0)
+	MATRIX(0, BX, DX)
+	ROW(0); UNPAIR(0)
+	ROW(96); UNPAIR(48)
+	ROW(192); UNPAIR(96)
+	ADDQ $288, AX
+	ADDQ $1152, BX
 	DECQ SI
 	JNZ  loop
 	VZEROUPPER
 	RET
 
-// The other kernels take two links at a time: a register holds entry k of both.
+// The other kernels take two links that lie side by side.
 #define LOAD64(k, x, y) VMOVUPD (16*k)(SI), x; VINSERTF128 $1, (144+16*k)(SI), y, y
 #define LOAD32(k, x, y) VMOVSD (8*k)(SI), x; VMOVHPS (72+8*k)(SI), x, x; VCVTPS2PD x, y
 #define STORE64(k) VMOVUPD X12, (16*k)(SI); VEXTRACTF128 $1, Y12, (144+16*k)(SI)
@@ -161,8 +191,8 @@ loop:
 // CHANGE takes the magnitudes of the words of Y12 less entry k, and keeps the largest in Y10.
 #define CHANGE(k) LOAD64(k, X9, Y9); VSUBPD Y9, Y12, Y13; VSUBPD Y12, Y9, Y9; VMAXPD Y13, Y9, Y9; VMAXPD Y10, Y9, Y10
 
-// LARGEST stores the largest word of a register.
-#define LARGEST(y, x, result) VEXTRACTF128 $1, y, X0; VMAXPD x, X0, X0; VPERMILPD $1, X0, X1; VMAXPD X1, X0, X0; VMOVSD X0, result
+// LARGEST puts the largest word of a register in X0.
+#define LARGEST(y, x) VEXTRACTF128 $1, y, X0; VMAXPD x, X0, X0; VPERMILPD $1, X0, X1; VMAXPD X1, X0, X0
 
 // func departuresAVX2(links *float64, pairs int) (square, lastRow float64)
 TEXT ·departuresAVX2(SB), NOSPLIT, $64-32
@@ -216,7 +246,9 @@ loop:
 	DECQ    CX
 	JNZ     loop
 
-	LARGEST(Y14, X14, square+16(FP))
-	LARGEST(Y10, X10, lastRow+24(FP))
+	LARGEST(Y14, X14)
+	VMOVSD X0, square+16(FP)
+	LARGEST(Y10, X10)
+	VMOVSD X0, lastRow+24(FP)
 	VZEROUPPER
 	RET

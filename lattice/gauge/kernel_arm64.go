@@ -4,10 +4,11 @@ import "unsafe"
 
 // The kernels for SU(3). kernel_amd64.go says what each does.
 
-const hasVectors = true
-
-func loopsSU3Vectors(count int, a, b, c, d []float64) float64 {
-	return loopsNEON(&a[0], &b[0], &c[0], &d[0], count)
+func plaquettesSU3Vectors(count int, here []float64, ahead *[Directions][]float64) (spatial, temporal float64, done int) {
+	spatial, temporal = plaquettesBy(3, count, here, ahead, func(_ int, a, b, c, d []complex128) float64 {
+		return loopsNEON(&a[0], &b[0], &c[0], &d[0], (len(a)+27)/36)
+	})
+	return spatial, temporal, count
 }
 
 func rebuildSU3Vectors[W word](links []W) int {
@@ -24,12 +25,12 @@ func rebuildSU3Vectors[W word](links []W) int {
 
 func departuresSU3Vectors([]float64) (square, lastRow float64, done int) { return 0, 0, 0 }
 
-func windSU3Vectors(_, _ []float64) (done bool) { return false }
+func windSU3Vectors(_, _ []float64) int { return 0 }
 
 // Every count is positive.
 
 //go:noescape
-func loopsNEON(a, b, c, d *float64, sites int) float64
+func loopsNEON(a, b, c, d *complex128, sites int) float64
 
 //go:noescape
 func rebuild32NEON(links unsafe.Pointer, count int)

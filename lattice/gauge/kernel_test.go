@@ -35,17 +35,6 @@ func compareRebuilds[W word](t *testing.T) {
 	}
 }
 
-func TestVectorLoopsEqualPortable(t *testing.T) {
-	for count := 1; count <= run; count++ {
-		length := 72*count - 54
-		a, b, c, d := noise[float64](1, length), noise[float64](2, length), noise[float64](3, length), noise[float64](4, length)
-		got, want := loops(3, count, a, b, c, d), loopsPortable(3, complexesOf(a), complexesOf(b), complexesOf(c), complexesOf(d))
-		if !(math.Abs(got-want) < 1e-11) {
-			t.Fatalf("%d sites: %v, not %v", count, got, want)
-		}
-	}
-}
-
 func TestVectorUnitarityEqualsPortable(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 0))
 	links := flatten(randomElement(SU(3), random), identity(3), identity(3), identity(3), randomElement(SU(3), random))

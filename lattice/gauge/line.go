@@ -9,7 +9,6 @@ import (
 const Directions = 4
 
 // run is how many sites are added plainly before the result goes into a [Sum].
-// Their links and their neighbours stay in the cache from one plane to the next.
 const run = 32
 
 // A Line is the sites that differ only in x, with their neighbours.
@@ -26,8 +25,7 @@ type Line struct {
 // Plaquettes adds up Re tr U(x,μ) U(x+μ,ν) U(x+ν,μ)† U(x,ν)† over the sites:
 // over the three spatial planes, and over the three with time.
 func (l Line) Plaquettes() (spatial, temporal Sum) {
-	link := 2 * l.N * l.N
-	site := Directions * link
+	site := Directions * 2 * l.N * l.N
 	ahead := [Directions][]float64{l.Links[:site], l.Ahead[0], l.Ahead[1], l.Ahead[2]}
 	for mu, crosses := range l.Conjugated {
 		if crosses {
@@ -35,26 +33,52 @@ func (l Line) Plaquettes() (spatial, temporal Sum) {
 		}
 	}
 	for at := 0; at < len(l.Links); {
-		// The last site's neighbour in x is the first, so it is a run of its own.
-		count, next := min(run, (len(l.Links)-at)/site-1), ahead
-		if count == 0 {
-			count = 1
-		} else {
-			next[0] = l.Links[at+site:]
+		count := min(run, (len(l.Links)-at)/site)
+		next := [Directions][]float64{ahead[0], ahead[1][at:], ahead[2][at:], ahead[3][at:]}
+		if end := at + count*site; end < len(l.Links) {
+			next[0] = l.Links[end:]
 		}
-		here := l.Links[at:]
-		for nu := 1; nu < Directions; nu++ {
-			next[nu] = next[nu][at:]
-			sum := &spatial
-			if nu == Directions-1 {
-				sum = &temporal
-			}
-			for mu := range nu {
-				sum.Add(loops(l.N, count, here[mu*link:], next[mu][nu*link:], here[nu*link:], next[nu][mu*link:]))
-			}
+		var s, t float64
+		done := 0
+		if l.N == 3 {
+			s, t, done = plaquettesSU3Vectors(count, l.Links[at:], &next)
 		}
-		at += count * site
+		if done == 0 {
+			s, t = plaquettesBy(l.N, count, l.Links[at:], &next, loopsPortable)
+			done = count
+		}
+		spatial.Add(s)
+		temporal.Add(t)
+		at += done * site
 	}
+	return spatial, temporal
+}
+
+// plaquettesBy adds up the plaquettes of count sites, plane by plane. here holds
+// the sites, and ahead their neighbours; in x, only that of the last one.
+func plaquettesBy(n, count int, here []float64, ahead *[Directions][]float64, loops func(n int, a, b, c, d []complex128) float64) (spatial, temporal float64) {
+	link := 2 * n * n
+	add := func(first, count int, aheadInX []float64) {
+		at := first * Directions * link
+		next := [Directions][]float64{aheadInX, ahead[1][at:], ahead[2][at:], ahead[3][at:]}
+		from := func(sites []float64, mu int) []complex128 {
+			return complexesOf(sites[mu*link:][:((count-1)*Directions+1)*link])
+		}
+		for nu := range Directions {
+			for mu := range nu {
+				sum := loops(n, from(here[at:], mu), from(next[mu], nu), from(here[at:], nu), from(next[nu], mu))
+				if nu == Directions-1 {
+					temporal += sum
+				} else {
+					spatial += sum
+				}
+			}
+		}
+	}
+	if count > 1 {
+		add(0, count-1, here[Directions*link:])
+	}
+	add(count-1, 1, ahead[0])
 	return spatial, temporal
 }
 
@@ -66,16 +90,7 @@ func conjugated(links []float64) []float64 {
 	return links
 }
 
-// loops adds up Re tr (a b) (c d)† over count sites. Each argument begins with its link of the first site.
-func loops(n, count int, a, b, c, d []float64) float64 {
-	length := ((count-1)*Directions + 1) * 2 * n * n
-	a, b, c, d = a[:length], b[:length], c[:length], d[:length]
-	if n == 3 && hasVectors {
-		return loopsSU3Vectors(count, a, b, c, d)
-	}
-	return loopsPortable(n, complexesOf(a), complexesOf(b), complexesOf(c), complexesOf(d))
-}
-
+// loopsPortable adds up Re tr (a b) (c d)† over some sites. Each argument begins with its link of the first site.
 func loopsPortable(n int, a, b, c, d []complex128) (sum float64) {
 	for at := 0; at < len(a); at += Directions * n * n {
 		trace := 0.0
@@ -98,12 +113,14 @@ func loopsPortable(n int, a, b, c, d []complex128) (sum float64) {
 // Wind multiplies each site's product of time links, from the right, by the site's
 // time link. Once round the lattice, that gives the Polyakov loops.
 func (l Line) Wind(products []float64) {
-	size := l.N * l.N
-	links := l.Links[(Directions-1)*2*size:]
-	if l.N == 3 && windSU3Vectors(products, links) {
-		return
+	size, done := 2*l.N*l.N, 0
+	links := l.Links[(Directions-1)*size:]
+	if l.N == 3 {
+		done = windSU3Vectors(products, links)
 	}
-	windPortable(l.N, complexesOf(products), complexesOf(links))
+	if done*size < len(products) {
+		windPortable(l.N, complexesOf(products[done*size:]), complexesOf(links[done*Directions*size:]))
+	}
 }
 
 func windPortable(n int, products, links []complex128) {

@@ -26,7 +26,7 @@ func (m matrix) trace() (sum float64) {
 
 func TestSumsFollowTheFormulas(t *testing.T) {
 	for _, n := range []int{2, 3, 4} {
-		for _, extents := range [][3]int{{3, 2, 4}, {1, 1, 1}, {run + 3, 1, 2}} {
+		for _, extents := range [][3]int{{3, 2, 4}, {1, 1, 1}, {run + 3, 1, 2}, {run + 4, 2, 1}} {
 			random, sites := rand.New(rand.NewPCG(7, 0)), extents[0]*extents[1]*extents[2]
 			links := make([]matrix, 2*sites*Directions)
 			for i := range links {

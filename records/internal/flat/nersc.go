@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -90,11 +91,24 @@ func (c *configuration) noteDoubts(h nersc.Header) {
 	if c.checksum != "" && h.Checksum == nil {
 		c.summary.Damage = append(c.summary.Damage, fmt.Errorf("%s: %w", c.options.Name, c.digest.Check(format.Share{})))
 	}
+	if r := c.reading; r.rows > 0 && h.Order != nersc.Unstated {
+		first := numbersIn(disk.SpanOf(c.file, "", c.data.Offset, int64(r.Shape[2]*r.Element.Size())).All(), r.wordSize(), r.bigEndian)
+		if length := lengthOf(first); length > 0.01 && length < 100 && math.Abs(length-1) > 1e-3 {
+			c.notef("its links are not unitary, yet it leaves out their last row: the row that is rebuilt is not the one that its writer had")
+		}
+	}
 	for _, key := range []string{"PLAQUETTE", "LINK_TRACE"} {
 		if text := h.Value(key); text != "" && nersc.ParseClaim(text) == nil {
 			c.notef("%s = %.40q is not a number, so it cannot be tested", key, text)
 		}
 	}
+}
+
+func lengthOf(vector []float64) (length float64) {
+	for _, x := range vector {
+		length = math.Hypot(length, x)
+	}
+	return length
 }
 
 // A byteOrder settles which one a NERSC file has. That can take a pass over the links, so it waits until they are wanted.

@@ -121,15 +121,19 @@ func sumsUp(data disk.Span, digest format.Digest) bool {
 // In the wrong byte order they hardly ever do.
 func beginsLikeLinks(data []byte, wordSize int, bigEndian bool) bool {
 	const words = 16
+	return !slices.ContainsFunc(numbersIn(data[:min(words, len(data)/wordSize)*wordSize], wordSize, bigEndian), func(x float64) bool {
+		return x != 0 && !(math.Abs(x) > 1e-30 && math.Abs(x) < 100)
+	})
+}
+
+func numbersIn(data []byte, wordSize int, bigEndian bool) (numbers []float64) {
 	order := map[bool]binary.ByteOrder{false: binary.LittleEndian, true: binary.BigEndian}[bigEndian]
-	for word := range slices.Chunk(data[:min(words, len(data)/wordSize)*wordSize], wordSize) {
-		x := float64(math.Float32frombits(order.Uint32(word)))
+	for word := range slices.Chunk(data, wordSize) {
 		if wordSize == 8 {
-			x = math.Float64frombits(order.Uint64(word))
-		}
-		if x = math.Abs(x); x != 0 && !(x > 1e-30 && x < 100) {
-			return false
+			numbers = append(numbers, math.Float64frombits(order.Uint64(word)))
+		} else {
+			numbers = append(numbers, float64(math.Float32frombits(order.Uint32(word))))
 		}
 	}
-	return true
+	return numbers
 }

@@ -40,11 +40,9 @@ var ErrUnchecked = errors.New("no checksum is stored")
 // Unchecked is the Digest of a format that has none. Its shares only show whether bytes changed between two reads.
 type Unchecked struct{}
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 // Sum implements Digest.
 func (Unchecked) Sum(_ int, _ int64, data []byte) Share {
-	return Share{crc32.Checksum(data, castagnoli)}
+	return Share{crc32.ChecksumIEEE(data)}
 }
 
 // Add implements Digest.

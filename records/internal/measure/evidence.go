@@ -22,14 +22,14 @@ const (
 
 // A testimony is what one stripe adds to the evidence.
 type testimony struct {
-	sum, spatial float64 // of Re tr over all planes, and over those without time
-	marks        marks
+	sum, ends float64 // as in evidence
+	marks     marks
 }
 
-// share puts the marks in the place of the last bits of spatial, which no tolerance can see.
+// share puts the marks in the place of the last bits of ends, which no tolerance can see.
 func (t testimony) share() format.Share {
-	sum, spatial := math.Float64bits(t.sum), math.Float64bits(t.spatial)&^uint64(allMarks)|uint64(t.marks)
-	return format.Share{uint32(sum), uint32(sum >> 32), uint32(spatial), uint32(spatial >> 32)}
+	sum, ends := math.Float64bits(t.sum), math.Float64bits(t.ends)&^uint64(allMarks)|uint64(t.marks)
+	return format.Share{uint32(sum), uint32(sum >> 32), uint32(ends), uint32(ends >> 32)}
 }
 
 func testimonyIn(s format.Share) testimony {
@@ -37,22 +37,30 @@ func testimonyIn(s format.Share) testimony {
 	return testimony{number(s[0], s[1]), number(s[2], s[3]), marks(s[2]) & allMarks}
 }
 
-func (s *stripes) testimonyOf(stripe int, part *tally) testimony {
-	sum := part.spatial
-	sum.Merge(part.temporal)
-	found := testimony{sum: sum.Value(), spatial: part.spatial.Value()}
-	t, sites := stripe/s.perSlice, int64(s.nx*s.ny*min(s.planes, s.nz-stripe%s.perSlice*s.planes))
-	spatialZeros := part.zeros[0] + part.zeros[1] + part.zeros[2]
+func (s *stripes) testimonyOf(stripe int, parts *stripeTally) (found testimony) {
+	_, planes, firstT, count := s.bounds(stripe)
+	sites := int64(s.nx * s.ny * planes)
 	mark := func(m marks, shown bool) {
 		if shown {
 			found.marks |= m
 		}
 	}
-	mark(startVaries, t == 0 && part.varies)
-	mark(middleVaries, t == s.nt/2 && part.varies)
-	mark(startNotZero, t == 0 && spatialZeros < 3*sites)
-	mark(endNotOpen, t == s.nt-1 && part.zeros[3] < sites)
-	mark(flawed, part.unitarity > UnitarityTolerance || t > 0 && spatialZeros > 0 || t > 0 && t < s.nt-1 && part.zeros[3] > 0)
+	var sum gauge.Sum
+	for i := range count {
+		part, first, last := &parts[i], firstT+i == 0, firstT+i == s.nt-1
+		sum.Merge(part.spatial)
+		sum.Merge(part.temporal)
+		if first || last {
+			found.ends += part.spatial.Value()
+		}
+		spatialZeros := part.zeros[0] + part.zeros[1] + part.zeros[2]
+		mark(startVaries, first && part.varies)
+		mark(middleVaries, firstT+i == s.nt/2 && part.varies)
+		mark(startNotZero, first && spatialZeros < 3*sites)
+		mark(endNotOpen, last && part.zeros[3] < sites)
+		mark(flawed, part.unitarity > UnitarityTolerance || !first && (spatialZeros > 0 || !last && part.zeros[3] > 0))
+	}
+	found.sum = sum.Value()
 	return found
 }
 
@@ -65,19 +73,17 @@ type size struct {
 // evidence is what a claimed plaquette is judged by.
 type evidence struct {
 	size
-	sum   gauge.Sum
-	ends  float64 // the spatial planes of the first slice and the last
+	sum   gauge.Sum // of Re tr over all planes
+	ends  float64   // the spatial planes of the first slice and the last
 	marks marks
 }
 
 func (s *stripes) noEvidence() evidence { return evidence{size: size{s.n, s.nt, s.Extents.Volume()}} }
 
-func (e *evidence) add(slice int, t testimony) {
+func (e *evidence) add(t testimony) {
 	e.sum.Add(t.sum)
 	e.marks |= t.marks
-	if slice == 0 || slice == e.slices-1 {
-		e.ends += t.spatial
-	}
+	e.ends += t.ends
 }
 
 func (e evidence) squares() float64 { return 6 * float64(e.volume) }

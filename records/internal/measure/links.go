@@ -39,7 +39,7 @@ type Gauge struct {
 	StrayZeros int64
 
 	evidence evidence
-	// moment is like LinkTrace, but weighs each time slice differently.
+	// moment weighs the traces at some sites by their places, so that it changes if the field is moved.
 	moment float64
 }
 
@@ -72,15 +72,20 @@ type tally struct {
 	magnitudes
 	spatial, temporal, trace gauge.Sum
 	unitarity, lastRow       float64
+	moment                   float64
 	zeros                    [gauge.Directions]int64
 	varies                   bool // the spatial links are not those of a fixed boundary
 }
+
+// A stripeTally has a tally for each slice of a stripe.
+type stripeTally [stripeSlices]tally
 
 func (t *tally) merge(other *tally) {
 	t.magnitudes.merge(other.magnitudes)
 	t.spatial.Merge(other.spatial)
 	t.temporal.Merge(other.temporal)
 	t.trace.Merge(other.trace)
+	t.moment += other.moment
 	t.unitarity, t.lastRow = max(t.unitarity, other.unitarity), max(t.lastRow, other.lastRow)
 	for mu, count := range other.zeros {
 		t.zeros[mu] += count
@@ -104,7 +109,7 @@ func (t *tally) addDepartures(line gauge.Line) {
 	t.unitarity, t.lastRow = max(t.unitarity, unitarity), max(t.lastRow, lastRow)
 }
 
-// measureLinks goes slice by slice, since the time links must be multiplied in order.
+// measureLinks finishes the stripes of some slices before it begins the next, since the time links must be multiplied in order.
 func measureLinks(ctx context.Context, in Input) (Result, error) {
 	s, err := stripesOf(in)
 	if err != nil {
@@ -117,34 +122,39 @@ func measureLinks(ctx context.Context, in Input) (Result, error) {
 	defer loops.memory.Unmap() //nolint:errcheck // anonymous memory has nothing to lose
 	var total tally
 	var norms []float64
-	g, parts := &Gauge{evidence: s.noEvidence()}, make([]tally, s.perSlice)
-	for t := range s.nt {
-		err := parallel.Each(ctx, int64(len(parts)), func(i int64) error {
-			var part tally
-			err := s.walk(t*s.perSlice+int(i), func(line gauge.Line, number int) {
+	g, parts := &Gauge{evidence: s.noEvidence()}, make([]stripeTally, s.across)
+	for first := 0; first < s.count(); first += s.across {
+		err := parallel.Each(ctx, int64(s.across), func(i int64) error {
+			parts[i] = stripeTally{}
+			return s.walk(ctx, first+int(i), func(line gauge.Line, number, t int) {
+				part := &parts[i][t%stripeSlices]
+				part.addPlaquettes(line)
 				part.magnitudes.merge(magnitudesOf(line.Links, true))
 				part.trace.Add(gauge.Traces(s.n, line.Links))
+				part.moment += s.momentOf(line, number, t)
 				part.addDepartures(line)
-				part.addPlaquettes(line)
 				loops.wind(line, number, t)
 			})
-			parts[i] = part
-			return err
 		})
 		if err != nil {
 			return Result{}, err
 		}
-		var slice tally
 		for i := range parts {
-			slice.merge(&parts[i])
-			g.evidence.add(t, s.testimonyOf(t*s.perSlice+i, &parts[i]))
+			g.evidence.add(s.testimonyOf(first+i, &parts[i]))
 		}
-		total.merge(&slice)
-		g.addSlice(s, t, &slice)
-		if s.nt <= MaxSlices {
-			norms = append(norms, slice.norm2.Value())
+		_, _, firstT, count := s.bounds(first)
+		for t := range count {
+			var slice tally
+			for i := range parts {
+				slice.merge(&parts[i][t])
+			}
+			total.merge(&slice)
+			g.addSlice(s, firstT+t, &slice)
+			if s.nt <= MaxSlices {
+				norms = append(norms, slice.norm2.Value())
+			}
+			s.advance(ctx, s.words/int64(s.nt))
 		}
-		s.advance(ctx, s.words/int64(s.nt))
 	}
 	g.finish(s, &total, loops.mean())
 	result := total.result()
@@ -152,8 +162,16 @@ func measureLinks(ctx context.Context, in Input) (Result, error) {
 	return result, nil
 }
 
+// momentOf takes the site whose x is its z, which is the same site if the two are exchanged.
+func (s *stripes) momentOf(line gauge.Line, number, t int) float64 {
+	y, z, siteWords := number%s.ny, number/s.ny, s.lineWords/s.nx
+	if z >= s.nx {
+		return 0
+	}
+	return math.Sin(float64(1+z+2*y+4*t)) * gauge.Traces(s.n, line.Links[z*siteWords:][:siteWords])
+}
+
 func (g *Gauge) addSlice(s *stripes, t int, slice *tally) {
-	g.moment += math.Sin(float64(t+1)) * slice.trace.Value()
 	for mu, count := range slice.zeros {
 		switch whole := count == int64(s.nx*s.ny*s.nz); {
 		case whole && t == s.nt-1 && mu == gauge.Directions-1:
@@ -169,7 +187,7 @@ func (g *Gauge) addSlice(s *stripes, t int, slice *tally) {
 func (g *Gauge) finish(s *stripes, total *tally, polyakov complex128) {
 	traces := float64(s.n) * float64(s.Extents.Volume())
 	g.Plaquette, g.Spatial, g.Temporal = g.evidence.plaquette(), total.spatial.Value()/(3*traces), total.temporal.Value()/(3*traces)
-	g.LinkTrace, g.moment = total.trace.Value()/(gauge.Directions*traces), g.moment/(gauge.Directions*traces)
+	g.LinkTrace, g.moment = total.trace.Value()/(gauge.Directions*traces), total.moment/float64(gauge.Directions*s.n*min(s.nx, s.nz)*s.ny*s.nt)
 	g.Polyakov, g.Unitarity, g.Special = polyakov, total.unitarity, total.lastRow <= UnitarityTolerance
 	g.OpenBoundary = g.OpenBoundary && total.largest > 0
 	if total.notFinite > 0 {

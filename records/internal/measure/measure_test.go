@@ -68,7 +68,7 @@ func measured(t *testing.T, in Input) Result {
 }
 
 func TestPlaquetteOfAKnownField(t *testing.T) {
-	for _, extents := range []lattice.Extents{{10, 6, 9, 5}, {2, 1, 3, 1}, {40, 17, 5, 2}} {
+	for _, extents := range []lattice.Extents{{10, 6, 9, 5}, {2, 1, 3, 1}, {40, 28, 2, 2}, {2, 3, 1, 35}} {
 		for _, shape := range [][]int{{4, 3, 3}, {4, 2, 3}, {4, 2, 2}, {4, 1, 2}, {4, 3, 4}} {
 			n := shape[2]
 			links, temporal := flux(extents, n, shape[1])

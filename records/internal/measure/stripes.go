@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -12,10 +14,12 @@ import (
 )
 
 const (
-	// blockWords is about what is read at once. A worker holds three blocks, in its own cache.
-	blockWords = 20 << 10
+	// blockWords is about what is read at once. A worker holds a block for each plane of its stripe, and two more.
+	blockWords = 76 << 10
 	// maxLineWords bounds a block, which has at least two lines.
-	maxLineWords = 8 << 20
+	maxLineWords = 2 << 20
+	// A stripe reads one slice and one plane more than it has. Thick ones read less twice, and thin ones give more cores work.
+	stripeSlices, stripePlanes = 16, 8
 )
 
 // ZFastest is a Storage of links that is quicker to read with x and z exchanged.
@@ -26,7 +30,7 @@ type ZFastest interface {
 }
 
 // stripes cuts a gauge field into parts that can be measured alone, in little memory.
-// A stripe is some xy planes of one time slice. It also reads the sites just ahead of them.
+// A stripe is the same xy planes of some time slices. It also reads the sites just ahead of them.
 type stripes struct {
 	*numbers
 	gParity        [gauge.Directions]bool
@@ -34,7 +38,7 @@ type stripes struct {
 	nx, ny, nz, nt int
 	lineWords      int
 	planes         int // in a stripe
-	perSlice       int // stripes
+	across         int // stripes that share their slices
 }
 
 func stripesOf(in Input) (*stripes, error) {
@@ -52,45 +56,62 @@ func stripesOf(in Input) (*stripes, error) {
 	if s.lineWords > maxLineWords {
 		return nil, errs.Invalidf("a line of sites takes %s, more than the limit of %s", humanize.IBytes(8*uint64(s.lineWords)), humanize.IBytes(8*maxLineWords))
 	}
-	// Thick stripes read less twice, and thin ones give more cores work.
-	s.planes = max(min(max(s.nz/4, 4), 8), 2*blockWords/(s.lineWords*s.ny))
-	s.perSlice = (s.nz + s.planes - 1) / s.planes
+	s.planes = min(s.nz, max(min(s.nz/4, stripePlanes), 4, blockWords/4/(s.lineWords*s.ny)))
+	s.across = (s.nz + s.planes - 1) / s.planes
 	return s, nil
 }
 
-func (s *stripes) count() int { return s.perSlice * s.nt }
+func (s *stripes) count() int { return s.across * ((s.nt + stripeSlices - 1) / stripeSlices) }
 
-var blockRooms = sync.Pool{New: func() any { return new([]float64) }}
+// bounds returns a stripe's first plane and first slice, and how many of each it has.
+func (s *stripes) bounds(stripe int) (z, planes, t, slices int) {
+	z, t = stripe%s.across*s.planes, stripe/s.across*stripeSlices
+	return z, min(s.planes, s.nz-z), t, min(stripeSlices, s.nt-t)
+}
 
-// walk shows each line of a stripe to visit, with its number in the time slice.
-func (s *stripes) walk(stripe int, visit func(line gauge.Line, number int)) error {
-	t, firstZ := stripe/s.perSlice, stripe%s.perSlice*s.planes
+var (
+	blockRooms = sync.Pool{New: func() any { return new([]float64) }}
+	// walkers bounds the memory of all measurements together. More would only wait for the processor's memory.
+	walkers = make(chan struct{}, 8)
+)
+
+// walk shows each line of a stripe to visit, with its number in the time slice. The lines of one number come in the order of time.
+func (s *stripes) walk(ctx context.Context, stripe int, visit func(line gauge.Line, number, t int)) (err error) {
+	walkers <- struct{}{}
+	defer func() { <-walkers }()
+	firstZ, planes, firstT, count := s.bounds(stripe)
 	height := min(s.ny, max(1, blockWords/s.lineWords))
 	size, room := (height+1)*s.lineWords, blockRooms.Get().(*[]float64)
 	defer blockRooms.Put(room)
-	*room = slices.Grow((*room)[:0], 3*size)[:3*size]
-	here, above, later := (*room)[:size], (*room)[size:2*size], (*room)[2*size:]
+	*room = slices.Grow((*room)[:0], (planes+2)*size)[:(planes+2)*size]
+	blocks := slices.Collect(slices.Chunk(*room, size))
+	later := &blocks[planes+1]
 	line := func(block []float64, i int) []float64 { return block[i*s.lineWords:][:s.lineWords] }
 
 	for firstY := 0; firstY < s.ny; firstY += height {
 		lines := min(height, s.ny-firstY)
-		if err := s.readLines(above, lines+1, firstY, firstZ, t); err != nil {
-			return err
+		read := func(block []float64, z, t int) {
+			if err == nil {
+				err = cmp.Or(context.Cause(ctx), s.readLines(block, lines+1, firstY, firstZ+z, t))
+			}
 		}
-		for z := firstZ; z < min(firstZ+s.planes, s.nz); z++ {
-			here, above = above, here
-			if err := s.readLines(above, lines+1, firstY, z+1, t); err != nil {
-				return err
-			}
-			if err := s.readLines(later, lines, firstY, z, t+1); err != nil {
-				return err
-			}
-			for i := range lines {
-				y, g := firstY+i, s.gParity
-				visit(gauge.Line{
-					N: s.n, Links: line(here, i), Ahead: [3][]float64{line(here, i+1), line(above, i), line(later, i)},
-					Conjugated: [4]bool{g[0], g[1] && y == s.ny-1, g[2] && z == s.nz-1, g[3] && t == s.nt-1},
-				}, z*s.ny+y)
+		for z := range planes {
+			read(blocks[z], z, firstT)
+		}
+		for t := firstT; t < firstT+count; t++ {
+			read(blocks[planes], planes, t)
+			for z := range planes {
+				if read(*later, z, t+1); err != nil {
+					return err
+				}
+				for i := range lines {
+					y, g := firstY+i, s.gParity
+					visit(gauge.Line{
+						N: s.n, Links: line(blocks[z], i), Ahead: [3][]float64{line(blocks[z], i+1), line(blocks[z+1], i), line(*later, i)},
+						Conjugated: [4]bool{g[0], g[1] && y == s.ny-1, g[2] && firstZ+z == s.nz-1, g[3] && t == s.nt-1},
+					}, (firstZ+z)*s.ny+y, t)
+				}
+				blocks[z], *later = *later, blocks[z]
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -102,14 +103,15 @@ func plaquettesOf(in Input, stripe int) (testimony, error) {
 	first := make([]float64, s.lineWords/s.nx)
 	s.Read(bytesOf(first), 0)
 	mayBeExcused := gauge.IsFixed(s.n, first)
-	var part tally
-	err = s.walk(stripe, func(line gauge.Line, _ int) {
+	var parts stripeTally
+	err = s.walk(context.Background(), stripe, func(line gauge.Line, _, t int) {
+		part := &parts[t%stripeSlices]
 		part.addPlaquettes(line)
 		if mayBeExcused {
 			part.addDepartures(line)
 		}
 	})
-	return s.testimonyOf(stripe, &part), err
+	return s.testimonyOf(stripe, &parts), err
 }
 
 func normOf(in Input, stripe int) (testimony, error) {
@@ -146,8 +148,8 @@ func (w *Witness) Judge(shares []format.Share) error {
 		return nil
 	}
 	e := w.links.noEvidence()
-	for stripe, share := range shares {
-		e.add(stripe/w.links.perSlice, testimonyIn(share))
+	for _, share := range shares {
+		e.add(testimonyIn(share))
 	}
 	// One claim that holds shows the links to be intact, whatever the others say.
 	best, message := Wrong+1, ""
