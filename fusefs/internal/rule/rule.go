@@ -3,7 +3,14 @@
 // A file system is told of opens, writes, closes and renames, but never that a
 // record is finished. The rule infers it: a record directory commits at the
 // close, fsync or rename that leaves it changed and complete. docs/editing.md
-// has the cases, and the table test here has a row for each.
+// says what users see, and the table test here has a row for each case.
+//
+// A writer is in the middle of writing from its first write or truncation, until
+// the process that opened the file closes or fsyncs it after a write, or the last
+// duplicate is closed. So neither the close with which a shell sets up a
+// redirection, nor that of a child which inherited the file, commits half of it.
+// A close fails for a wrong size only if its writer answers for the size: it
+// emptied the file or made it exclusively, and has left it open in no other process.
 //
 // The rule is the pure function [Step]. It touches no file, lock or clock, and
 // what /proc tells of a process reaches it as fields of an [Event]. Its user keeps

@@ -5,7 +5,6 @@ import (
 	"hash/fnv"
 	"time"
 
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
 )
@@ -28,9 +27,10 @@ const (
 	maxSummed = 256
 )
 
-func newClock(path string, file *store.File, view field.View, modified time.Time) clock {
+func newClock(path string, file *store.File, options Options, modified time.Time) clock {
 	hash := fnv.New64a()
-	fmt.Fprint(hash, path, view, modified.UnixNano(), file.NumRecords())
+	options.Read.CacheDir = "" // it changes no payload
+	fmt.Fprint(hash, path, options.View, options.Read, modified.UnixNano(), file.NumRecords())
 	// Lustre's times are whole seconds, in which a file may be written twice.
 	for n := range min(file.NumRecords(), maxSummed) {
 		sum, isStored := file.Record(n).Checksum()

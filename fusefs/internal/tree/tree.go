@@ -105,7 +105,7 @@ func Open(path string, options Options) (_ *Tree, err error) {
 // plant makes the nodes that are there from the start.
 func (t *Tree) plant() {
 	t.created = modifiedAt(t.engine.File)
-	t.clock = newClock(t.path, t.engine.File, t.options.View, t.created)
+	t.clock = newClock(t.path, t.engine.File, t.options, t.created)
 	t.catalog, t.rawWritten = newCatalog(), t.clock.latest
 	t.nextID = firstIDOf(t.engine.Original)
 	t.root = t.newFolder(nil, "", InoRoot)
