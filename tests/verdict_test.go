@@ -36,6 +36,7 @@ func TestCatMakesANewFile(t *testing.T) {
 	readMustEqual(t, "payload", read(t, dir, "payload"), readSplitGauge())
 	run(t, dir, qiofs, "cat", "f.scidac", "file.xml", "-o", "xml")
 	mustSay(t, try(t, dir, qiofs, "cat", "f.scidac", "npy/0.npy", "-o", "xml").stderr, "xml", "exists")
+	mustSay(t, try(t, dir, qiofs, "cat", "f.scidac", "npy/0.npy", "-o", ".").stderr, "makes a new file")
 	readMustEqual(t, "file.xml", read(t, dir, "xml"), readFileXML)
 	sh(t, dir, `qiofs cat f.scidac npy/0.npy --layout quda --grid 1,1,1,2 -o all.npy
 		qiofs cat f.scidac npy/0.npy --layout quda --grid 1,1,1,2 --node 1 >node.npy

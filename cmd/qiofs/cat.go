@@ -41,6 +41,9 @@ func runCat(c *cli.Context) error {
 	if c.IsSet("output") && path == "" {
 		flags.fail("--output needs the name of a new file")
 	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && path != "-" {
+		flags.fail("--output makes a new file, and %s is a directory, pipe or device; write to a pipe or device with >", path)
+	}
 	if flags.err != nil {
 		return flags.err
 	}

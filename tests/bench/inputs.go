@@ -96,6 +96,8 @@ func (b *bench) make(name string) {
 		b.sh("mkdir nodes; for i in 0 1 2 3; do qiofs cat gauge records/0000/payload " + fourNodes + " --node $i >nodes/$i; done")
 	case "folders":
 		b.writeFolders(name, b.smallRecords)
+	case "small":
+		b.writeMany(name, 1)
 	case "records":
 		b.writeMany(name, b.listed)
 	case "fread":
@@ -158,12 +160,12 @@ func (b *bench) unpack(input, folder, view string) {
 
 // writeFolders fills a directory with folders of the small record.
 func (b *bench) writeFolders(dir string, count int) {
-	b.writeMany("small", 1)
-	b.unpack("small", "small.d", "")
+	b.writeMany("one", 1)
+	b.unpack("one", "one.d", "")
 	for n := range count {
-		check(os.CopyFS(b.path(fmt.Sprintf("%s/%06d", dir, n)), os.DirFS(b.path("small.d"))))
+		check(os.CopyFS(b.path(fmt.Sprintf("%s/%06d", dir, n)), os.DirFS(b.path("one.d"))))
 	}
-	b.sh("rm -r small small.d")
+	b.sh("rm -r one one.d")
 }
 
 // writeMany repeats the bytes of one record, which spares a sync for each.

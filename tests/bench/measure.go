@@ -23,6 +23,7 @@ type unit func(float64) string
 func gigabytesPerSecond(rate float64) string { return fmt.Sprintf("%.2f GB/s", rate/1e9) }
 func recordsPerSecond(rate float64) string   { return fmt.Sprintf("%.0f records/s", rate) }
 func seconds(s float64) string               { return fmt.Sprintf("%.3f s", s) }
+func milliseconds(s float64) string          { return fmt.Sprintf("%.1f ms", 1000*s) }
 func mebibytes(bytes float64) string         { return fmt.Sprintf("%.0f MiB", bytes/(1<<20)) }
 func gigabytes(bytes float64) string         { return fmt.Sprintf("%.2f GB", bytes/1e9) }
 
