@@ -114,7 +114,7 @@ func runMount(c *cli.Context) error {
 func (r *flagReader) writing(path string) *ingest.WriteOptions {
 	c := r.c
 	options := &ingest.WriteOptions{Mode: ingest.Append, Extents: r.extents("dims"), Packaging: r.packaging()}
-	misplaced := []string{"container", "file-order"}
+	misplaced := []string{"container", "file-order", "io-grid"}
 	switch {
 	case c.Bool("create") && c.IsSet("rw") && !c.Bool("rw"):
 		r.fail("a read-only mount cannot --create a file")

@@ -89,3 +89,16 @@ func TestOtherMountsAreNotOurs(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkEndsWhenItsCallerIsKilled(t *testing.T) {
+	sleeper := exec.Command("sleep", "100")
+	if err := sleeper.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := Caller(sleeper.Process.Pid).WhileAlive(t.Context())
+	defer stop()
+	if ctx.Err() != nil || sleeper.Process.Kill() != nil || sleeper.Wait() == nil {
+		t.Fatal("it ended too early")
+	}
+	<-ctx.Done()
+}
