@@ -40,6 +40,8 @@ type ConvertOptions struct {
 	// Pack makes one record of many vectors, and Unpack a record of each. Parity, "even" or "odd", makes half records whole.
 	Pack, Unpack bool
 	Parity       string
+	// Basis is the gamma basis to which each record is turned, without For.
+	Basis string
 
 	// Salvage leaves out the records that are damaged or opaque, instead of failing.
 	Salvage bool
@@ -60,6 +62,7 @@ func (o ConvertOptions) run(ctx context.Context, conversion func(context.Context
 	}}))
 	quarks := fermions.Options{
 		Kappa: o.Kappa, Source: o.Source, TimeBoundary: o.TimeBoundary, From: o.From, XML: o.XML, Pack: o.Pack, Unpack: o.Unpack, Parity: o.Parity,
+		Basis: o.Basis,
 	}
 	err := conversion(ctx, convert.Options{
 		Steps:     []convert.Step{quarks.Step},

@@ -70,10 +70,14 @@ func TestTheStoredBasisIsShownOrGivenAndNeverGuessed(t *testing.T) {
 			t.Errorf("%s: exit %d, %s", command[0], r.code, r.stderr)
 		}
 	}
-	run(t, dir, qiofs, "convert", unknown, "copy", "--stored-basis", "degrand-rossi")
-	if basis, _ := basisOf(t, dir, "copy"); basis != "degrand-rossi" {
+	run(t, dir, qiofs, "convert", unknown, "copy", "--stored-basis", "degrand-rossi", "--basis", "milc")
+	if basis, _ := basisOf(t, dir, "copy"); basis != "milc" {
 		t.Errorf("the copy has the basis %q", basis)
 	}
+	// Its basis is now MILC's, but its normalisation is not.
+	run(t, dir, qiofs, "convert", "copy", "back", "--for", "chroma")
+	run(t, dir, qiofs, "diff", "back", unknown)
+	mustSay(t, try(t, dir, qiofs, "convert", propagatorSample(t, "tmlqcd"), "out", "--basis", "milc").stderr, "one by one", "--for")
 	for flags, noted := range map[string]bool{"--layout milc": true, "--layout tmlqcd": false, "--layout milc --basis milc": false} {
 		r := try(t, samples, qiofs, strings.Fields("cat tmlqcd-source.lime records/0/payload "+flags)...)
 		if r.code != 0 || strings.Contains(r.stderr, "--basis milc") != noted {

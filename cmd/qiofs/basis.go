@@ -27,6 +27,7 @@ var fermionAdvice = advice.Wording{
 	advice.GiveParity:       "add --parity even or odd",
 	advice.ConvertForCode:   "use `qiofs convert --for CODE`",
 
+	advice.OptionBasis:        "--basis",
 	advice.OptionKappa:        "--kappa",
 	advice.OptionSource:       "--source",
 	advice.OptionTimeBoundary: "--time-boundary",

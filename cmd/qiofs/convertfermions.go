@@ -22,7 +22,8 @@ func fermionFlags() []cli.Flag {
 		&cli.StringFlag{Name: "source", DefaultText: "the file's", Usage: "the site `X,Y,Z,T` of the point source"},
 		&cli.StringFlag{Name: "xml", TakesFile: true, Usage: "take the record's metadata, such as Chroma's <Propagator>, from `FILE`"},
 		&cli.StringFlag{Name: "from", DefaultText: "the file's writer", Usage: "the `CODE` whose normalisation and boundary IN has: " + strings.Join(convert.Codes(), ", ")},
-	), grouped("Eigenvectors",
+	), grouped("Eigenvectors and other fermions",
+		&cli.StringFlag{Name: "basis", DefaultText: "as stored", Usage: "turn each record to the gamma `BASIS`: " + listOfBases()},
 		&cli.BoolFlag{Name: "pack", Usage: "make one record of all the vectors, as QUDA keeps them"},
 		&cli.BoolFlag{Name: "unpack", Usage: "make a record of each vector, as MILC keeps them"},
 		&cli.StringFlag{Name: "parity", Usage: "make half records whole, with zeros on all but the sites of this `PARITY`: even or odd"},
@@ -33,7 +34,7 @@ func (r *flagReader) fermions() fermions.Options {
 	c := r.c
 	pick := func(flag string, choices ...string) string { return choices[r.choice(flag, slices.Clone(choices)...)] }
 	o := fermions.Options{
-		From: c.String("from"), TimeBoundary: pick("time-boundary", "", "periodic", "antiperiodic"),
+		Basis: r.basis("basis"), From: c.String("from"), TimeBoundary: pick("time-boundary", "", "periodic", "antiperiodic"),
 		Pack: c.Bool("pack"), Unpack: c.Bool("unpack"), Parity: pick("parity", "", "even", "odd"),
 	}
 	var err error

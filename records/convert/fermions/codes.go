@@ -40,7 +40,7 @@ type code struct {
 	alone bool
 }
 
-// Of the codes that share a basis, the first is taken to have solved a propagator whose file does not show its writer.
+// Of the codes that fit a propagator whose file does not show its writer, the first is taken to have solved it.
 var codes = []code{
 	{name: "chroma", alias: "qdp", writer: quark.Chroma, basis: spin.DeGrandRossi, form: oneRecord},
 	{name: "milc", writer: quark.MILC, basis: spin.MILC, form: pairs, unitSource: true},
@@ -64,7 +64,7 @@ func codeNamed(name string) (code, bool) {
 	})
 }
 
-// originOf returns the code whose conventions a propagator has, and whether that is known or only follows from its basis.
+// originOf returns the code whose conventions a propagator has, and whether that is known or only follows from its form and basis.
 func originOf(p *propagator.Propagator, named string) (_ code, known bool) {
 	first := p.Records[0]
 	if c, found := codeNamed(named); found {
@@ -75,18 +75,15 @@ func originOf(p *propagator.Propagator, named string) (_ code, known bool) {
 	}); found {
 		return c, true
 	}
-	return codeOfBasis(cmp.Or(first.SourceBasis, first.Basis)), false
+	// Columns are MILC's or tmLQCD's form if they have that code's basis. Neither writes one record.
+	if c, found := findCode(func(c code) bool { return c.basis == cmp.Or(first.SourceBasis, first.Basis) }); found && !p.InOnePiece() {
+		return c, false
+	}
+	return codes[0], false
 }
 
 // isOpenQCDs reports whether a record is a spinor in openQCD's own format.
 func isOpenQCDs(r *store.Record) bool { return r.File().Format() == "openqcd-spinor" }
-
-func codeOfBasis(basis string) code {
-	if c, found := findCode(func(c code) bool { return c.basis == basis }); found {
-		return c
-	}
-	return codes[0]
-}
 
 // refuseOthers fails if a code reads only gauge fields and its own fermions, and the records are neither.
 func (c code) refuseOthers(b *convert.Batch) error {

@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
@@ -28,6 +29,8 @@ const (
 
 // Options give the facts about a propagator that its file lacks, and say how to keep vectors.
 type Options struct {
+	// Basis is the gamma basis to store, where no code decides that.
+	Basis string
 	// From names the code whose normalisation and time boundary the input has, if the file does not show it.
 	From string
 	// Kappa is the hopping parameter, and Source the x, y, z and t of a point source. Both overrule the file.
@@ -74,6 +77,8 @@ func (o Options) validate(code string) error {
 		return convert.BadOptionsf("%v: expected one of %v, found %.40q", advice.OptionFrom, convert.Codes(), o.From)
 	case o.Pack && o.Unpack:
 		return convert.BadOptionsf("%v contradicts %v", advice.OptionPack, advice.OptionUnpack)
+	case code != "" && o.Basis != "":
+		return convert.BadOptionsf("%v decides the basis: leave out %v", advice.OptionFor, advice.OptionBasis)
 	case code == "" && o.fact() != "":
 		return convert.BadOptionsf("%v would have no effect without %v", o.fact(), advice.OptionFor)
 	}
@@ -86,7 +91,7 @@ func (o Options) Step(_ context.Context, b *convert.Batch) error {
 		return err
 	}
 	target, forCode := codeNamed(b.Code)
-	asked := o.Pack || o.Unpack || o.Parity != "" || o.fact() != ""
+	asked := o.Pack || o.Unpack || o.Parity != "" || o.Basis != "" || o.fact() != ""
 	if !asked && (!forCode || !slices.ContainsFunc(b.Records, mayBeQuarks)) {
 		return target.refuseOthers(b)
 	}
@@ -96,6 +101,9 @@ func (o Options) Step(_ context.Context, b *convert.Batch) error {
 	}
 	c := &conversion{options: o, Batch: b, target: target, stored: stored}
 	if !forCode {
+		if err := c.takeBasis(); err != nil {
+			return err
+		}
 		return c.convertVectors()
 	}
 	p, err := propagator.Among(stored)
@@ -113,6 +121,22 @@ func (o Options) Step(_ context.Context, b *convert.Batch) error {
 	return c.convertVectors()
 }
 
+// takeBasis refuses to turn columns one by one, since other programs would take them for solutions of the sources in their labels.
+func (c *conversion) takeBasis() (err error) {
+	if c.target.basis, err = spin.Parse(c.options.Basis); err != nil {
+		return convert.BadOptionsf("%w", err)
+	} else if c.target.basis == "" {
+		return nil
+	}
+	switch p, _ := propagator.Among(c.stored); {
+	case !slices.ContainsFunc(c.Records, func(r convert.Record) bool { return field.HasSpin(r.Description) }):
+		return convert.BadOptionsf("%v would have no effect: no record holds Dirac fermions or propagators", advice.OptionBasis)
+	case p != nil && !p.InOnePiece():
+		return convert.BadOptionsf("%v cannot turn the %s of a propagator one by one: give %v instead", advice.OptionBasis, p.Form(), advice.OptionFor)
+	}
+	return nil
+}
+
 func mayBeQuarks(r convert.Record) bool {
 	return field.HasSpin(r.Description) || isVector(r) || field.Holds(r.Description).Content == field.ColorMatrix
 }
@@ -123,7 +147,7 @@ func isVector(r convert.Record) bool { return propagator.IsVector(r.Description)
 type conversion struct {
 	options Options
 	*convert.Batch
-	target code            // the zero code if none is asked for
+	target code            // it has at most a basis if no code is asked for
 	stored []*store.Record // one for each of the batch's records, as the Step got them
 }
 

@@ -70,20 +70,18 @@ func (c *conversion) turnAll() (err error) {
 		}
 		if r.Basis != c.Records[n].Basis && !from[r.Basis] {
 			from[r.Basis] = true
-			c.notef("turned the spin of each field from the %s basis to %s. They are no whole propagator, so their scale and time boundary stay", r.Basis, c.target.basis)
+			c.notef("turned each record from the %s basis to %s, and left its scale and its time boundary as they were", r.Basis, c.target.basis)
 		}
 	}
 	return nil
 }
 
-// turnAlone takes one record to the target's basis, if there is a target.
+// turnAlone takes one record to the target's basis, if there is one.
 func (c *conversion) turnAlone(r convert.Record) (convert.Record, error) {
-	origin := codeOfBasis(r.Basis)
 	switch {
-	case !field.HasSpin(r.Description) || c.target.name == "":
+	case !field.HasSpin(r.Description) || c.target.basis == "":
 		return r, nil
-	case field.Holds(r.Description).Content == field.DiracPropagator &&
-		(c.target.form != oneRecord || origin.unitSource != c.target.unitSource || origin.spreadsPhase != c.target.spreadsPhase):
+	case field.Holds(r.Description).Content == field.DiracPropagator && c.target.name != "" && c.target.form != oneRecord:
 		return r, c.refusef("only one whole propagator at a time can be converted for %s: choose it with %v", c.target.name, advice.OptionRecords)
 	case r.Basis == c.target.basis:
 		return r, nil

@@ -15,6 +15,7 @@ const (
 
 // The options of a conversion that are about fermions.
 const (
+	OptionBasis        Advice = "the option Basis"
 	OptionKappa        Advice = "the option Kappa"
 	OptionSource       Advice = "the option Source"
 	OptionTimeBoundary Advice = "the option TimeBoundary"
