@@ -79,7 +79,8 @@ func splitIntoColumns(t testing.TB, dir, pattern string) (names []string) {
 	frames := limeFrames(t, propagatorSample(t, "tmlqcd"))
 	for k := range 12 {
 		names = append(names, fmt.Sprintf(pattern, k))
-		writeLimeFrames(t, filepath.Join(dir, names[k]), slices.Concat(frames[:2], frames[2+3*k:][:3]))
+		head := frames[:1+k%2] // only some tell of the solve
+		writeLimeFrames(t, filepath.Join(dir, names[k]), slices.Concat(head, frames[2+3*k:][:3]))
 	}
 	slices.Sort(names)
 	return names

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -21,6 +22,9 @@ func (r *flagReader) inputs() []ingest.Input {
 	}
 	sources := r.c.Args().Tail()
 	model := ingest.Input{Description: r.site(), View: r.writtenView(), BinX: r.text("binx"), XML: r.text("xml")}
+	if stored := r.basis("stored-basis"); model.View.Basis == "" && field.BasisNote(field.Description{Basis: stored}, model.View) != "" {
+		notef("the layout %s changes only the order, so the input is taken to be in the %s basis. If it is not, add --basis", model.View.Layout, stored)
+	}
 	inputs := make([]ingest.Input, len(sources))
 	for i, source := range sources {
 		inputs[i] = model

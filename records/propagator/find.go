@@ -151,7 +151,8 @@ func byPlace(candidates []candidate) (*Propagator, error) {
 }
 
 func fromCandidates(ordered []candidate) (*Propagator, error) {
-	first := ordered[0]
+	// Where a file was split, only one part may still tell of the solve.
+	first := ordered[max(0, slices.IndexFunc(ordered, func(c candidate) bool { return c.solve.Kappa != 0 }))]
 	p := &Propagator{Writer: first.writer, Solve: first.solve}
 	for _, c := range ordered {
 		if err := c.differsFrom(first); err != nil {
@@ -172,7 +173,7 @@ func fromCandidates(ordered []candidate) (*Propagator, error) {
 
 func (c candidate) differsFrom(first candidate) error {
 	switch {
-	case c.solve.Kappa != first.solve.Kappa || c.solve.TwistedMass != first.solve.TwistedMass:
+	case c.solve.Kappa != 0 && (c.solve.Kappa != first.solve.Kappa || c.solve.TwistedMass != first.solve.TwistedMass):
 		return errors.New("their masses differ")
 	case c.gauge != first.gauge && c.gauge != "" && first.gauge != "":
 		return errors.New("their gauge fields differ")
