@@ -162,11 +162,13 @@ func (t *trial) examine(ctx context.Context, unit int64, used []bool) error {
 
 // shares returns one for each slot: a proof's, or else the Ledger's own.
 func (t *trial) shares() []format.Share {
-	shares := t.ledger.shares()
+	l := t.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for n, isTaken := range t.isTaken {
-		if isTaken {
-			shares[n] = t.taken[n]
+		if !isTaken {
+			t.taken[n] = l.slots[n].share
 		}
 	}
-	return shares
+	return t.taken
 }

@@ -54,18 +54,18 @@ func (l *Ledger) Outcome() Outcome {
 	return l.outcome
 }
 
-// Total is Await that reads every section even so, and returns the sum of their shares.
-func (l *Ledger) Total(ctx context.Context) (format.Share, error) {
+// ReadAll is Await that reads every section even if there is nothing to test it by, so that a failing disk shows.
+func (l *Ledger) ReadAll(ctx context.Context) error {
 	if err := l.Await(ctx); err != nil {
-		return format.Share{}, err
+		return err
 	}
 	err := l.watch.Access(func() error {
 		return parallel.Each(ctx, l.sections, func(n int64) error { return l.sumSection(ctx, n) })
 	})
 	if err != nil {
-		return format.Share{}, err
+		return err
 	}
-	return l.add(l.shares()[:l.sections]), l.Await(ctx)
+	return l.Await(ctx)
 }
 
 // judge makes one attempt at the verdict. That is still pending if a proof has misled it.
@@ -97,31 +97,17 @@ func (l *Ledger) judge(ctx context.Context) error {
 // test compares the shares of all slots with what the file says.
 func (l *Ledger) test(shares []format.Share) (Outcome, error) {
 	if l.witness == nil {
-		return Outcome{By: "checksum"}, l.stored.Digest.Check(l.add(shares))
+		var total format.Share
+		for _, share := range shares {
+			total = l.stored.Digest.Add(total, share)
+		}
+		return Outcome{By: "checksum"}, l.stored.Digest.Check(total)
 	}
 	err := l.witness.Judge(shares[l.sections:])
 	if errors.Is(err, format.ErrUnchecked) {
 		return Outcome{Excuse: err.Error()}, nil
 	}
 	return Outcome{By: l.witness.Name()}, err
-}
-
-func (l *Ledger) add(shares []format.Share) (total format.Share) {
-	for _, share := range shares {
-		total = l.stored.Digest.Add(total, share)
-	}
-	return total
-}
-
-// shares returns the Ledger's own, by slot.
-func (l *Ledger) shares() []format.Share {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	shares := make([]format.Share, len(l.slots))
-	for n := range shares {
-		shares[n] = l.slots[n].share
-	}
-	return shares
 }
 
 // settle gives a good verdict, unless what was read contradicts the shares that it would rest on.

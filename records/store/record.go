@@ -75,7 +75,7 @@ func (r *Record) Verdict(ctx context.Context) (payload.Outcome, error) {
 	if err != nil {
 		return payload.Outcome{}, err
 	}
-	_, err = l.Total(ctx)
+	err = l.ReadAll(ctx)
 	return l.Outcome(), err
 }
 

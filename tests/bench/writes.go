@@ -8,8 +8,11 @@ import (
 )
 
 // removing deletes the file or set "new" that a trial wrote, and lets the disk come to rest.
+// It first fills and frees some page cache, since a virtual machine is slow to hand out
+// memory that has lain free, and that would otherwise decide which of two trials wins.
 func (b *bench) removing(inner trial) trial {
 	return func() float64 {
+		b.sh("dd if=gauge of=new bs=1M status=none; rm new")
 		defer b.tidy("rm -rf new new.* .new.*; sync")
 		return inner()
 	}
