@@ -24,7 +24,7 @@ func (s Share) IsPart() bool { return s.Nodes > 1 }
 // has an error. Small files are worked on side by side, and a large one alone, since it
 // can use all cores itself. All the work counts toward one task of package report.
 //
-// Each file's notes are told, and hand is called with its result, in the order of [Walk].
+// Each file's notes are told, and hand is called with its result, in the order of [Walk]. Only work can open an item.
 // Each fails only if hand does, or if ctx is cancelled. What was done by then is handed on first.
 func Each[T any](ctx context.Context, paths []string, read store.Options, share Share, work func(context.Context, Item) T, hand func(Item, T) error) error {
 	w := walker[T]{read: read, share: share, work: func(ctx context.Context, item Item) (result T) {
@@ -165,6 +165,7 @@ func (w *walker[T]) startAll(ctx context.Context, items []Item, emit func(*task[
 // start returns as soon as the work has its cores.
 func (w *walker[T]) start(ctx context.Context, item Item) *task[T] {
 	t := &task[T]{Item: item, isMine: w.owns(item), done: make(chan struct{})}
+	t.names = archive.Names{} // they hold a member's bytes, which must not last as long as its result
 	cores := int64(1)
 	if item.size > smallFile || item.spooled {
 		cores = int64(runtime.GOMAXPROCS(0))

@@ -19,7 +19,7 @@ type Peek struct {
 	Head []byte
 	// Size is the unpacked size. For a compressed file it is only a hint: see [Names.UnpackedSize].
 	Size int64
-	// Err says why a compressed file gave less than HeadSize, if it is not just short.
+	// Err says why the file gave less than HeadSize, if it is not just short.
 	Err error
 }
 
@@ -48,8 +48,11 @@ func (n Names) peek(p *place) (Peek, error) {
 }
 
 func (n Names) peekAt(p *place, stored io.ReaderAt) Peek {
-	peek := Peek{Size: p.Size}
-	peek.Head, peek.Err = io.ReadAll(io.NewSectionReader(stored, 0, HeadSize))
+	peek := Peek{Size: p.Size, Head: make([]byte, min(p.Size, HeadSize))}
+	length, err := stored.ReadAt(peek.Head, 0)
+	if peek.Head = peek.Head[:length]; !errors.Is(err, io.EOF) {
+		peek.Err = err
+	}
 	if peek.IsCompressed = isCompressed(peek.Head); peek.IsCompressed {
 		peek.Size = statedSize(stored, peek.Head, p.Size)
 		peek.Head, peek.Err = n.unpackHead(p.path, io.NewSectionReader(stored, 0, p.Size))
