@@ -60,6 +60,7 @@ func TestMoreGaugeSamplesHaveTheirPlaquettes(t *testing.T) {
 			commandMustFail(t, dir, 1, "stats "+line, "--dims 2,6,4,4 or 4,2,6,4")
 			line += " --dims 4,2,6,4"
 			commandOutput(t, dir, "diff ../fermions/gauge.ildg "+columns[0]+" --type pyquda")
+			commandOutput(t, dir, "diff "+columns[0]+" ../fermions/gauge.ildg")
 		}
 		var stats []physicsRow
 		must(t, json.Unmarshal([]byte(commandMustFail(t, dir, 0, "stats --json "+line).stdout), &stats))
@@ -200,6 +201,8 @@ assert want.flat[0] == 0.42146187116888811 - 0.33662554136194578j
 assert np.array_equal(np.fromfile("whole", "<c16"), want.ravel())
 assert np.array_equal(np.fromfile("even", "<c16"), want[np.indices((4, 4, 6, 4)).sum(0) % 2 == 0].ravel())
 `, whole)
+	commandMustFail(t, dir, 0, "convert "+even+" even.lime")
+	readMustEqual(t, "a copy of the even sites", gaugePayload(t, dir, "even.lime"), read(t, dir, "even"))
 	data := read(t, whole)
 	must(t, os.WriteFile(dir+"/cut", data[:5000], 0o644))
 	commandMustFail(t, dir, 3, "cat cut records/0000/payload", "expected 73756")

@@ -4,5 +4,6 @@ import "github.com/qiofs/qiofs/records/report/advice"
 
 var formatsAdvice = advice.Wording{
 	advice.GiveType:      "add --type",
+	advice.ChoosePair:    "--record compares one pair",
 	advice.PutWithLayout: "store it with `qiofs put --layout`",
 }

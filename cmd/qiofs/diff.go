@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -39,15 +41,11 @@ func runDiff(c *cli.Context) error {
 		return flags.err
 	}
 	readings := readingsToCompare(c.Args().Slice(), reading)
-	a, err := openWithNotes(c.Args().Get(0), readings[0])
+	a, b, err := openPair(c.Args().Slice(), readings[:])
 	if err != nil {
 		return err
 	}
 	defer a.Close()
-	b, err := openWithNotes(c.Args().Get(1), readings[1])
-	if err != nil {
-		return err
-	}
 	defer b.Close()
 	ctx, stop := interruptible()
 	defer stop()
@@ -66,6 +64,29 @@ func runDiff(c *cli.Context) error {
 		return fmt.Errorf("the files differ by more than the tolerance of %g", tolerance)
 	}
 	return nil
+}
+
+// openPair opens two files. If one leaves its extents open, as an array may, it is tried with the other's.
+func openPair(paths []string, readings []store.Options) (a, b *store.File, _ error) {
+	var files [2]*store.File
+	var failures [2]error
+	for i := range files {
+		files[i], failures[i] = openWithNotes(paths[i], readings[i])
+	}
+	for i, other := range []*store.File{files[1], files[0]} {
+		if failures[i] == nil || other == nil {
+			continue
+		}
+		if errors.Is(failures[i], errs.ErrInvalid) && readings[i].Extents == nil {
+			readings[i].Extents = other.Extents()
+			if again, err := openWithNotes(paths[i], readings[i]); err == nil {
+				files[i], failures[i] = again, nil
+				continue
+			}
+		}
+		other.Close()
+	}
+	return files[0], files[1], cmp.Or(failures[:]...)
 }
 
 func (r *flagReader) tolerance() float64 {

@@ -3,6 +3,9 @@
 // The file is the line BEGIN_HEADER, lines of KEY = value, the line END_HEADER,
 // and then the links with no padding. Sites come in rank order, each with the
 // directions x, y, z, t. A link often lacks its last row, which a reader rebuilds.
+//
+// DATATYPE 4D_SU3_GAUGE has two rows a link and 4D_SU3_GAUGE_3x3 three, and other N
+// are spelt alike. Without FLOATING_POINT the numbers are IEEE32BIG.
 package nersc
 
 import "strings"

@@ -94,6 +94,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"4D_SU3_GAUGE", "4D_SU3_GAUGE_SMALL", "_SMALL", errors.ErrUnsupported},
 		{"4D_SU3_GAUGE", "4D_SU3_GAUGE_2x2", "DATATYPE", errors.ErrUnsupported},
 		{"ENSEMBLE_ID =", "FLOATING_POINT = TIDSP32", "TIDSP32", errors.ErrUnsupported},
+		{"DATATYPE", "DATA_PER_SITE = 18\nGF_TYPE", "gauge transformation", errors.ErrUnsupported},
 		{"END_HEADER", "", "END_HEADER", nil},
 		{"DIMENSION_3 = 2", "", "DIMENSION_3", nil},
 		{"DIMENSION_3 = 2", "DIMENSION_3 = 99999999999999", "limit", nil},

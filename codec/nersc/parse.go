@@ -85,6 +85,9 @@ func (h *Header) interpret() error {
 	if err != nil {
 		return err
 	}
+	if values["DATATYPE"] == "" && h.Value("DATA_PER_SITE") != "" || h.Value("DIMENSION_5") > "1" {
+		return fmt.Errorf("%w: reading a field that is not links in four dimensions, such as a gauge transformation", errors.ErrUnsupported)
+	}
 	if err := h.setDatatype(values["DATATYPE"]); err != nil {
 		return err
 	}

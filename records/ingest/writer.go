@@ -12,7 +12,6 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report"
@@ -277,7 +276,4 @@ func (w *Writer) SetRaw(ctx context.Context, n int, data []byte) error {
 
 // RawEditable reports whether physical record n, which must be less than RawCount, is a text of a
 // single LIME or DIME file that qiofs does not interpret, such as tmLQCD's xlf-info.
-func RawEditable(f *store.File, n int) bool {
-	index, isQIO := f.Index().(*qio.File)
-	return isQIO && write.RawEditable(index, n)
-}
+func RawEditable(f *store.File, n int) bool { return write.RawEditable(f.Index(), n) }

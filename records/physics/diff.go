@@ -14,6 +14,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/measure"
 	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -72,7 +73,7 @@ func Diff(ctx context.Context, a, b *store.File, only *[2]int) ([]Difference, er
 		err = damage[0]
 	case err != nil:
 	case a.NumRecords() != b.NumRecords():
-		err = errs.Invalidf("%s has %s, but %s has %d; --record compares one pair", a.Name(), english.Plural(a.NumRecords(), "record", ""), b.Name(), b.NumRecords())
+		err = errs.Invalidf("%s has %s, but %s has %d; %v", a.Name(), english.Plural(a.NumRecords(), "record", ""), b.Name(), b.NumRecords(), advice.ChoosePair)
 	case a.NumRecords() == 0:
 		err = errors.New("neither file has a record to compare")
 	}
@@ -101,7 +102,7 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 	opaque := r.Kind == field.Opaque || other.Kind == field.Opaque
 	if opaque {
 		if r.Kind != other.Kind || r.Size() != other.Size() {
-			return Difference{}, errs.Invalidf("%s and %s cannot be compared, as one is opaque: --dims and --precision give it a shape", r.Label(), other.Label())
+			return Difference{}, errs.Invalidf("%s and %s cannot be compared, as one is opaque: to give it a shape, %v", r.Label(), other.Label(), advice.GiveExtentsAndPrecision)
 		}
 		first.Kind, second.Kind = field.Global, field.Global
 	}

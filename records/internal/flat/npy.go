@@ -2,6 +2,7 @@ package flat
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +38,10 @@ func parseNPY(c *configuration) error {
 		return errs.NotLatticef("its array is empty")
 	}
 	c.addPart("npy-header", start)
-	readings, err := c.arrayReadings(h)
+	readings, err := c.arrayReadings(h, c.options.Extents)
+	if c.summary.UsedExtents = c.options.Extents != nil && readings != nil; err == nil && readings == nil {
+		readings, err = c.arrayReadings(h, nil)
+	}
 	if err == nil {
 		err = c.addData("npy-data", readings[0])
 	}
@@ -48,9 +52,9 @@ func parseNPY(c *configuration) error {
 	return err
 }
 
-// arrayReadings returns the ways to take an array that the options allow: with the sites first, and as PyQUDA's links.
-func (c *configuration) arrayReadings(h npy.Header) (all []reading, _ error) {
-	given, shape := c.options.Extents, h.Shape
+// arrayReadings returns the ways to take an array that have the given extents, if any are: with the sites first, and as PyQUDA's links.
+func (c *configuration) arrayReadings(h npy.Header, given lattice.Extents) (all []reading, _ error) {
+	shape := h.Shape
 	if given == nil && len(shape) < 4 {
 		r, err := arrayReading(h, 0, 0)
 		return []reading{r}, err
@@ -72,7 +76,7 @@ func (c *configuration) arrayReadings(h npy.Header) (all []reading, _ error) {
 			return nil, errs.Invalidf("the shape %v may be that of a code's memory, with the parities apart. If its first axes are t, z, y, x, %v; otherwise %v",
 				shape, advice.GiveExtents, advice.PutWithLayout)
 		}
-		if err := add(0, min(len(shape), map[bool]int{true: 4, false: len(given)}[given == nil])); err != nil {
+		if err := add(0, min(len(shape), cmp.Or(len(given), 4))); err != nil {
 			return nil, err
 		}
 	}
@@ -81,10 +85,6 @@ func (c *configuration) arrayReadings(h npy.Header) (all []reading, _ error) {
 			return nil, err
 		}
 	}
-	if all == nil {
-		return nil, errs.Invalidf("the shape %v does not begin with the extents %s, last first", shape, given)
-	}
-	c.summary.UsedExtents = given != nil
 	return all, nil
 }
 

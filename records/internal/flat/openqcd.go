@@ -80,8 +80,11 @@ func parseOpenQCD(c *configuration) error {
 		c.notef("its header has x and z exchanged, as PyQUDA writes it: the plaquette shows the extents to be %s", chosen.Extents)
 	}
 	c.summary.Format, c.reading = chosen.format, chosen.reading
-	thrice := headerxml.Entry{Key: thriceKey, Value: fmt.Sprint(openqcd.Thrice(c.head(openqcd.HeaderSize)))}
-	c.setBinaryHeader(chosen.format+"Header", headerxml.PlaquetteKey, h.Plaquette, thrice)
+	var lastBit []headerxml.Entry
+	if thrice := openqcd.Thrice(c.head(openqcd.HeaderSize)); 3*h.Plaquette != thrice {
+		lastBit = append(lastBit, headerxml.Entry{Key: thriceKey, Value: fmt.Sprint(thrice)})
+	}
+	c.setBinaryHeader(chosen.format+"Header", headerxml.PlaquetteKey, h.Plaquette, lastBit...)
 	// DDalphaAMG only prints the claim, so the programs that make its files may have rounded it.
 	claim := &c.claims.List[0]
 	claim.Exact, claim.UnusedSlice = chosen.format == "openqcd", false

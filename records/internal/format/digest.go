@@ -26,7 +26,7 @@ func (s Share) Xor(other Share) Share {
 // A Digest is a format's checksum over a record's stored bytes. Shares add up in
 // any order, so that threads and hosts can split the work.
 type Digest interface {
-	// Sum returns the share of data, which lies at a multiple of 8 bytes in a part. It needs a guard.
+	// Sum returns the share of data, which lies at a multiple of 8 bytes in a part. It runs under a guard.
 	Sum(part int, offset int64, data []byte) Share
 	Add(a, b Share) Share
 	// Check compares the sum of all shares with what the file says. It returns

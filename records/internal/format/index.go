@@ -7,7 +7,7 @@ import (
 )
 
 // An Index is the meaning of one open file or set. Goroutines may share one.
-// Releasing its Watch closes it. Methods that return text need a guard, and
+// Releasing its Watch closes it. Methods that return text run under a guard, and
 // return nil for text that the file does not have.
 type Index interface {
 	Watch() *disk.Watch
@@ -40,7 +40,7 @@ type Record interface {
 	LFN() []byte
 	ChecksumXML() []byte
 	Carried() Carried
-	// Stored needs a guard.
+	// Stored runs under a guard.
 	Stored() (Stored, error)
 }
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qiofs/qiofs/codec/milc"
 	"github.com/qiofs/qiofs/codec/nersc"
 	"github.com/qiofs/qiofs/records/internal/format"
 )
@@ -24,10 +23,7 @@ func ClaimsIn(text []byte) format.Claims {
 
 // Claims returns what a header states of its links.
 func (d Document) Claims() (claims format.Claims) {
-	var header nersc.Header
-	for _, e := range d.Entries {
-		header.Entries = append(header.Entries, nersc.Entry(e))
-	}
+	header := nersc.Header{Entries: d.lines()}
 	c := format.Claim{Plaquette: nersc.ParseClaim(header.Value("PLAQUETTE")), LinkTrace: nersc.ParseClaim(header.Value("LINK_TRACE"))}
 	switch d.XMLName.Local {
 	case NERSC:
@@ -35,10 +31,7 @@ func (d Document) Claims() (claims format.Claims) {
 	case OpenQCD:
 		c.Causes = []string{"With the Schrödinger functional at the upper end only (open-SF), openQCD counts links that it does not store."}
 	case MILC:
-		var lines milc.Info
-		for i := 0; d.Info != nil && i < len(d.Info.Entries); i++ {
-			lines = append(lines, milc.Entry(d.Info.Entries[i]))
-		}
+		lines := d.milcInfo()
 		c = format.Claim{Plaquette: lines.Plaquette(), LinkTrace: lines.LinkTrace(), Causes: []string{
 			"MILC's .info may describe the field before it was smeared or given its boundary phases.",
 		}}

@@ -1,4 +1,4 @@
-// Package headerxml spells the header of a NERSC, MILC or openQCD file as a record's XML.
+// Package headerxml spells the header of a file of one field as a record's XML.
 //
 // In that form a header travels with its links into a LIME file. So its claims can
 // still be tested there, and its labels survive a conversion back.

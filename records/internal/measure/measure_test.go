@@ -222,3 +222,23 @@ func TestJudge(t *testing.T) {
 		}
 	}
 }
+
+func TestSameFieldTellsACopyFromAMovedField(t *testing.T) {
+	extents := lattice.Extents{4, 3, 2, 5}
+	links, _ := flux(extents, 3, 3)
+	in := stored(extents, dtype.Complex128, []int{4, 3, 3}, links)
+	g := measured(t, in).Gauge
+	if rounded := measured(t, Input{Source: field.WithFloat(in.Source, 32)}).Gauge; !g.SameField(*rounded) {
+		t.Errorf("%+v is not %+v", rounded, g)
+	}
+	for _, period := range []int{4, 4 * 3 * 2 * 5} { // along x, and along t
+		moved, step := slices.Clone(links), 36*max(1, period/5)
+		for run := range slices.Chunk(moved, 36*period) {
+			copy(run, slices.Concat(run[step:], run[:step]))
+		}
+		other := measured(t, stored(extents, dtype.Complex128, []int{4, 3, 3}, moved)).Gauge
+		if math.Abs(other.Plaquette-g.Plaquette) > 1e-14 || g.SameField(*other) {
+			t.Errorf("moved within %d sites: %+v", period, other)
+		}
+	}
+}

@@ -17,7 +17,7 @@ const (
 	// blockWords is about what is read at once. A worker holds a block for each plane of its stripe, and two more.
 	blockWords = 76 << 10
 	// maxLineWords bounds a block, which has at least two lines.
-	maxLineWords = 2 << 20
+	maxLineWords = 8 << 20
 	// A stripe reads one slice and one plane more than it has. Thick ones read less twice, and thin ones give more cores work.
 	stripeSlices, stripePlanes = 16, 8
 )
@@ -57,6 +57,9 @@ func stripesOf(in Input) (*stripes, error) {
 		return nil, errs.Invalidf("a line of sites takes %s, more than the limit of %s", humanize.IBytes(8*uint64(s.lineWords)), humanize.IBytes(8*maxLineWords))
 	}
 	s.planes = min(s.nz, max(min(s.nz/4, stripePlanes), 4, blockWords/4/(s.lineWords*s.ny)))
+	if s.lineWords > blockWords {
+		s.planes = 1
+	}
 	s.across = (s.nz + s.planes - 1) / s.planes
 	return s, nil
 }

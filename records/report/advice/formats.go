@@ -3,5 +3,6 @@ package advice
 // The ways out when a file's format leaves something open.
 const (
 	GiveType      Advice = "give the type" // followed by the type's name
+	ChoosePair    Advice = "choose one pair to compare"
 	PutWithLayout Advice = "write it into a lattice file in that code's layout"
 )

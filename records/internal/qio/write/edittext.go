@@ -6,6 +6,7 @@ import (
 
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
@@ -30,7 +31,11 @@ func (w *Writer) SetRecordXML(ctx context.Context, n int, xml []byte) error {
 }
 
 // RawEditable reports whether SetRaw takes frame n, which must exist.
-func RawEditable(file *qio.File, n int) bool {
+func RawEditable(index format.Index, n int) bool {
+	file, isQIO := index.(*qio.File)
+	if !isQIO {
+		return false
+	}
 	master := file.Master()
 	return !file.IsSet() && master.Role(n) == qio.RoleOther && master.Frame(n).Length < qio.MaxText
 }
