@@ -218,7 +218,8 @@ func testAppending(e *editing) {
 		e.Error("the old bytes changed")
 	}
 	isILDG := slices.ContainsFunc(storedFrames(e.path), func(f storedFrame) bool { return f.frameType == qio.TypeILDGFormat })
-	if isILDG != (len(e.warnings) > 0) {
+	countsRecords := bytes.Contains(before, []byte("<Nvecs>"))
+	if (isILDG || countsRecords) != (len(e.warnings) > 0) {
 		e.Errorf("the warnings are %q", e.warnings)
 	}
 }

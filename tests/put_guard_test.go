@@ -86,3 +86,18 @@ func TestPutWhereFlockFailsAsOnCraysDVS(t *testing.T) {
 		put() { strace -f -o /dev/null -e inject=flock:error=ENOTSUPP -e inject=linkat:error=EXDEV -e inject=renameat2:error=EINVAL qiofs put f data --type real "$@"; }
 		put --create --dims 4,4,4,4; put; put --replace 0; for n in 0 1; do put --grid 2,1,1,1 --job j --node $n; done; qiofs verify f`), "3 of 3")
 }
+
+// A file with no checksum is judged by its plaquette, which a new payload would contradict.
+func TestPutGivesAChecksumToAPayloadUnderAnOldPlaquette(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	putLinks(t, dir)
+	run(t, dir, python(t), "-c", `
+import numpy as np, struct
+frame = lambda name, data: struct.pack(">IHHQ128s", 0x456789AB, 1, 0xC000, len(data), name) + data + bytes(-len(data) % 8)
+open("f", "wb").write(frame(b"xlf-info", b"plaquette = 1.000000000000\n") + frame(b"ildg-format", b"<ildgFormat><field>su3gauge</field>"
+    b"<precision>64</precision><lx>4</lx><ly>6</ly><lz>2</lz><lt>8</lt></ildgFormat>") + frame(b"ildg-binary-data", np.tile(np.eye(3, dtype=">c16"), (1536, 1)).astype(">c16").tobytes()))
+`)
+	putFails(t, dir, 0, "qiofs verify f && qiofs put f u.npy --replace 0", "still in xlf-info")
+	sh(t, dir, "qiofs cat f records/0/payload | cmp - lex")
+}

@@ -8,6 +8,7 @@ var writingAdvice = advice.Wording{
 	advice.GiveSingle:    "add --precision 32",
 	advice.PrintBinX:     "`qiofs binx` prints one",
 	advice.Measure:       "use `qiofs stats`",
+	advice.PickRecords:   "use `qiofs convert --records`",
 	advice.CheckView:     "check --byte-order, --precision, --layout and --grid",
 	advice.FinishJob:     "run `qiofs put FILE --job NAME --finish`",
 	advice.AbortJob:      "run `qiofs put FILE --job NAME --abort`",

@@ -86,7 +86,7 @@ func arrivalOf(g Group) (*arrival, error) {
 // record returns what package write stores. Bytes that must wait on disk do so in dir.
 func (a *arrival) record(dir string) write.Record {
 	r := write.Record{Description: a.Description, XML: a.XML, Checksum: a.Checksum}
-	if a.changesNumbers() {
+	if a.Checksum != nil && a.changesNumbers() {
 		r.Checksum = nil // it is not the one that will be stored
 	}
 	r.Open = func(ctx context.Context, inRankOrder bool, store func(write.Data) error) error {

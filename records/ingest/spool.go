@@ -2,9 +2,13 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/disk"
@@ -26,6 +30,9 @@ type spool struct {
 
 func startSpool(ctx context.Context, room *workspace, from piped) (*spool, error) {
 	file, err := disk.Scratch(room.dir)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) { // an append or a comparison needs no right to the directory
+		file, err = disk.Scratch(os.TempDir())
+	}
 	if err == nil {
 		room.later(func() { file.Close() }) // this also ends the copy
 		err = file.Truncate(from.size)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/qiofs/qiofs/records/errs"
 )
@@ -26,6 +27,8 @@ type Tail struct {
 
 // An Append writes at the end of files that exist. While it does, the master has a
 // mark where its first new frame's magic number belongs, and readers stop there.
+// The mark is the container's own ("qiof" in LIME, 0xb0 and "qio" in DIME) or, with
+// a Limit, "Q" and a hash of the file's size. Releases keep both, as files outlive them.
 type Append struct {
 	// Files and Tails have an element for each volume. The append fails if a path no longer leads to its file.
 	Files []Version
@@ -39,6 +42,8 @@ type Append struct {
 	Limit int64
 	// End is where the master ends. With a Limit, set it before the seal.
 	End int64
+
+	marked bool // the mark is in place, and the seal has not yet touched it
 }
 
 // To returns the transaction that appends to the volumes at these paths.
@@ -126,7 +131,9 @@ func (a *Append) reserve(paths []string) error {
 	if a.Limit > 0 {
 		steps = append(steps, func(master File) error { return master.Truncate(a.Limit) })
 	}
-	return a.steps(paths, 0, steps...)
+	err := a.steps(paths, 0, steps...)
+	a.marked = err == nil
+	return err
 }
 
 func (a *Append) open(paths []string, volume int) (File, error) {
@@ -134,19 +141,42 @@ func (a *Append) open(paths []string, volume int) (File, error) {
 	if err != nil || volume > 0 {
 		return file, err
 	}
-	return markedFile{file, a.Tails[0].End + markSize}, nil
+	return &markedFile{File: file, append: a, path: paths[0], looked: time.Now()}, nil
 }
 
-// A markedFile drops what is written before start, so that the mark stays until the seal.
+// A markedFile is the master while it is filled. It drops what is written over the mark, so that
+// stays until the seal. One goroutine at a time may write to it.
 type markedFile struct {
 	File
-	start int64
+	append *Append
+	path   string
+	looked time.Time
 }
 
-func (m markedFile) WriteAt(p []byte, offset int64) (int, error) {
-	skip := min(max(m.start-offset, 0), int64(len(p)))
+// lookInterval is a pause in which another writer could cut the tail and store a record of its own.
+const lookInterval = 20 * time.Millisecond
+
+// WriteAt looks at the mark again after a pause, as when a pipe was silent. The lock goes by the
+// file's name where flock does not bind, so a writer that came by another name may have taken the tail.
+func (m *markedFile) WriteAt(p []byte, offset int64) (int, error) {
+	if time.Since(m.looked) > lookInterval {
+		if err := m.append.checkOurs(m.File, m.path); err != nil {
+			return 0, err
+		}
+	}
+	m.looked = time.Now()
+	skip := min(max(m.append.Tails[0].End+markSize-offset, 0), int64(len(p)))
 	n, err := m.File.WriteAt(p[skip:], offset+skip)
 	return int(skip) + n, err
+}
+
+// checkOurs fails if another program has written to the tail since it was reserved.
+func (a *Append) checkOurs(master File, path string) error {
+	mark, size, err := markAt(master, a.Tails[0].End)
+	if err == nil && (mark != a.Pending || a.Limit > 0 && size != a.Limit) {
+		return fmt.Errorf("%s: %w: another program wrote to its end", path, errs.ErrChanged)
+	}
+	return err
 }
 
 func (a *Append) seal(paths []string) error {
@@ -157,7 +187,10 @@ func (a *Append) seal(paths []string) error {
 	}
 	steps := []func(File) error{
 		func(master File) error { return a.markSpareRoom(master, paths[0]) },
-		func(master File) error { return putMark(master, a.Sealed, a.Tails[0].End) },
+		func(master File) error {
+			a.marked = false
+			return putMark(master, a.Sealed, a.Tails[0].End)
+		},
 	}
 	if a.Limit > 0 {
 		steps = append(steps, a.cutSpareRoom)
@@ -168,12 +201,9 @@ func (a *Append) seal(paths []string) error {
 // markSpareRoom makes the room that was not needed a pending tail of its own, as
 // it outlasts the seal by a moment. It first checks that the tail is still ours.
 func (a *Append) markSpareRoom(master File, path string) error {
-	mark, size, err := markAt(master, a.Tails[0].End)
-	switch {
+	switch err := a.checkOurs(master, path); {
 	case err != nil:
 		return err
-	case mark != a.Pending || a.Limit > 0 && size != a.Limit:
-		return fmt.Errorf("%s: %w: another program wrote to its end", path, errs.ErrChanged)
 	case a.Limit > 0 && (a.End <= a.Tails[0].End || a.End > a.Limit):
 		return fmt.Errorf("%s: the append ends at byte %d, outside its room", path, a.End)
 	case a.End < a.Limit:
@@ -193,8 +223,11 @@ func (a *Append) cutSpareRoom(master File) error {
 // abandon makes each volume end with its last sealed frame and that frame's
 // padding. The master goes last: its pending mark excuses the others' tails.
 func (a *Append) abandon(paths []string) error {
-	if err := a.checkNothingAdded(paths); err != nil {
-		return err
+	if a.marked { // what another program wrote must not be cut with the tail
+		if err := a.steps(paths, 0, func(master File) error { return a.checkOurs(master, paths[0]) }); err != nil {
+			return err
+		}
+		a.marked = false
 	}
 	if len(paths) > 1 {
 		if err := a.steps(paths, 0, nothing, a.unseal); err != nil {
@@ -207,20 +240,6 @@ func (a *Append) abandon(paths []string) error {
 		}
 	}
 	return nil
-}
-
-// checkNothingAdded keeps what another program wrote after the room from being cut with it.
-func (a *Append) checkNothingAdded(paths []string) error {
-	master, err := a.openVolume(paths, 0)
-	if err != nil {
-		return err
-	}
-	defer master.Close()
-	mark, size, err := markAt(master, a.Tails[0].End)
-	if err == nil && a.Limit > 0 && mark == a.Pending && !IsReserved(mark[:], a.Tails[0].End, size) {
-		return fmt.Errorf("%s: %w: another program added to it, so its tail is not cut", paths[0], errs.ErrChanged)
-	}
-	return err
 }
 
 // unseal puts a mark back on a tail whose append may have failed while it was being sealed.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/qiofs/qiofs/records/errs"
 )
@@ -92,4 +93,23 @@ func TestAnEditIsKeptWhileItsFileIsMissing(t *testing.T) {
 		}
 	}
 	wantText(t, edit.Path(0), "edited")
+}
+
+// Where flock does not bind, a writer that came by another name takes the tail for a dead one's.
+func TestAWriterThatPausedLeavesTheRecordThatTookItsPlace(t *testing.T) {
+	path := fileToLock(t, "f")
+	version, err := VersionAt(path)
+	transaction := (&Append{Files: []Version{version}, Tails: []Tail{{}}, Sealed: Mark{'S', 'E', 'A', 'L'}, Limit: 10, End: 10}).To([]string{path})
+	wantNoError(t, err, transaction.Reserve())
+	fillErr := transaction.Fill(0, func(master File) error {
+		wantNoError(t, os.WriteFile(path, []byte("SEALtheirs"), 0o644))
+		time.Sleep(2 * lookInterval)
+		return writing("late", 4)(master)
+	})
+	for _, err := range []error{fillErr, transaction.Seal(), transaction.Abandon()} {
+		if !errors.Is(err, errs.ErrChanged) {
+			t.Errorf("got %v", err)
+		}
+	}
+	wantText(t, path, "SEALtheirs")
 }

@@ -7,6 +7,7 @@ const (
 	GiveSingle    Advice = "describe them as such"
 	PrintBinX     Advice = "write one from the record's description"
 	Measure       Advice = "measure the record"
+	PickRecords   Advice = "convert it with a choice of records"
 	CheckView     Advice = "check the byte order, the precision, the layout and the grid"
 	FinishJob     Advice = "finish the job"
 	AbortJob      Advice = "abort the job"

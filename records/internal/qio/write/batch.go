@@ -43,7 +43,7 @@ func (s *state) newBatch(records []Record) (*batch, error) {
 		}
 		b.entries, b.after = append(b.entries, e), b.after.with(e)
 	}
-	b.warnings = b.after.warningsSince(s.census, s.packaging)
+	b.warnings = append(b.after.warningsSince(s.census, s.packaging), countWarnings(fileXML, s.census.records, b.after.records)...)
 	return b, b.after.checkLimit(s.name)
 }
 

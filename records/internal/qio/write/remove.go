@@ -30,6 +30,7 @@ func (w *Writer) Remove(ctx context.Context, numbers []int) error {
 			}
 		}
 		w.planRemoval(ctx, e, gone, kept)
+		e.warnings = countWarnings(w.file.XML(), len(gone), len(kept))
 		e.check = func(edited *qio.File) error { return w.checkKept(edited, kept, qio.Absent) }
 		return nil
 	})

@@ -129,7 +129,14 @@ func (p *replacement) planInPlace() {
 	e.packed = p.old.Heading().Packed
 	binary, checksum := p.old.Frame(g.Binary).Header, p.old.Frame(g.Checksum).Header
 	p.replace(g.Binary, func(o *output) error { return o.binary(p.ctx, e, binary) })
-	p.replace(g.Checksum, func(o *output) error { return o.master().bytes(checksum, checksumText(p.entry.sum).Data, nul) })
+	p.replace(g.Checksum, func(o *output) error { return o.master().bytes(checksum, checksumText(e.sum).Data, nul) })
+	// Without a checksum the old data's plaquette or norm would judge the new data, and call it damaged.
+	if g.Checksum == qio.Absent && len(p.old.Claims().List) > 0 {
+		p.insertBefore(g.Binary+1, func(o *output) error {
+			o.master().midway = !binary.Ends
+			return o.master().text(checksumText(e.sum), binary.Ends)
+		})
+	}
 }
 
 func (p *replacement) planGroup() error {

@@ -1,9 +1,14 @@
 package write
 
 import (
+	"fmt"
+	"strconv"
+
+	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // A census counts what a file holds, for its limit and for warnings.
@@ -48,4 +53,12 @@ func (c census) warningsSince(before census, p packing.Packaging) (warnings []st
 		warnings = append(warnings, warnNoILDG)
 	}
 	return warnings
+}
+
+// countWarnings speaks up if the file's XML counts its vectors, as MILC's does, and a change makes that count wrong.
+func countWarnings(fileXML []byte, before, after int) []string {
+	if stated, _ := scidac.Lookup(fileXML, "Nvecs"); stated != strconv.Itoa(before) || before == after {
+		return nil
+	}
+	return []string{fmt.Sprintf("the file's XML still counts %d vectors, and MILC reads that many, but it now has %d: to mend that, %v", before, after, advice.PickRecords)}
 }
