@@ -201,3 +201,20 @@ for name, generator in ("sp", h + omega @ h.swapaxes(-1, -2) @ omega), ("other",
 	commandOutput(t, dir, "diff sp whole.ildg --tolerance 1e-6")
 	commandMustFail(t, dir, 1, "convert other out.ildg --rows 2", "not in Sp(4)")
 }
+
+func TestPutWritesTheFormatThatTheNamePromises(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	sh(t, dir, "qiofs cat good npy/0000.npy > u.npy; qiofs convert good half.npy --t 0:2; qiofs put conf.70.nersc - --create < u.npy")
+	mustSay(t, string(read(t, dir, "conf.70.nersc")[:600]), "BEGIN_HEADER", "SEQUENCE_NUMBER = 70\n", "PLAQUETTE = 0.88888")
+	commandOutput(t, dir, "put a.milc half.npy --append")
+	mustSay(t, commandMustFail(t, dir, 0, "put a.milc u.npy --overwrite", "rounded").stdout, "a.milc: plaquette 0.88888")
+	mustSay(t, string(read(t, dir, "a.milc.info")), "nt = 4")
+	commandMustFail(t, dir, 1, "put a.milc u.npy --create", "exists")
+	commandMustFail(t, dir, 1, "put a.milc half.npy --overwrite --plaquette 0.1", "plaquette")
+	for _, flags := range []string{"a.milc u.npy --append", "b.milc u.npy u.npy --create", "b.milc u.npy --create --xml bare", "b.h5 u.npy --create"} {
+		commandMustFail(t, dir, 2, "put "+flags)
+	}
+	commandOutput(t, dir, "diff good a.milc")
+	readMustList(t, dir, "a.milc a.milc.info bare conf.70.nersc good half.npy u.npy")
+}

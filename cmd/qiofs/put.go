@@ -76,6 +76,8 @@ func runPut(c *cli.Context) error {
 		done, err = jobOf(c, options).Put(ctx, node, inputs[0])
 	case c.IsSet("replace"):
 		done.Plaquettes, err = ingest.PutInstead(ctx, path, replaced, options, inputs[0])
+	case flags.otherFormat() != "":
+		done.Plaquettes, err = putOtherFormat(ctx, path, options, inputs[0])
 	default:
 		done.Plaquettes, err = ingest.Put(ctx, path, options, inputs...)
 	}
@@ -192,8 +194,10 @@ func (r *flagReader) followEnding(p *packing.Packaging) {
 	case r.c.IsSet("container"):
 	case format == packing.DIME.String() && !p.WantsILDG():
 		p.Container = packing.DIME
-	case err != nil || format != "" && format != packing.LIME.String():
-		r.fail("%s: its ending promises a format that put does not write: name it .scidac or .ildg, and use `qiofs convert` for other formats", path)
+	case err != nil:
+		r.fail("%s: its ending promises a format that qiofs does not write: name it .scidac or .ildg, or give --container", path)
+	case r.otherFormat() != "":
+		r.checkOtherFormat(format)
 	}
 }
 

@@ -31,7 +31,9 @@ type Batch struct {
 	format  format.Format
 	// formatAsked means that an option or the path's ending chose the format.
 	formatAsked bool
-	extents     lattice.Extents // of the new file
+	// replaces and amongMany are as in format.Target.
+	replaces, amongMany bool
+	extents             lattice.Extents // of the new file
 
 	inputs *inputs
 	from   string  // the first input's name

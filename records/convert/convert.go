@@ -97,5 +97,8 @@ func (b *Batch) create(ctx context.Context) error {
 }
 
 func (b *Batch) target() format.Target {
-	return format.Target{Path: b.Path, From: b.from, Extents: b.extents, XML: b.XML, Packaging: b.options.Packaging, Dialect: b.Dialect}
+	return format.Target{
+		Replaces: b.replaces, AmongMany: b.amongMany,
+		Path: b.Path, From: b.from, Extents: b.extents, XML: b.XML, Packaging: b.options.Packaging, Dialect: b.Dialect,
+	}
 }

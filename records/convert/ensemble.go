@@ -186,7 +186,7 @@ func (e Ensemble) convertFile(ctx context.Context, item survey.Item, p plan) (sk
 	if err := os.MkdirAll(filepath.Dir(p.output), 0o777); err != nil {
 		return false, err
 	}
-	b := &Batch{Path: p.output, options: e.Options, inputs: borrowed(file, e.Reading), origin: &p.origin}
+	b := &Batch{Path: p.output, options: e.Options, inputs: borrowed(file, e.Reading), origin: &p.origin, amongMany: true}
 	b.options.LFN = p.lfn
 	err = b.run(ctx, func(ctx context.Context) error {
 		err := b.create(ctx)

@@ -34,32 +34,37 @@ type origin struct {
 // setOffNumber ends a name such as conf.100.nersc, but not one such as small32.nersc.
 var setOffNumber = regexp.MustCompile(`[._-](\d{1,9})(\.[A-Za-z]\w*)?$`)
 
+// numberEnding returns the number that ends a name, or nil.
+func numberEnding(path string) *int64 {
+	found := setOffNumber.FindStringSubmatch(path)
+	if found == nil {
+		return nil
+	}
+	number, _ := strconv.ParseInt(found[1], 10, 64) // nine digits fit
+	return &number
+}
+
 // findOrigin numbers a single conversion, and fills in its LFN. The number is that in
 // the input's header, else that which ends the output's name, else that in the input's name.
-func findOrigin(_ context.Context, b *Batch) error {
+func findOrigin(_ context.Context, b *Batch) (err error) {
 	if b.origin != nil {
 		return nil
 	}
-	b.origin = &origin{path: b.inputs.paths[0]}
+	o := origin{path: b.from, number: numberEnding(b.Path)}
 	if len(b.chosen) > 0 {
 		stored, err := b.inputs.record(b.chosen[0])
 		if err != nil {
 			return err
 		}
-		number, known := stored.Trajectory()
-		if inName := setOffNumber.FindStringSubmatch(b.Path); !known && inName != nil {
-			number, _ = strconv.ParseInt(inName[1], 10, 64)
-			known = true
-		} else if !known {
-			number, known = stored.File().Number()
-		}
-		if b.origin.path = stored.File().Name(); known {
-			b.origin.number = &number
+		o.path = stored.File().Name()
+		if number, stated := stored.Trajectory(); stated {
+			o.number = &number
+		} else if number, known := stored.File().Number(); known && o.number == nil {
+			o.number = &number
 		}
 	}
-	b.origin.relative = filepath.Base(b.origin.path)
-	var err error
-	b.options.LFN, err = Pattern(b.options.LFN).fill(*b.origin)
+	o.relative, b.origin = filepath.Base(o.path), &o
+	b.options.LFN, err = Pattern(b.options.LFN).fill(o)
 	return err
 }
 

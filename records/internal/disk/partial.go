@@ -31,8 +31,15 @@ func temporaryNames(paths []string) []string {
 	return names
 }
 
-// tagOf is the same for a single file and for a set of that name.
+// PartialFor returns a name for a file that is only a step on the way to path. If it is left behind, [ClearPartials] finds it.
+func PartialFor(path string) string { return temporaryNames([]string{path})[0] }
+
+// tagOf is the same for a single file, for a set of that name, and for a step on the way to either.
 func tagOf(path string) string {
+	if rest, isPartial := strings.CutPrefix(filepath.Base(path), partialPrefix); isPartial {
+		tag, _, _ := strings.Cut(rest, "-")
+		return tag
+	}
 	return shortHash(strings.TrimSuffix(filepath.Base(path), ".vol0000"))
 }
 

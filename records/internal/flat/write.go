@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,6 +35,9 @@ type newFile struct {
 func oneField(formatName string, fill func(context.Context, *newFile, format.Output) error) func(context.Context, format.Target) (format.Writer, error) {
 	return func(_ context.Context, target format.Target) (format.Writer, error) {
 		f := &newFile{target: target, formatName: formatName, fill: fill, transaction: disk.Create(target.Path)}
+		if linked, err := filepath.EvalSymlinks(target.Path); target.Replaces && err == nil {
+			f.target.Path, f.transaction = linked, disk.Replace([]string{linked}, nil)
+		}
 		if err := f.transaction.Reserve(); err != nil {
 			return nil, errors.Join(err, f.Abandon())
 		}
@@ -67,10 +71,14 @@ func (f *newFile) Publish(ctx context.Context) error {
 	if f.lost != nil {
 		report.Notef(ctx, "not kept, as the format %s has no place for it: %s of %s", f.formatName, strings.Join(f.lost, " and "), f.target.From)
 	}
+	publish := disk.Publish
+	if f.target.Replaces {
+		publish = disk.Overwrite
+	}
 	// The file is whole without its companions, and readers ignore stale ones.
 	for ending, text := range f.companions {
 		path := f.target.Path + ending
-		err := disk.Publish(path, func(out disk.File) error {
+		err := publish(path, func(out disk.File) error {
 			_, err := out.WriteAt(text, 0)
 			return err
 		})

@@ -38,6 +38,10 @@ type Target struct {
 	XML []byte
 	packing.Packaging
 	Dialect Dialect
+	// Replaces lets it take the place of a file that has its name.
+	Replaces bool
+	// AmongMany means that its directory may have thousands of files, and should not be listed for each.
+	AmongMany bool
 }
 
 // A Dialect is an order of the frames in a LIME file. Each code reads only its own.

@@ -31,7 +31,7 @@ type copying struct {
 func creator(container packing.Container) func(context.Context, format.Target) (format.Writer, error) {
 	return func(_ context.Context, t format.Target) (format.Writer, error) {
 		t.Container = container
-		file, err := NewFile(t.Path, Options{Extents: t.Extents, XML: t.XML, Packaging: t.Packaging, Dialect: t.Dialect})
+		file, err := NewFile(t.Path, Options{Extents: t.Extents, XML: t.XML, Packaging: t.Packaging, Dialect: t.Dialect, Truncate: t.Replaces, AmongMany: t.AmongMany})
 		if err != nil {
 			return nil, err
 		}

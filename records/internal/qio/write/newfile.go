@@ -28,6 +28,8 @@ type Options struct {
 	Dialect format.Dialect // of a new file
 	// Truncate lets a new file take the place of one that has its name.
 	Truncate bool
+	// AmongMany is as in format.Target. A new single file then does not look for a set that has lost its master.
+	AmongMany bool
 	// Reading applies to a file that exists.
 	Reading format.Options
 }
@@ -111,8 +113,12 @@ func (t *target) newPaths() []string {
 
 // takeNames chooses the transaction, and refuses a name that is taken unless it is to be truncated.
 func (f *File) takeNames(plain string, paths []string) error {
-	old, setExists := qio.FindSet(plain)
 	wantSet := f.options.Volumes != packing.SingleFile
+	old := qio.Set{Plain: plain}
+	setExists := disk.Exists(old.Path(0))
+	if wantSet || !f.options.AmongMany {
+		old, setExists = qio.FindSet(plain)
+	}
 	if !f.options.Truncate {
 		if disk.Exists(plain) || setExists {
 			return disk.Taken(plain)
