@@ -36,7 +36,7 @@ func (n Names) Peek(path string) (Peek, error) {
 }
 
 func (n Names) peek(p *place) (Peek, error) {
-	if m := p.member; m != nil && m.head != nil && !isCompressed(m.head) {
+	if m := p.member; m != nil && m.head != nil && m.number != p.index.unread && !isCompressed(m.head) {
 		return n.peekAt(p, bytes.NewReader(m.head)), nil
 	}
 	source, err := n.source(p)

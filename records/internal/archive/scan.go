@@ -14,6 +14,8 @@ import (
 const (
 	// keptBytes bounds the small members that an index keeps, besides companions.
 	keptBytes = 16 << 20
+	// keptHead is enough of any other member to tell its format.
+	keptHead = 1024
 	// maxPassed is the most that is unpacked only to get past a member that has no room.
 	maxPassed = 4 << 30
 )
@@ -113,7 +115,8 @@ func (n Names) indexOf(archive *place) (*index, error) {
 			m.kept, _ = newSpool(m.name, s, m.Size) // the scan has noted a failure
 			room -= m.Size
 		default:
-			m.head, _ = io.ReadAll(io.LimitReader(s, HeadSize))
+			m.head = make([]byte, min(m.Size, keptHead))
+			_, _ = io.ReadFull(s, m.head)
 		}
 	}
 	if n.ctx.Err() != nil {
