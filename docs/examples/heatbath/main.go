@@ -1,5 +1,5 @@
 // Command heatbath writes two short Markov chains of SU(2) gauge fields, one from a
-// cold start and one from a hot start. They are the data of the plot in docs/checking.md:
+// cold start and one from a hot start. They are the data of the plot in docs/ensembles.md:
 //
 //	go run ./docs/examples/heatbath /tmp/chains
 //	cd /tmp/chains && qiofs stats cold hot --plot plaquette.svg
