@@ -58,7 +58,7 @@ func TestPutMakesAFileInEachWay(t *testing.T) {
 		cmp f before; qiofs put f - --overwrite < single.npy; qiofs verify f
 		qiofs put f.ildg u.npy --create; qiofs ls --raw f.ildg`), "2 of 2", "1 of 1", "ildg-binary-data")
 	for _, name := range []string{"f.h5", "f.npz.100"} {
-		putFails(t, dir, 2, "qiofs put "+name+" u.npy --create", "qiofs convert")
+		putFails(t, dir, 2, "qiofs put "+name+" u.npy --create", "does not write")
 	}
 	putFails(t, dir, 1, "tar cf f.tar f; qiofs put f.tar/f u.npy", "read-only")
 }

@@ -61,6 +61,15 @@ func (b *Batch) Stored() ([]*store.Record, error) {
 	return records, nil
 }
 
+// SetExtents is for a Step that has put the records on another lattice.
+func (b *Batch) SetExtents(extents lattice.Extents) { b.extents = extents }
+
+// Float returns the bits that the options ask for, or 0. A Step that does arithmetic should widen first.
+func (b *Batch) Float() int { return b.options.Float }
+
+// Note keeps a note until the new file is whole, so that a refusal comes alone.
+func (b *Batch) Note(text string) { b.done = append(b.done, text) }
+
 // Defer has cleanUp called when the conversion ends.
 func (b *Batch) Defer(cleanUp func()) { b.cleanUps = append(b.cleanUps, cleanUp) }
 

@@ -71,7 +71,7 @@ func Codes() (names []string) {
 func codeNamed(name string) (code, error) {
 	found := slices.IndexFunc(codes, func(c code) bool { return slices.Contains(c.names, strings.ToLower(name)) })
 	if found < 0 {
-		return code{}, badOptionsf("%v: expected one of %s, found %.40q", advice.OptionFor, strings.Join(Codes(), ", "), name)
+		return code{}, BadOptionsf("%v: expected one of %s, found %.40q", advice.OptionFor, strings.Join(Codes(), ", "), name)
 	}
 	return codes[found], nil
 }
@@ -95,13 +95,13 @@ func suitCode(_ context.Context, b *Batch) error {
 	b.Code = c.names[0]
 	switch hasLinks := slices.ContainsFunc(b.Records, isLinks); {
 	case b.options.Volumes != packing.SingleFile && !c.sets || b.options.Warning() != "":
-		return badOptionsf("%s cannot read such a volume set: leave out %v and %v", b.Code, advice.OptionVolumes, advice.OptionFileOrder)
+		return BadOptionsf("%s cannot read such a volume set: leave out %v and %v", b.Code, advice.OptionVolumes, advice.OptionFileOrder)
 	case hasLinks && len(b.Records) == 1:
 		return b.suitGauge(c)
 	case !c.fields || hasLinks && (b.options.WantsILDG() || !slices.Contains(c.gauge, asSciDAC)):
 		return errs.Invalidf("%s reads a file of one gauge field, which these %d records are not: choose one with %v", b.Code, len(b.Records), advice.OptionRecords)
 	case b.format.Name != packing.LIME.String():
-		return badOptionsf("%s reads these records only from a LIME file, but the format is %s", b.Code, b.format.Name)
+		return BadOptionsf("%s reads these records only from a LIME file, but the format is %s", b.Code, b.format.Name)
 	}
 	b.Dialect = c.dialect
 	return nil
@@ -115,15 +115,15 @@ func (b *Batch) suitGauge(c code) error {
 		return !b.formatAsked || strings.HasPrefix(f.format, b.format.Name) && (f == asSciDAC) == wantsSciDAC
 	})
 	if found < 0 {
-		return badOptionsf("%s cannot read a gauge field in the format %s, only in %v", b.Code, b.format.Name, c.gauge)
+		return BadOptionsf("%s cannot read a gauge field in the format %s, only in %v", b.Code, b.format.Name, c.gauge)
 	}
 	form := c.gauge[found]
 	links, _ := field.LinksOf(b.Records[0].Description)
 	switch {
 	case form.format == "lime" && o.Rows != 0 && o.Rows < links.Colors:
-		return badOptionsf("%s cannot read %v whose links lack rows: leave out %v", b.Code, form, advice.OptionRows)
+		return BadOptionsf("%s cannot read %v whose links lack rows: leave out %v", b.Code, form, advice.OptionRows)
 	case form.format == "nersc" && form.bits != 0 && o.Float != 0 && o.Float != form.bits:
-		return badOptionsf("%s reads %v only with %d bits: leave out %v", b.Code, form, form.bits, advice.OptionFloat)
+		return BadOptionsf("%s reads %v only with %d bits: leave out %v", b.Code, form, form.bits, advice.OptionFloat)
 	case form == asSciDAC:
 		b.Dialect = c.dialect
 	}

@@ -91,7 +91,7 @@ func outputsAmong(paths []string, outDir string) (func(path string) bool, error)
 	for _, path := range paths {
 		within, err := filepath.Rel(resolved(path), out)
 		if err == nil && within == "." {
-			return nil, badOptionsf("%s: the converted files need a directory of their own, or they would be taken for inputs", outDir)
+			return nil, BadOptionsf("%s: the converted files need a directory of their own, or they would be taken for inputs", outDir)
 		} else if err == nil && filepath.IsLocal(within) {
 			inside = append(inside, filepath.Join(path, within)+"/")
 		}
@@ -152,7 +152,7 @@ func (e Ensemble) planOf(input survey.Planned, outDir string) plan {
 		p.lfn, p.err = Pattern(e.LFN).fill(p.origin)
 	}
 	if p.err == nil && (!filepath.IsLocal(name) || filepath.Clean(name) == ".") {
-		p.err = badOptionsf("%v: %.200q is no name within %s", advice.OptionName, name, outDir)
+		p.err = BadOptionsf("%v: %.200q is no name within %s", advice.OptionName, name, outDir)
 	}
 	if p.err == nil {
 		p.output = filepath.Join(outDir, name)

@@ -40,20 +40,20 @@ func refuseIdleOptions(_ context.Context, b *Batch) error {
 	const noLinks = "%v would have no effect: no record is a gauge field"
 	switch {
 	case o.Float != 0 && none(func(r Record) bool { return bitsOf(r.Description) != 0 }):
-		return badOptionsf("%v would have no effect: no record holds floating-point numbers", advice.OptionFloat)
+		return BadOptionsf("%v would have no effect: no record holds floating-point numbers", advice.OptionFloat)
 	case o.Rows != 0 && none(isLinks):
-		return badOptionsf(noLinks, advice.OptionRows)
+		return BadOptionsf(noLinks, advice.OptionRows)
 	case o.Reunitarize && none(isLinks):
-		return badOptionsf(noLinks, advice.OptionReunitarize)
+		return BadOptionsf(noLinks, advice.OptionReunitarize)
 	case o.WantsILDG() && none(func(r Record) bool { return field.FitsILDG(r.Description) }):
-		return badOptionsf("%v, %v and the ending %s ask for ILDG, but no record is a gauge field in four dimensions: add %v if one is",
+		return BadOptionsf("%v, %v and the ending %s ask for ILDG, but no record is a gauge field in four dimensions: add %v if one is",
 			advice.OptionILDG, advice.OptionLFN, ildgEnding, advice.OptionGauge)
 	case reading.Type == store.GaugeType && b.inputs.isBorrowed(): // they describe other files of an ensemble
 	case reading.WordSize != 0 && !b.inputs.usedWordSize && !none(func(r Record) bool { return r.Element.Word().Size() != reading.WordSize }):
-		return badOptionsf("%v would have no effect, as it only describes an input that lacks metadata: %v changes the precision",
+		return BadOptionsf("%v would have no effect, as it only describes an input that lacks metadata: %v changes the precision",
 			advice.OptionWordSize, advice.OptionFloat)
 	case reading.Extents != nil && !b.inputs.usedExtents && !slices.Equal(reading.Extents, b.extents):
-		return badOptionsf("%v would have no effect, as it only describes an input that lacks metadata: %v and %v change the extents",
+		return BadOptionsf("%v would have no effect, as it only describes an input that lacks metadata: %v and %v change the extents",
 			advice.OptionExtents, advice.OptionTile, advice.OptionTimes)
 	}
 	return nil

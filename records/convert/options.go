@@ -3,8 +3,6 @@ package convert
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -59,7 +57,8 @@ type optionsError struct{ error }
 
 func (e optionsError) Unwrap() []error { return []error{e.error, ErrOptions, errs.ErrInvalid} }
 
-func badOptionsf(format string, args ...any) error { return optionsError{fmt.Errorf(format, args...)} }
+// BadOptionsf returns an error of the class ErrOptions.
+func BadOptionsf(format string, args ...any) error { return optionsError{fmt.Errorf(format, args...)} }
 
 // chooseFormat also refuses options that do not go together, whatever the inputs are.
 func (b *Batch) chooseFormat() (err error) {
@@ -68,14 +67,15 @@ func (b *Batch) chooseFormat() (err error) {
 	name := o.Format
 	switch {
 	case o.Container == packing.DIME && name != "" && name != packing.DIME.String():
-		return badOptionsf("the format %s contradicts the container", name)
+		return BadOptionsf("the format %s contradicts the container", name)
 	case o.Container == packing.DIME:
 		name = packing.DIME.String()
 	case name == "":
-		if name, err = formatByEnding(b.Path); err != nil {
+		var ildg bool
+		if name, ildg, err = PromisedBy(b.Path); err != nil {
 			return err
 		}
-		o.ILDG = o.ILDG || endingOf(b.Path) == ildgEnding
+		o.ILDG = o.ILDG || ildg
 	}
 	b.formatAsked = name != "" || o.WantsILDG() || o.Volumes != packing.SingleFile
 	if name == "" {
@@ -92,7 +92,7 @@ func (b *Batch) chooseFormat() (err error) {
 func (b *Batch) setFormat(name string) error {
 	found := slices.IndexFunc(store.Table, func(f format.Format) bool { return f.Name == name && f.Writing != nil })
 	if found < 0 {
-		return badOptionsf("expected one of the formats %s, found %q", strings.Join(Formats(), ", "), name)
+		return BadOptionsf("expected one of the formats %s, found %q", strings.Join(Formats(), ", "), name)
 	}
 	if b.format = store.Table[found]; name == packing.DIME.String() {
 		b.options.Container = packing.DIME
@@ -103,16 +103,16 @@ func (b *Batch) setFormat(name string) error {
 func (o Options) validateFor(f format.Format) error {
 	switch bits := f.Writing.Bits; {
 	case o.Float != 0 && o.Float != 32 && o.Float != 64:
-		return badOptionsf("%v: expected 32 or 64, found %d", advice.OptionFloat, o.Float)
+		return BadOptionsf("%v: expected 32 or 64, found %d", advice.OptionFloat, o.Float)
 	case o.Float != 0 && bits != nil && !slices.Contains(bits, o.Float):
-		return badOptionsf("the format %s holds only %d-bit numbers: leave out %v %d", f.Name, bits[0], advice.OptionFloat, o.Float)
+		return BadOptionsf("the format %s holds only %d-bit numbers: leave out %v %d", f.Name, bits[0], advice.OptionFloat, o.Float)
 	case o.Rows < 0:
-		return badOptionsf("%v: expected at least 1, found %d", advice.OptionRows, o.Rows)
+		return BadOptionsf("%v: expected at least 1, found %d", advice.OptionRows, o.Rows)
 	case f.Writing.OneField && o.WantsILDG():
-		return badOptionsf("ILDG files are LIME, but the format is %s: leave out %v, %v and %v, or choose another format or ending",
+		return BadOptionsf("ILDG files are LIME, but the format is %s: leave out %v, %v and %v, or choose another format or ending",
 			f.Name, advice.OptionILDG, advice.OptionLFN, advice.OptionQCDml)
 	case f.Writing.OneField && (o.ChunkSize != 0 || o.Volumes != packing.SingleFile || o.Native):
-		return badOptionsf("the format %s is a single file in its own order: leave out %v, %v and %v",
+		return BadOptionsf("the format %s is a single file in its own order: leave out %v, %v and %v",
 			f.Name, advice.OptionChunk, advice.OptionVolumes, advice.OptionFileOrder)
 	}
 	if err := o.Packaging.Validate(); err != nil {
@@ -129,34 +129,4 @@ func Formats() (names []string) {
 		}
 	}
 	return names
-}
-
-// ildgEnding is one of LIME's, and also asks for ILDG's records.
-const ildgEnding = ".ildg"
-
-// foreignEndings promise a kind of file that no format here writes.
-var foreignEndings = []string{
-	".h5", ".hdf5", ".hdf", ".he5", ".nc", ".npz", ".mat", ".jld", ".jld2", ".pkl", ".pt", ".csv", ".json", ".xml", ".sdb", ".kyu",
-	".gz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".tgz", ".sfld", ".ddalphaamg",
-}
-
-var trailingNumber = regexp.MustCompile(`\.\d+$`)
-
-// endingOf returns .nersc for conf.100.nersc and for conf.nersc.100.
-func endingOf(path string) string {
-	return strings.ToLower(filepath.Ext(trailingNumber.ReplaceAllString(filepath.Base(path), "")))
-}
-
-// formatByEnding returns "" for a name that says nothing of its format.
-func formatByEnding(path string) (string, error) {
-	ending := endingOf(path)
-	found := slices.IndexFunc(store.Table, func(f format.Format) bool { return slices.Contains(f.Endings, ending) })
-	switch {
-	case found >= 0 && store.Table[found].Writing != nil:
-		return store.Table[found].Name, nil
-	case found >= 0 || slices.Contains(foreignEndings, ending):
-		return "", badOptionsf("%s: qiofs cannot write %s files: choose another ending, or give %v with one of %s",
-			path, ending, advice.OptionFormat, strings.Join(Formats(), ", "))
-	}
-	return "", nil
 }

@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/format"
-	"github.com/qiofs/qiofs/records/store"
 )
 
 // A Pattern makes a name for each file of an ensemble. In it {n} stands for the configuration's
@@ -71,7 +67,7 @@ func findOrigin(_ context.Context, b *Batch) (err error) {
 func (p Pattern) validate() error {
 	for _, field := range braces.FindAllString(string(p), -1) {
 		if field != "{name}" && field != "{dir}" && !numberField.MatchString(field) {
-			return badOptionsf("%.80q: expected {n}, {n:04}, {name} or {dir}, found %.40s", string(p), field)
+			return BadOptionsf("%.80q: expected {n}, {n:04}, {name} or {dir}, found %.40s", string(p), field)
 		}
 	}
 	return nil
@@ -96,31 +92,4 @@ func (p Pattern) fill(o origin) (text string, err error) {
 		}
 	})
 	return text, err
-}
-
-var packedEnding = regexp.MustCompile(`(?i)\.(gz|zst|zstd)$`)
-
-// withEnding puts an ending in the place of one that names a format. A name without such a one keeps what it has.
-func withEnding(name, ending string) string {
-	name = packedEnding.ReplaceAllString(name, "")
-	old, number := endingOf(name), trailingNumber.FindString(name)
-	if !slices.ContainsFunc(store.Table, func(f format.Format) bool { return slices.Contains(f.Endings, old) }) {
-		return name
-	}
-	stem := strings.TrimSuffix(name, number)
-	return strings.TrimSuffix(stem, filepath.Ext(stem)) + ending + number
-}
-
-// defaultName is the input's own, but for an ending that would name the wrong format.
-func (o Options) defaultName(relative string) string {
-	found := slices.IndexFunc(store.Table, func(f format.Format) bool { return f.Name == o.Format && f.Endings != nil })
-	switch {
-	case o.WantsILDG() || o.QCDml != nil:
-		return withEnding(relative, ildgEnding)
-	case found >= 0:
-		return withEnding(relative, store.Table[found].Endings[0])
-	case o.For != "":
-		return withEnding(relative, "")
-	}
-	return packedEnding.ReplaceAllString(relative, "")
 }

@@ -109,7 +109,7 @@ func (r *Reading) measureOnce(c *Content) (measure.Gauge, error) {
 	if c.measured != nil {
 		return *c.measured, nil
 	}
-	g, err := measure.Links(r.pass(r.unspent/2, c.Size()), measure.Input{Source: c.Source, GParity: c.gParity})
+	g, err := measure.Links(r.Pass(c.Size()), measure.Input{Source: c.Source, GParity: c.gParity})
 	if err != nil {
 		return g, err
 	}
@@ -171,6 +171,9 @@ func (r *Reading) pass(share, total int64) (ctx context.Context) {
 	ctx, r.finishPass = report.Share(r.ctx, share, total)
 	return ctx
 }
+
+// Pass returns the context for a pass over total bytes that has to come before the record is written.
+func (r *Reading) Pass(total int64) context.Context { return r.pass(r.unspent/2, total) }
 
 func (r *Reading) lastPass(total int64) context.Context { return r.pass(r.unspent, total) }
 

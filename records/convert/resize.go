@@ -31,7 +31,7 @@ func takeTimes(_ context.Context, b *Batch) error {
 // resize puts the batch on another lattice, to which change takes each field.
 func (b *Batch) resize(option advice.Advice, extents lattice.Extents, change func(field.Source) (field.Source, error)) error {
 	if !slices.ContainsFunc(b.Records, func(r Record) bool { return field.HasSites(r.Description) }) {
-		return badOptionsf("%v would have no effect: no record is a field", option)
+		return BadOptionsf("%v would have no effect: no record is a field", option)
 	}
 	old := b.extents
 	if slices.Equal(extents, old) {

@@ -17,14 +17,14 @@ func tile(_ context.Context, b *Batch) error {
 		return nil
 	}
 	if len(times) != len(b.extents) || times.Validate() != nil {
-		return badOptionsf("%v: expected a count of at least 1 for each of the lattice's %d dimensions, found %s", advice.OptionTile, len(b.extents), times)
+		return BadOptionsf("%v: expected a count of at least 1 for each of the lattice's %d dimensions, found %s", advice.OptionTile, len(b.extents), times)
 	}
 	small, large := b.extents, slices.Clone(b.extents)
 	for d := range large {
 		large[d] *= times[d]
 	}
 	if err := large.Validate(); err != nil {
-		return badOptionsf("%v %s: %w", advice.OptionTile, times, err)
+		return BadOptionsf("%v %s: %w", advice.OptionTile, times, err)
 	}
 	return b.resize(advice.OptionTile, large, func(s field.Source) (_ field.Source, err error) {
 		if s.Kind != field.Field {
