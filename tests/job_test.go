@@ -74,7 +74,7 @@ func TestJobOneProcessAfterAnother(t *testing.T) {
 			dir := jobHosts(t)
 			jobField(t, dir, 4)
 			sh(t, dir, jobScript(flags, "node 3; node 0; node 0; node 1"))
-			mustSay(t, sh(t, dir, "qiofs ls disk/f 2>&1 || true"), `job "run" awaits 1 of 4 nodes: 2`)
+			mustSay(t, run(t, dir, qiofs, "ls", "disk/f"), "0 records", `job "run" awaits 1 of 4 nodes: 2`)
 			putFails(t, dir, 1, "qiofs put 1/f --job run --finish", "awaits 1 of 4 nodes: 2")
 			sh(t, dir, jobScript(flags, "node 2; node 1; qiofs put 0/f --job run --finish; qiofs put serial data $flags"))
 			putMustEqual(t, dir, "serial", "disk/f")
@@ -124,7 +124,7 @@ func TestJobShutsOutOtherWriters(t *testing.T) {
 	}
 	point := mount(t, dir, "disk/f", "mnt")
 	mustSay(t, string(read(t, point, "status")), `job "run" awaits 1 of 2 nodes: 1`)
-	mustSay(t, sh(t, dir, "ls mnt/records | xargs; qiofs verify 1/f || true"), "0000\n", "1 of 1 record verified")
+	mustSay(t, sh(t, dir, "ls mnt/records | xargs; qiofs verify 1/f || echo exit $?"), "0000\n", "1 of 1 record verified", "exit 1")
 	unmount(t, point)
 	sh(t, dir, "qiofs put 1/f --job run --abort; cmp disk/f before")
 

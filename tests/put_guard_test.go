@@ -101,3 +101,18 @@ open("f", "wb").write(frame(b"xlf-info", b"plaquette = 1.000000000000\n") + fram
 	putFails(t, dir, 0, "qiofs verify f && qiofs put f u.npy --replace 0", "still in xlf-info")
 	sh(t, dir, "qiofs cat f records/0/payload | cmp - lex")
 }
+
+func TestThePagesOnWritingRun(t *testing.T) {
+	t.Parallel()
+	dir := recipeDir(t)
+	for _, name := range []string{"writing.md", "cluster.md"} {
+		page := string(read(t, "../docs", name))
+		recipes := recipeBlock.FindAllStringSubmatch(page, -1)
+		if blocks := strings.Count(page, "```sh\n"); len(recipes) != blocks || blocks == 0 {
+			t.Fatalf("%s has %d blocks, but %d with an output", name, blocks, len(recipes))
+		}
+		for _, recipe := range recipes {
+			runRecipe(t, dir, recipe[1], recipe[2])
+		}
+	}
+}
