@@ -43,7 +43,8 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		if options.Read.Extents != nil || options.Read.WordSize != 0 {
 			notes = []string{advice.ReadingHints.String() + " have no effect on files whose own metadata is sound; each such file's status says so"}
 		}
-		return ensemble.OpenDirectory(path, options.tree(dir)), notes, nil
+		e := ensemble.OpenDirectory(path, options.tree(dir))
+		return e, append(notes, e.Notes()...), nil
 	default:
 		e, err := ensemble.OpenFile(path, options.tree(dir))
 		if err != nil {

@@ -56,6 +56,7 @@ func TestEnsembleArchivesAreDirectories(t *testing.T) {
 	sh(t, dir, "mkdir tape; tar -cf tape/cut.tar ens/conf.90 ens/conf.100; truncate -s 50000 tape/cut.tar")
 	readMustEqual(t, "a cut archive", commandMustFail(t, dir, 3, "verify tape --quiet", "cut short").stdout, "tape/cut.tar/ens/conf.100\ntape/cut.tar\n")
 	commandOutput(t, dir, "verify tape/cut.tar/ens/conf.90")
+	commandMustFail(t, dir, 0, "cat tape/cut.tar ens/conf.90/info.json", "cut short")
 }
 
 func TestEnsembleArchivesAreReadOnly(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
@@ -121,7 +122,7 @@ func printHeading(out io.Writer, listing survey.Listing, counted string) {
 	if volumes := len(file.Paths()); volumes > 1 {
 		fmt.Fprintf(out, " in %d volumes", volumes)
 	}
-	if number, known := file.Number(); known {
+	if number, known := file.Number(); known && file.NumRecords() > 0 && field.Holds(file.Record(0).Description).Content == field.GaugeLinks {
 		fmt.Fprintf(out, ", configuration %d", number)
 	}
 	fmt.Fprintln(out)

@@ -21,6 +21,9 @@ func isOnDisk(path string) bool {
 	return !errors.Is(err, syscall.ENOTDIR) && !archive.IsStandardInput(path) && !archive.IsInStandardInput(path)
 }
 
+// Ending returns why the archive that a directory is, or lies in, cannot be read to its end. It is nil for any other directory.
+func Ending(dir string) error { return archive.New(context.Background()).Ending(dir) }
+
 // Modified returns the time of the last change to a file, a directory or a member of an archive. It is zero if there is none.
 func Modified(path string) time.Time {
 	info, _ := archive.New(context.Background()).Stat(path)

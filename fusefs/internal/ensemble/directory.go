@@ -14,7 +14,7 @@ import (
 	"github.com/qiofs/qiofs/records/survey"
 )
 
-// A directory is one on disk, with its lattice files shown as directories.
+// A directory is one on disk or in an archive, with its lattice files shown as directories.
 type directory struct {
 	ensemble *Ensemble
 	path     string
@@ -49,7 +49,7 @@ func (d *directory) checkLinks() error {
 	return nil
 }
 
-// relist needs the lock.
+// relist reads the directory again. The caller holds d.mu.
 func (d *directory) relist() error {
 	e := d.ensemble
 	if err := d.checkLinks(); err != nil {
@@ -63,6 +63,9 @@ func (d *directory) relist() error {
 	}
 	if err != nil {
 		return err
+	}
+	if err := survey.Ending(d.path); err != nil && d.listing.ended.IsZero() {
+		e.logf("%s", plain.Line(err.Error()))
 	}
 	next.files = slices.Sorted(slices.Values(found.Files))
 	next.subdirs = slices.DeleteFunc(slices.Sorted(slices.Values(found.Subdirectories)), func(name string) bool { return e.avoids(filepath.Join(d.path, name)) })

@@ -59,7 +59,6 @@ func newEnsemble(options tree.Options) *Ensemble {
 // OpenDirectory shows each lattice file under dir as a tree. Nothing under the mount point is touched.
 func OpenDirectory(dir string, options tree.Options) *Ensemble {
 	e := newEnsemble(options)
-	survey.Modified(dir) // an archive on standard input is saved now, while its sender is there
 	e.root = &directory{ensemble: e, path: dir, ino: e.numbers.ofDirectory(dir) | tree.InoRoot}
 	return e
 }
@@ -76,10 +75,15 @@ func OpenFile(path string, options tree.Options) (*Ensemble, error) {
 // Root returns the top of what is shown.
 func (e *Ensemble) Root() tree.Directory { return e.root }
 
-// Notes returns what a single file has to say about the way it was opened.
+// Notes returns what a single file has to say about the way it was opened, or what is wrong with an archive.
 func (e *Ensemble) Notes() (notes []string) {
-	if root, isFile := e.root.(memberDir); isFile {
+	switch root := e.root.(type) {
+	case memberDir:
 		_ = e.use(root.file, func(v *version) error { notes = append(v.tree.Notes(), v.tree.BasisNotes()...); return nil })
+	case *directory:
+		if err := survey.Ending(root.path); err != nil {
+			notes = []string{err.Error()}
+		}
 	}
 	return notes
 }

@@ -34,7 +34,7 @@ type version struct {
 	tree     *tree.Tree // nil if it could not be opened
 	failure  error
 	identity uint64 // of its volumes on disk
-	serial   uint64 // of this opening, since cached pages may not outlive the sums that vouch for them
+	serial   uint64 // new at each opening, so that the kernel serves no page that an earlier one verified
 	base     uint64 // of the inode numbers of its regular files
 }
 

@@ -53,7 +53,7 @@ func (n *numbering) newBase() uint64 {
 	return (n.next - 1) << tree.InoBits // after 16 million it starts again, and Gen tells them apart
 }
 
-// of needs the lock.
+// of returns the numbers of a path, new ones the first time. The caller holds n.mu.
 func (n *numbering) of(key string) *numbers {
 	if n.paths == nil {
 		n.paths = map[string]*numbers{}

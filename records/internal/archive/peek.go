@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"sync"
@@ -25,6 +26,9 @@ type Peek struct {
 
 // Peek reads the start of a regular file.
 func (n Names) Peek(path string) (Peek, error) {
+	if err := context.Cause(n.ctx); err != nil { // a walk peeks at every file before it starts
+		return Peek{}, err
+	}
 	if IsStandardInput(path) {
 		return stdin.peek(n.ctx)
 	}

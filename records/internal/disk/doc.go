@@ -6,7 +6,4 @@
 //
 // Other programs may write to a file that is open, and a mapping shows that
 // at once, so a [Watch] compares the [Version] of each file after every access.
-//
-// Reads that "need a guard" fail by fault.Raise, as a mapping fails by SIGBUS.
-// [Watch.Access] and [Guard] turn both into errors.
 package disk

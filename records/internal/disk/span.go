@@ -10,6 +10,9 @@ import (
 
 // A Span is the data of a frame in an open file. DIME may store it in chunks,
 // which end anywhere, even within a word. The zero Span is a frame that is absent.
+//
+// Its reads return no error. They fail by a fault, as a mapping does, so make them
+// within [Guard] or [Watch.Access], which turn the fault into an error.
 type Span struct {
 	frame.Frame
 	File *Contents
@@ -31,13 +34,13 @@ func (s Span) Together() bool {
 	return together == s.Length
 }
 
-// Text returns the data up to its first NUL, or nil for an absent frame. It needs a guard.
+// Text returns the data up to its first NUL, or nil for an absent frame.
 func (s Span) Text() []byte {
 	text, _, _ := bytes.Cut(s.All(), []byte{0})
 	return text
 }
 
-// All returns a copy of the data, or nil for an absent frame. It needs a guard.
+// All returns a copy of the data, or nil for an absent frame.
 func (s Span) All() []byte {
 	if !s.Exists() {
 		return nil
@@ -51,7 +54,7 @@ func (s Span) All() []byte {
 	return data
 }
 
-// Read fills p from the data's byte at. It needs a guard.
+// Read fills p from the data's byte at.
 func (s *Span) Read(p []byte, at int64) {
 	defer s.File.touch()
 	for len(p) > 0 {
@@ -71,7 +74,7 @@ const maxCopy = 1 << 20
 
 var copies = sync.Pool{New: func() any { return new([maxCopy]byte) }}
 
-// Use lends up to 1 MiB of the data from its byte at, in place if it can. It needs a guard.
+// Use lends up to 1 MiB of the data from its byte at, in place if it can.
 func (s *Span) Use(at, length int64, use func(data []byte)) {
 	defer s.File.touch()
 	if mapped := s.inPlace(at, length); mapped != nil {
@@ -91,7 +94,7 @@ func (s *Span) inPlace(at, length int64) []byte {
 	return nil
 }
 
-// Storage returns the data as sites of one size. Its Fetch needs a guard.
+// Storage returns the data as sites of one size.
 func (s Span) Storage(siteSize int) lattice.Storage {
 	if mapped := s.inPlace(0, s.Length); mapped != nil {
 		return &mappedSites{lattice.Contiguous{Data: mapped, SiteSize: siteSize}, s.File}
