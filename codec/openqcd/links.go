@@ -1,15 +1,24 @@
 package openqcd
 
-// Place returns where the link that leaves a site is stored. The site has x first, and
-// direction 0 is x. A place counts links from the end of the header.
-func (h *Header) Place(site [4]int, direction int) int64 {
+// Place returns where the link that leaves a site is stored. Direction 0 is x.
+// A place counts links from the end of the header.
+func (h *Header) Place(x, y, z, t, direction int) int64 {
 	// An odd site holds two links for t, then for x, y and z: the one that leaves it, and the one that arrives.
 	slot := (direction + 1) % 4 * 2
-	if (site[0]+site[1]+site[2]+site[3])&1 == 0 {
-		site[direction], slot = next(site[direction], h.Dims[direction]), slot+1
+	if (x+y+z+t)&1 == 0 {
+		switch slot++; direction {
+		case 0:
+			x = next(x, h.Dims[0])
+		case 1:
+			y = next(y, h.Dims[1])
+		case 2:
+			z = next(z, h.Dims[2])
+		default:
+			t = next(t, h.Dims[3])
+		}
 	}
 	// Odd sites come with t slowest and z fastest.
-	number := ((int64(site[3])*int64(h.Dims[0])+int64(site[0]))*int64(h.Dims[1])+int64(site[1]))*int64(h.Dims[2]) + int64(site[2])
+	number := ((int64(t)*int64(h.Dims[0])+int64(x))*int64(h.Dims[1])+int64(y))*int64(h.Dims[2]) + int64(z)
 	return number>>1*8 + int64(slot)
 }
 

@@ -31,7 +31,7 @@ func TestPlacesFollowTheOrderOfWriting(t *testing.T) {
 			behind[mu] = (behind[mu] + h.Dims[mu] - 1) % h.Dims[mu]
 			for _, s := range [][4]int{site, behind} {
 				back, direction := h.Link(place)
-				if got := h.Place(s, mu); got != place || back != s || direction != mu {
+				if got := h.Place(s[0], s[1], s[2], s[3], mu); got != place || back != s || direction != mu {
 					t.Fatalf("link %v %d at %d: Places gives %d, Link gives %v %d", s, mu, place, got, back, direction)
 				}
 				place++

@@ -25,7 +25,7 @@ func parseHiRep(c *configuration) error {
 		return errs.Damagedf("hirep: expected the number of colours, four extents and a plaquette")
 	}
 	extents := lattice.Extents(h.Dims[:])
-	place := func(site [4]int, link int) int64 { return 4*zFastest(extents, site) + int64(link+1)%4 }
+	place := func(x, y, z, t, link int) int64 { return 4*zFastest(extents, x, y, z, t) + int64(link+1)%4 }
 	r := linksReading(extents, h.Colors, 8, true).scatterAlongZ(place)
 	c.addPart("hirep-header", hirep.HeaderSize)
 	switch half := c.fits(c.end() + r.size()/2); {
@@ -42,8 +42,8 @@ func parseHiRep(c *configuration) error {
 }
 
 // quaternions reads each link's q0 to q3 as its first row, (q0 + i q3, −q2 + i q1).
-func quaternions(r reading, place func(site [4]int, link int) int64) reading {
-	r = r.scatter(8, func(site [4]int, word int) int64 { return 4*place(site, word/4) + int64(4-word%4)%4 })
+func quaternions(r reading, place placing) reading {
+	r = r.scatter(8, func(x, y, z, t, word int) int64 { return 4*place(x, y, z, t, word/4) + int64(4-word%4)%4 })
 	unsigned := r.arrange
 	r.rows, r.arrange = 1, func(words lattice.Storage) lattice.Storage { return thirdNegated{unsigned(words)} }
 	return r

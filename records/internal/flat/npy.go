@@ -113,7 +113,9 @@ func arrayReading(h npy.Header, first, dimensions int) (reading, error) {
 	case err != nil, first == 0 && (!h.Fortran || len(h.Shape) < 2):
 		return r, err
 	case !h.Fortran:
-		return r.scatter(d.SiteSize()/4, func(site [4]int, link int) int64 { return int64(link)*extents.Volume() + rankOf(extents, site) }), nil
+		return r.scatter(d.SiteSize()/4, func(x, y, z, t, link int) int64 {
+			return int64(link)*extents.Volume() + extents.Rank([]int{x, y, z, t})
+		}), nil
 	case dimensions != 4:
 		return r, errs.Unsupportedf("an array in Fortran order is supported only on a lattice of four dimensions: save np.ascontiguousarray of it")
 	default:
@@ -122,15 +124,15 @@ func arrayReading(h npy.Header, first, dimensions int) (reading, error) {
 }
 
 // fortranPlaces finds each element where the first axis is the fastest.
-func fortranPlaces(shape []int, first int) func(site [4]int, element int) int64 {
+func fortranPlaces(shape []int, first int) placing {
 	strides := make([]int64, len(shape))
 	for axis := range shape {
 		strides[axis] = int64(field.Product(shape[:axis]))
 	}
-	return func(site [4]int, element int) (place int64) {
+	return func(x, y, z, t, element int) (place int64) {
 		for axis, n := range slices.Backward(shape) {
 			if d := first + 3 - axis; d >= 0 && d < 4 {
-				place += int64(site[d]) * strides[axis]
+				place += int64([4]int{x, y, z, t}[d]) * strides[axis]
 			} else {
 				place, element = place+int64(element%n)*strides[axis], element/n
 			}

@@ -44,8 +44,8 @@ type lookalike struct {
 // lookalikesOf returns the readings of a header, openQCD's own first.
 func lookalikesOf(dims lattice.Extents) []lookalike {
 	exchanged := exchangeXZ(dims)
-	ddalphaamg := linksReading(exchanged, 3, 8, false).scatter(openqcd.LinkSize, func(site [4]int, link int) int64 {
-		return 4*rankOf(exchanged, site) + int64(3-link)
+	ddalphaamg := linksReading(exchanged, 3, 8, false).scatter(openqcd.LinkSize, func(x, y, z, t, link int) int64 {
+		return 4*exchanged.Rank([]int{x, y, z, t}) + int64(3-link)
 	})
 	all := []lookalike{
 		{"openqcd", openQCDReading(dims), ""},

@@ -12,10 +12,12 @@ type scattered struct {
 	items    lattice.Storage // a position is one item
 	extents  lattice.Extents
 	itemSize int
-	// place returns the position of a site's item. Along any axis, every other site
-	// must be evenly spaced, except perhaps the last.
-	place func(site [4]int, item int) int64
+	place    placing
 }
+
+// A placing returns the position of a site's item. Along any axis, every other
+// site must be evenly spaced, except perhaps the last.
+type placing func(x, y, z, t, item int) int64
 
 // Fetch cuts a move into runs along one axis, so that the vector kernels do the work.
 func (s scattered) Fetch(dst []byte, m lattice.Move) {
@@ -32,19 +34,19 @@ func (s scattered) Fetch(dst []byte, m lattice.Move) {
 			first[axis] += int(lane * step)
 			second := first
 			second[axis] += int(2 * step)
-			s.fetchLane(dst[int(done+lane)*m.Pitch:], first, second, (run-lane+1)/2, m)
+			s.fetchLane(dst[int(done+lane)*m.Pitch:], &first, &second, (run-lane+1)/2, m)
 		}
 		done += run
 	}
 }
 
 // fetchLane fills every other site of dst, from count sites that are as far apart as the first two.
-func (s scattered) fetchLane(dst []byte, first, second [4]int, count int64, m lattice.Move) {
+func (s *scattered) fetchLane(dst []byte, first, second *[4]int, count int64, m lattice.Move) {
 	for from, end := m.Skip, m.Skip+m.Size; from < end; {
 		item, skip := from/s.itemSize, from%s.itemSize
-		part := lattice.Move{Position: s.place(first, item), Step: 1, Count: count, Skip: skip, Size: min(s.itemSize-skip, end-from), Pitch: 2 * m.Pitch}
+		part := lattice.Move{Position: s.place(first[0], first[1], first[2], first[3], item), Step: 1, Count: count, Skip: skip, Size: min(s.itemSize-skip, end-from), Pitch: 2 * m.Pitch}
 		if count > 1 {
-			part.Step = s.place(second, item) - part.Position
+			part.Step = s.place(second[0], second[1], second[2], second[3], item) - part.Position
 		}
 		s.items.Fetch(dst[from-m.Skip:], part)
 		from += part.Size
@@ -57,9 +59,8 @@ type zFastestLinks struct{ scattered }
 func (s zFastestLinks) Exchanged() lattice.Storage {
 	exchanged := s.scattered
 	exchanged.extents = exchangeXZ(s.extents)
-	exchanged.place = func(site [4]int, link int) int64 {
-		site[0], site[2] = site[2], site[0]
-		return s.place(site, [4]int{2, 1, 0, 3}[link])
+	exchanged.place = func(x, y, z, t, link int) int64 {
+		return s.place(z, y, x, t, [4]int{2, 1, 0, 3}[link])
 	}
 	return exchanged
 }
@@ -71,7 +72,7 @@ func exchangeXZ(extents lattice.Extents) lattice.Extents {
 }
 
 // scatter makes a reading take the items of its sites from their places.
-func (r reading) scatter(itemSize int, place func(site [4]int, item int) int64) reading {
+func (r reading) scatter(itemSize int, place placing) reading {
 	extents := r.Extents
 	if r.Box.Upper != nil {
 		extents = r.Box.Extents()
@@ -82,7 +83,7 @@ func (r reading) scatter(itemSize int, place func(site [4]int, item int) int64) 
 }
 
 // scatterAlongZ is scatter for whole links that lie with z fastest.
-func (r reading) scatterAlongZ(place func(site [4]int, link int) int64) reading {
+func (r reading) scatterAlongZ(place placing) reading {
 	r.unit = r.SiteSize() / 4
 	links := scattered{nil, r.Extents, r.unit, place}
 	r.arrange = func(items lattice.Storage) lattice.Storage {
@@ -94,9 +95,6 @@ func (r reading) scatterAlongZ(place func(site [4]int, link int) int64) reading 
 }
 
 // zFastest returns a site's number where t is slowest, and then x, y and z.
-func zFastest(extents lattice.Extents, site [4]int) int64 {
-	return ((int64(site[3])*int64(extents[0])+int64(site[0]))*int64(extents[1])+int64(site[1]))*int64(extents[2]) + int64(site[2])
+func zFastest(extents lattice.Extents, x, y, z, t int) int64 {
+	return ((int64(t)*int64(extents[0])+int64(x))*int64(extents[1])+int64(y))*int64(extents[2]) + int64(z)
 }
-
-// rankOf is Extents.Rank for a site that stays on the stack.
-func rankOf(extents lattice.Extents, site [4]int) int64 { return extents.Rank(site[:]) }

@@ -42,12 +42,12 @@ func parseSpinor(c *configuration) error {
 		return errs.Damagedf("openqcd-spinor: expected four even extents, 0 or 1, and a norm")
 	}
 	extents := lattice.Extents(h.Dims[:])
-	r := reading{Description: field.WithStoredBasis(spinorOf(h), c.options.StoredBasis)}.scatter(openqcd.SpinorSize, func(site [4]int, _ int) int64 {
+	r := reading{Description: field.WithStoredBasis(spinorOf(h), c.options.StoredBasis)}.scatter(openqcd.SpinorSize, func(x, y, z, t, _ int) int64 {
 		if !h.EvenOnly {
-			return zFastest(extents, site)
+			return zFastest(extents, x, y, z, t)
 		}
-		site[0] = 2*site[0] + (site[1]+site[2]+site[3])%2
-		return zFastest(extents, site) / 2
+		x = 2*x + (y+z+t)%2
+		return zFastest(extents, x, y, z, t) / 2
 	})
 	c.addPart("openqcd-header", openqcd.SpinorHeaderSize)
 	err := c.addData("openqcd-spinor", r)

@@ -72,6 +72,4 @@ type Stored struct {
 	// Unpack, if not nil, turns that source into the field that the Heading
 	// describes. A copy that keeps the file's own metadata leaves it out.
 	Unpack func(field.Source) field.Source
-	// SciDAC means that the Digest is SciDAC's, of the sites that Source gives.
-	SciDAC bool
 }

@@ -80,7 +80,7 @@ func (r *Record) parts() []disk.Span {
 func (r *Record) Stored() (format.Stored, error) {
 	d := r.meaning.Description
 	d.Date = r.date
-	stored := format.Stored{Parts: r.parts()[:1], SiteSize: max(1, d.SiteSize()), SciDAC: true}
+	stored := format.Stored{Parts: r.parts()[:1], SiteSize: max(1, d.SiteSize())}
 	if r.meaning.packed {
 		stored.Unpack = unpackEvenSites
 	}
