@@ -136,6 +136,9 @@ func TestConvertForEachCode(t *testing.T) {
 		commandOutput(t, dir, "diff short "+name+" --tolerance 1e-6")
 	}
 	mustSay(t, string(read(t, dir, "qdp")), "<info>MILC ILDG archival gauge configuration</info>")
+	commandOutput(t, dir, "convert "+shared(t, "samples/grid/grid-gauge.ildg")+" from-grid --for milc")
+	mustSay(t, string(read(t, dir, "from-grid")), "USQCD_D3_ColorMatrix")
+	commandMustFail(t, dir, 1, "convert "+shared(t, "samples/gauge/glu-su2.nersc")+" su2 --for tmlqcd", "3 colours")
 }
 
 func TestConvertForGridFollowsGridsOwnFile(t *testing.T) {

@@ -29,6 +29,8 @@ type code struct {
 	dialect format.Dialect
 	// sets means that it reads volume sets.
 	sets bool
+	// onlySU3 means that it cannot be built for another number of colours.
+	onlySU3 bool
 }
 
 // A gaugeForm is a way to store a gauge field.
@@ -51,7 +53,7 @@ var (
 var codes = []code{
 	{names: []string{"chroma", "qdp"}, gauge: []gaugeForm{asILDG, asSciDAC, asNERSC}, fields: true, sets: true},
 	{names: []string{"milc"}, gauge: []gaugeForm{asILDG, asSciDAC, asMILC, asNERSC}, fields: true, sets: true},
-	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: true},
+	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: true, onlySU3: true},
 	{names: []string{"quda"}, gauge: []gaugeForm{asILDG, asSciDAC}, fields: true, sets: true},
 	// PyQUDA reunitarises NERSC links of 32 bits, and then finds the plaquette wrong.
 	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC, {format: "npy-pyquda"}}, fields: true},
@@ -120,6 +122,8 @@ func (b *Batch) suitGauge(c code) error {
 	form := c.gauge[found]
 	links, _ := field.LinksOf(b.Records[0].Description)
 	switch {
+	case c.onlySU3 && links.Colors != 3:
+		return b.Records[0].wrap(errs.Invalidf("%s reads only links of 3 colours, and these have %d", b.Code, links.Colors))
 	case form.format == "lime" && o.Rows != 0 && o.Rows < links.Colors:
 		return BadOptionsf("%s cannot read %v whose links lack rows: leave out %v", b.Code, form, advice.OptionRows)
 	case form.format == "nersc" && form.bits != 0 && o.Float != 0 && o.Float != form.bits:

@@ -115,11 +115,21 @@ func (b *Batch) reshapeLinks(r Record) (_ Record, err error) {
 			return r, err
 		}
 	}
+	if b.Code != "" && rows == links.Colors {
+		r = r.then(func(_ *Reading, c *Content) error { c.Description = asQIOLinks(c.Description); return nil })
+	}
 	// Only ILDG can say what the user did: that this is a gauge field, or that rows are missing.
 	if !holds.OneField && (o.Gauge || o.For != "" && o.WantsILDG() || rows < links.Rows) {
 		r = r.then(func(reading *Reading, c *Content) error { b.nameInILDG(reading.ctx, r.Label, c); return nil })
 	}
 	return r, nil
+}
+
+// asQIOLinks describes whole links as four colour matrices, which is what QDP++ and MILC ask QIO for.
+func asQIOLinks(d field.Description) field.Description {
+	links := field.DescribeLinks(d.Extents, d.Shape[2], d.Element, d.Date)
+	links.Gauge = d.Gauge
+	return links
 }
 
 func withRows(s field.Source, rows int) (_ field.Source, err error) {
