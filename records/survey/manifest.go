@@ -49,8 +49,10 @@ func ReadManifest(name string) (*Manifest, error) {
 	m := &Manifest{sums: map[string][sha256.Size]byte{}}
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	for n := 1; lines.Scan(); n++ {
-		if err := m.addLine(lines.Text()); err != nil {
-			return nil, errs.Invalidf("%s: line %d: %w", name, n, err)
+		for line := range strings.SplitSeq(lines.Text(), "\r") {
+			if err := m.addLine(line); err != nil {
+				return nil, errs.Invalidf("%s: line %d: %w", name, n, err)
+			}
 		}
 	}
 	if err := lines.Err(); err != nil {

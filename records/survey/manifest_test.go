@@ -14,7 +14,7 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	a, b, path := sha256.Sum256([]byte("a")), sha256.Sum256([]byte("b")), filepath.Join(t.TempDir(), "sums")
 	want, clean := map[string][sha256.Size]byte{"conf.1": a, "d/x y": b}, fmt.Sprintf("%x  conf.1\n%x  d/x y\n", a, b)
 	for _, text := range []string{
-		clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean), "# from tape\n\n" + clean + clean,
+		clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.TrimSpace(clean), "# from tape\n\n" + clean + clean,
 		fmt.Sprintf("%X *./conf.1\n  %x\td/x y\n", a, b), fmt.Sprintf("SHA256 (conf.1) = %x\nSHA256 (d/x y) = %x\n", a, b),
 		"\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 	} {
