@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -36,11 +37,9 @@ func runRm(c *cli.Context) error {
 		return err
 	}
 	defer w.Close()
-	for _, note := range w.File().Notes() {
-		notef("%s", note)
-	}
 	ctx, stop := interruptible()
 	defer stop()
+	report.Note(ctx, w.File().Notes()...)
 	removed, err := w.RemoveAll(ctx, chosen)
 	if err != nil {
 		return explainInterruption(err, path)

@@ -8,7 +8,7 @@
 //   - A content (content.go) hands the bytes on. Those that are in the file's order
 //     stream through. Any others must be read here and there, so a pipe waits in a
 //     nameless file first.
-//   - Package write stores them, while a guard (guard.go) looks at the links.
+//   - Package write stores them, while an inspector (inspector.go) looks at the links.
 //
 // A [Job] leaves each node's bytes as a part, and the last node takes the same steps with all of them.
 package ingest

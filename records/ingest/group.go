@@ -64,8 +64,8 @@ type arrival struct {
 	Group
 	// open lends the bytes. Afterwards it may still find that they were not all, or have changed.
 	open func(ctx context.Context, use func(content) error) error
-	// guard is nil unless the links are to be looked at.
-	guard *guard
+	// inspector is nil unless the links are to be looked at.
+	inspector *inspector
 }
 
 // arrivalOf is for a group that has its bytes, and a complete Description.
@@ -91,13 +91,13 @@ func (a *arrival) record(dir string) write.Record {
 	}
 	r.Open = func(ctx context.Context, inRankOrder bool, store func(write.Data) error) error {
 		return a.read(ctx, dir, func(room *workspace, bytes content) error {
-			watched := a.guard.watches(a.Description)
+			watched := a.inspector.watches(a.Description)
 			data, err := a.dataOf(ctx, room, bytes, inRankOrder && (!watched || hasAllRows(a.Description)))
 			switch {
 			case err != nil:
 				return err
 			case watched:
-				return a.guard.store(ctx, data, inRankOrder, store)
+				return a.inspector.store(ctx, data, inRankOrder, store)
 			}
 			return store(data)
 		})

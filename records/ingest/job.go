@@ -180,7 +180,7 @@ func (s *session) describe(ctx context.Context, in *input, isSealed bool) (err e
 	if in.node >= in.nodes() {
 		return errs.Invalidf("there is no node %d, as the grid has %d: %v, or in the BinX", in.node, in.nodes(), advice.GiveGrid)
 	}
-	in.guard = s.guardOf(in.name)
+	in.inspector = s.inspectorOf(in.name)
 	return cmp.Or(s.checkHasLinks(in), in.checkSize())
 }
 
@@ -215,6 +215,12 @@ func (s *session) createEmpty(ctx context.Context) error {
 	if !s.Create || s.Overwrite || s.file.exists || s.Volumes != packing.SingleFile {
 		return nil
 	}
+	// Parts come only after the file, so any that are there without it belong to one that the user has deleted.
+	forget := s.dir.Remnants()
+	if place(s.Path).exists {
+		return nil
+	}
+	forget()
 	if err := s.makeFile(ctx, s.Path); !errors.Is(err, fs.ErrExist) {
 		return err
 	}

@@ -127,7 +127,7 @@ func (c *contribution) writeBytes(ctx context.Context, _ *workspace, bytes conte
 	if err != nil {
 		return err
 	}
-	finite, sum := c.in.guard.finiteOnly(c.in.Description, binary.LittleEndian), crc32.New(castagnoli)
+	finite, sum := c.in.inspector.finiteOnly(c.in.Description, binary.LittleEndian), crc32.New(castagnoli)
 	inspect := parallel.Stage{Work: func(block []byte, _ int64) error {
 		if c.in.View.ByteOrder.IsBig() {
 			lattice.SwapWords(block, c.in.Element.Word().Size())
@@ -159,7 +159,7 @@ func (c *contribution) writeVolume(ctx context.Context, room *workspace, bytes c
 	if err != nil {
 		return err
 	}
-	data.Tee = c.in.guard.finiteOnly(c.in.Description, binary.BigEndian)
+	data.Tee = c.in.inspector.finiteOnly(c.in.Description, binary.BigEndian)
 	return disk.Change(c.part.Path(), func(file disk.File) error {
 		share, err := set.Write(ctx, file, volume, data)
 		c.part.Sum = uint64(share.A)<<32 | uint64(share.B)

@@ -43,7 +43,7 @@ func (s *session) conclude(ctx context.Context) (job.Status, error) {
 		seal := &sealing{session: s, look: look}
 		switch err := seal.run(ctx); {
 		case err == nil:
-			s.Sealed, s.sealedHere, s.Plaquettes = true, true, seal.guard.result()
+			s.Sealed, s.sealedHere, s.Plaquettes = true, true, seal.inspector.result()
 			return look.Status, s.dir.Remove()
 		case !seal.isWorthRepeating(err, time.Since(start)):
 			return look.Status, err
@@ -59,9 +59,9 @@ func (s *session) conclude(ctx context.Context) (job.Status, error) {
 // A sealing is one attempt to make a record of a run's parts.
 type sealing struct {
 	*session
-	look  job.Look
-	plan  plan
-	guard *guard
+	look      job.Look
+	plan      plan
+	inspector *inspector
 }
 
 func (s *sealing) isWorthRepeating(err error, waited time.Duration) bool {
@@ -89,7 +89,7 @@ func (s *sealing) run(ctx context.Context) error {
 	if _, isLinks := field.LinksOf(s.plan.Description); o.Plaquette != nil && !isLinks {
 		return errNoLinks
 	}
-	s.guard = o.guardOf("the record")
+	s.inspector = o.inspectorOf("the record")
 	if s.plan.Volumes {
 		return s.moveVolumes(ctx)
 	}
@@ -101,7 +101,7 @@ func (s *sealing) run(ctx context.Context) error {
 // copyParts is an ordinary write, of a record whose bytes lie in the parts.
 func (s *sealing) copyParts(ctx context.Context) error {
 	o := s.plan.Options
-	record := (&arrival{Group: s.plan.group(), open: s.lendParts, guard: s.guard}).record("")
+	record := (&arrival{Group: s.plan.group(), open: s.lendParts, inspector: s.inspector}).record("")
 	if s.makesFile(o) {
 		if !s.file.exists {
 			lock, err := disk.LockName(s.file.master)
@@ -162,7 +162,7 @@ func (s *sealing) lendParts(ctx context.Context, use func(content) error) error 
 		if !s.NoVerify {
 			checking.Go(func() error { return parts.check(checkCtx) })
 		}
-		// A bad part may be the reason why the guard refuses the links, so the check goes on after that.
+		// A bad part may be the reason why the inspector refuses the links, so the check goes on after that.
 		useErr := use(parts)
 		if useErr != nil && !errors.Is(useErr, errs.ErrInvalid) {
 			stop()

@@ -80,7 +80,7 @@ func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resum
 		sites.parts[v], sum = data.Storage(s.plan.Description.SiteSize()), sum.Combine(shareOf(p))
 	}
 	if s.plan.Options.Plaquette != nil {
-		err = s.guard.scan(ctx, field.Source{Description: s.plan.Description, Storage: set.Layout().ByRank(sites), BigEndian: true})
+		err = s.inspector.scan(ctx, field.Source{Description: s.plan.Description, Storage: set.Layout().ByRank(sites), BigEndian: true})
 	}
 	return paths, sum, err
 }

@@ -59,11 +59,7 @@ func (p *Payload) DraftInto(ctx context.Context, dst []byte) error {
 }
 
 func (p *Payload) stream(ctx context.Context, w io.Writer, fill func(block []byte, offset int64) error) error {
-	w = report.Writer(ctx, w)
-	return parallel.Pipeline(p.size, fill, func(block []byte) error {
-		_, err := w.Write(block)
-		return err
-	})
+	return parallel.Stages(ctx, p.size, parallel.Stage{Work: fill}, parallel.Writing(report.Writer(ctx, w)))
 }
 
 // conclude ends a draft with the verdict.

@@ -113,13 +113,9 @@ func writeSites(ctx context.Context, out io.WriterAt, start int64, source field.
 	if err != nil {
 		return err
 	}
-	w, written := report.Writer(ctx, io.NewOffsetWriter(out, start)), int64(0)
-	return parallel.Pipeline(sites.Size(), func(block []byte, offset int64) error {
+	reading := parallel.Stage{Work: func(block []byte, offset int64) error {
 		return disk.Guard(func() error { sites.Read(block, offset); return nil })
-	}, func(block []byte) error {
-		sum(block, written)
-		written += int64(len(block))
-		_, err := w.Write(block)
-		return err
-	})
+	}}
+	summing := parallel.Stage{InOrder: true, Work: func(block []byte, offset int64) error { sum(block, offset); return nil }}
+	return parallel.Stages(ctx, sites.Size(), reading, summing, parallel.Writing(report.Writer(ctx, io.NewOffsetWriter(out, start))))
 }

@@ -209,3 +209,14 @@ func TestManyNodesAtOnceSealOnce(t *testing.T) {
 		mustBeTidy(t, j)
 	}
 }
+
+func TestDeletingTheFileForgetsItsJob(t *testing.T) {
+	t.Parallel()
+	j := jobIn(t.TempDir(), records.Packaging{})
+	put(t, j, 'a', 2)
+	must(t, os.Remove(j.Path))
+	put(t, j, 'b', 0, 1)
+	mustAwait(t, j, "awaits 1 of 3 nodes: 2")
+	put(t, j, 'b', 2)
+	mustHold(t, j, "b")
+}

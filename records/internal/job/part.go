@@ -177,3 +177,24 @@ func (p Part) IsDone() bool {
 	names, _ := list(filepath.Dir(p.stem)) // what cannot be listed is not there
 	return slices.Contains(names, filepath.Base(p.doneTicket()))
 }
+
+// Remnants returns a function that removes the runs and parts which are there now, and none that come later.
+func (d Dir) Remnants() (forget func()) {
+	var paths []string
+	files, _ := d.runFiles() // mostly there is no directory
+	for _, file := range files {
+		paths = append(paths, filepath.Join(d.path, file.name))
+	}
+	var parts []Part
+	if files != nil {
+		parts, _ = d.allParts()
+	}
+	return func() {
+		for _, p := range parts {
+			p.Discard()
+		}
+		for _, path := range paths {
+			_ = remove(path) // without its parts it only misleads the status
+		}
+	}
+}

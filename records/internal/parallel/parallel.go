@@ -63,30 +63,3 @@ func EachBlock(ctx context.Context, size int64, work func(buffer []byte, offset 
 		return work(buffer[:BlockLength(block, size)], block*BlockSize)
 	})
 }
-
-// Pipeline fills blocks on several cores, and hands them to use one at a time, in order.
-func Pipeline(size int64, fill func(buffer []byte, offset int64) error, use func(block []byte) error) error {
-	var (
-		mu     sync.Mutex
-		turn   = sync.NewCond(&mu)
-		used   int64
-		failed error
-	)
-	return EachBlock(context.Background(), size, func(buffer []byte, offset int64) error {
-		err := fill(buffer, offset)
-		mu.Lock()
-		defer mu.Unlock()
-		defer turn.Broadcast()
-		for used < offset && failed == nil {
-			turn.Wait()
-		}
-		if failed == nil && err == nil {
-			err = use(buffer)
-		}
-		used += int64(len(buffer))
-		if failed == nil {
-			failed = err
-		}
-		return failed
-	})
-}

@@ -41,7 +41,7 @@ func (e *edit) insertBefore(n int32, write func(*output) error) {
 	e.splices = append(e.splices, splice{int(n), 0, write})
 }
 
-// edit commits what plan makes of the file. plan runs under a guard.
+// edit commits what plan makes of the file. plan runs within the Watch's Access, so it may read the file.
 func (w *Writer) edit(ctx context.Context, plan func(*edit) error) error {
 	return w.commit(ctx, func() ([]string, error) {
 		if w.file.IsSet() {

@@ -17,7 +17,7 @@ type target struct {
 	packaging packing.Packaging
 	dialect   format.Dialect
 	extents   lattice.Extents
-	// lists give the ranks of each volume's sites, under a guard. A file in rank order has none.
+	// lists give the ranks of each volume's sites, under disk.Guard. A file in rank order has none.
 	lists []iter.Seq[int64]
 	// layout, if it is known, is the order of all the lists together.
 	layout *lattice.Layout

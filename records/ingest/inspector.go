@@ -25,42 +25,42 @@ type Plaquette struct {
 	Value float64
 }
 
-// A guard looks at one record's links. Bytes in the wrong order give links that are
+// An inspector looks at one record's links. Bytes in the wrong order give links that are
 // not finite, and sites in the wrong order give plausible links with another plaquette.
-type guard struct {
+type inspector struct {
 	name     string
 	want     *float64
 	measured *float64
 }
 
-// guardOf returns nil if the user wants no guard.
-func (o PutOptions) guardOf(name string) *guard {
+// inspectorOf returns nil if the user wants no inspector.
+func (o PutOptions) inspectorOf(name string) *inspector {
 	if o.Unguarded && o.Plaquette == nil {
 		return nil
 	}
-	return &guard{name: name, want: o.Plaquette}
+	return &inspector{name: name, want: o.Plaquette}
 }
 
 var errNoLinks = errs.Invalidf("a plaquette is given, but there is no gauge field in four dimensions to compare it with")
 
 // checkHasLinks refuses a plaquette that there would be nothing to compare with.
 func (o PutOptions) checkHasLinks(inputs ...*input) error {
-	if o.Plaquette != nil && !slices.ContainsFunc(inputs, func(in *input) bool { return in.guard.watches(in.Description) }) {
+	if o.Plaquette != nil && !slices.ContainsFunc(inputs, func(in *input) bool { return in.inspector.watches(in.Description) }) {
 		return errNoLinks
 	}
 	return nil
 }
 
-func (g *guard) watches(d field.Description) bool {
+func (i *inspector) watches(d field.Description) bool {
 	_, isLinks := field.LinksOf(d)
-	return g != nil && isLinks
+	return i != nil && isLinks
 }
 
-func (g *guard) result() []Plaquette {
-	if g == nil || g.measured == nil {
+func (i *inspector) result() []Plaquette {
+	if i == nil || i.measured == nil {
 		return nil
 	}
-	return []Plaquette{{g.name, *g.measured}}
+	return []Plaquette{{i.name, *i.measured}}
 }
 
 func hasAllRows(d field.Description) bool {
@@ -69,50 +69,50 @@ func hasAllRows(d field.Description) bool {
 }
 
 // store measures the links as they pass into the file if they do so whole and in rank order, and otherwise first.
-func (g *guard) store(ctx context.Context, data write.Data, inRankOrder bool, store func(write.Data) error) error {
+func (i *inspector) store(ctx context.Context, data write.Data, inRankOrder bool, store func(write.Data) error) error {
 	if inRankOrder && hasAllRows(data.Source.Description) {
-		return g.measure(ctx, data.Source.Description, func(tee io.Writer) error {
+		return i.measure(ctx, data.Source.Description, func(tee io.Writer) error {
 			data.Tee = tee
 			return store(data)
 		})
 	}
-	if err := g.scan(ctx, data.Source); err != nil {
+	if err := i.scan(ctx, data.Source); err != nil {
 		return err
 	}
 	return store(data)
 }
 
 // scan measures the links in a pass of its own.
-func (g *guard) scan(ctx context.Context, source field.Source) error {
+func (i *inspector) scan(ctx context.Context, source field.Source) error {
 	links, _ := field.LinksOf(source.Description)
 	if whole, err := field.WithRows(source, links.Colors); err == nil {
 		source = whole
 	}
-	return g.measure(ctx, source.Description, func(tee io.Writer) error {
+	return i.measure(ctx, source.Description, func(tee io.Writer) error {
 		_, err := write.Scan(ctx, write.Data{Source: source, Tee: tee})
 		return err
 	})
 }
 
 // measure has pass write the links to it, big-endian and in rank order.
-func (g *guard) measure(ctx context.Context, d field.Description, pass func(io.Writer) error) error {
+func (i *inspector) measure(ctx context.Context, d field.Description, pass func(io.Writer) error) error {
 	room := new(workspace)
 	defer room.clear()
-	finite := g.finiteOnly(d, binary.BigEndian)
+	finite := i.finiteOnly(d, binary.BigEndian)
 	m, err := newMeter(room, d)
 	switch {
-	case err != nil && g.want != nil:
-		return fmt.Errorf("%s: its plaquette cannot be measured: %w", g.name, err)
+	case err != nil && i.want != nil:
+		return fmt.Errorf("%s: its plaquette cannot be measured: %w", i.name, err)
 	case err != nil:
-		report.Notef(ctx, "%s: its plaquette is not measured: %v", g.name, err)
+		report.Notef(ctx, "%s: its plaquette is not measured: %v", i.name, err)
 		return pass(finite)
 	}
 	if err := pass(io.MultiWriter(finite, m)); err != nil {
 		return err
 	}
-	g.measured = new(m.plaquette())
-	if g.want != nil && !(math.Abs(*g.measured-*g.want) <= plaquetteTolerance) {
-		return errs.Invalidf("%s: expected the plaquette %v, found %.10g, so it is not stored: %v", g.name, *g.want, *g.measured, advice.CheckView)
+	i.measured = new(m.plaquette())
+	if i.want != nil && !(math.Abs(*i.measured-*i.want) <= plaquetteTolerance) {
+		return errs.Invalidf("%s: expected the plaquette %v, found %.10g, so it is not stored: %v", i.name, *i.want, *i.measured, advice.CheckView)
 	}
 	return nil
 }
@@ -122,8 +122,8 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 // finiteOnly returns a writer that fails on a NaN or an infinity among links. It takes whole words.
-func (g *guard) finiteOnly(d field.Description, order binary.AppendByteOrder) io.Writer {
-	if !g.watches(d) {
+func (i *inspector) finiteOnly(d field.Description, order binary.AppendByteOrder) io.Writer {
+	if !i.watches(d) {
 		return io.Discard
 	}
 	// Both have every bit of the exponent set, as an infinity does.
@@ -133,7 +133,7 @@ func (g *guard) finiteOnly(d field.Description, order binary.AppendByteOrder) io
 	return writerFunc(func(words []byte) (int, error) {
 		if isDouble && anyHasAll(words, double) || !isDouble && anyHasAll(words, single) {
 			return 0, errs.Invalidf("%s: some of its links are not finite (NaN or infinite), so it is not stored: %v; to store it all the same, %v",
-				g.name, advice.CheckView, advice.SkipVerification)
+				i.name, advice.CheckView, advice.SkipVerification)
 		}
 		return len(words), nil
 	})
