@@ -1,6 +1,7 @@
 package write
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func (e *entry) forGrid() (err error) {
 	// Another program's format would be taken for the one that describes the data.
 	e.Frames = slices.DeleteFunc(slices.Clone(e.Frames), func(f Frame) bool { return qio.RoleOf(f.Type) == qio.RoleFormat })
 	private, user := e.head[0], e.head[1]
-	e.head = []text{{typeGridFormat, header}, user, private}
+	e.head = []text{{typeGridFormat, bytes.TrimRight(header, "\x00")}, user, private}
 	if e.isILDG() {
 		e.formats = nil
 	}
