@@ -115,7 +115,8 @@ func (r *flagReader) conversion() convert.Options {
 	if options.Format == "ildg" {
 		r.fail("--format ildg: ILDG files are LIME, so give --ildg instead")
 	}
-	for _, name := range []string{"for", "format", "lfn", "name"} {
+	r.choice("format", convert.Formats()...)
+	for _, name := range []string{"for", "lfn", "name"} {
 		if c.IsSet(name) && c.String(name) == "" {
 			r.fail("--%s: its value is empty", name)
 		}
