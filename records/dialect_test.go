@@ -147,7 +147,7 @@ func TestOpaqueRecordsHideNoOthers(t *testing.T) {
 	}
 	path := tempPath(t)
 	_, err := Convert(t.Context(), f, path, ConvertOptions{})
-	wantError(t, err, ErrInvalid, "opaque", "--salvage")
+	wantError(t, err, ErrInvalid, "opaque", "Salvage")
 	must(Convert(t.Context(), f, path, ConvertOptions{Salvage: true}))
 	wantRecords(t, open(t, path, Options{}), fermion)
 

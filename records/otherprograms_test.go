@@ -100,7 +100,7 @@ func TestGPTsBlankMetadataIsNoDamage(t *testing.T) {
 func TestNotesNameWhatHadNoEffect(t *testing.T) {
 	notes := strings.Join(open(t, create(t, small, Packaging{}, mixedGroups()...), Options{Extents: small, WordSize: 4}).Notes(), "\n")
 	notes += strings.Join(open(t, limeFile(t, textPiece("pion", "1 2 3")), Options{}).Notes(), "\n")
-	for _, word := range []string{"--dims", "--precision", "does not interpret"} {
+	for _, word := range []string{"Extents has no effect", "WordSize has no effect", "does not interpret"} {
 		if !strings.Contains(notes, word) {
 			t.Errorf("no %s in %q", word, notes)
 		}

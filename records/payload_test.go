@@ -127,7 +127,7 @@ func TestASparseLatticePast32Bits(t *testing.T) {
 	defer file.Close()
 	must(file.Write(head.Bytes()))
 	must(file.WriteAt([]byte{1, 2, 3, 4}, int64(head.Len())+4*extents.Volume()-4))
-	p := must(open(t, file.Name(), Options{}).all()[0].Payload(View{Order: lattice.EvenOdd, ByteOrder: LittleEndian}))
+	p := must(open(t, file.Name(), Options{NoVerify: true}).Record(0).Payload(View{Order: lattice.EvenOdd, ByteOrder: LittleEndian}))
 	got := make([]byte, 6)
 	// The last site is the last of the even ones.
 	if must(p.ReadAt(got, p.Size()/2-5)); !bytes.Equal(got, []byte{0, 4, 3, 2, 1, 0}) {

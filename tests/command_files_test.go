@@ -39,7 +39,7 @@ func TestCommandCatNode(t *testing.T) {
 	commandMustFail(t, dir, 1, "cat f.scidac records/0000/payload --node 1", "no node 1", "--grid")
 	commandMustFail(t, dir, 1, "cat f.scidac records/0000/payload --node -1", "no node -1")
 	commandMustFail(t, dir, 1, "cat f.scidac records/0002/payload --node 0", "only the payload of a field")
-	commandMustFail(t, dir, 1, "cat f.scidac npy/0000.npy --node 0", "only the payload of a field")
+	readMustEqual(t, "the only node's array", commandOutput(t, dir, "cat f.scidac npy/0000.npy --node 0"), commandOutput(t, dir, "cat f.scidac npy/0000.npy"))
 }
 
 func TestCommandVerify(t *testing.T) {

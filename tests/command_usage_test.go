@@ -87,7 +87,7 @@ func TestCommandManPage(t *testing.T) {
 func TestCommandBashCompletion(t *testing.T) {
 	for words, want := range map[string]string{
 		"ver": "verify", "mount f --by": "--byte-order", "unmount --d": "--discard", "ls f": "",
-		"qc": "qcdml", "put f - --j": "--job", "cat f --layout q": "qdp quda", "convert --format n": "nersc",
+		"qc": "qcdml", "put f - --j": "--job", "cat f --layout q": "qdp quda", "convert --format ne": "nersc",
 	} {
 		readMustEqual(t, words, sh(t, "/", `source <(qiofs completion bash); complete -p qiofs >/dev/null
 COMP_WORDS=(qiofs `+words+`); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _qiofs || true; echo -n "${COMPREPLY[*]}"`), want)
