@@ -154,11 +154,11 @@ const spinorWords = 24
 
 // isGridHalf recognises Grid's fields of one parity, which declare the whole
 // lattice and hold half of it. So does its ILDG in single precision or with fewer
-// rows, but there the format frame explains the length. qiofs stores
+// rows, and tmLQCD with a wrong lz, but there the format frame explains the length. qiofs stores
 // openQCD's even spinors in the same way, and only it names a basis.
 func (e evidence) isGridHalf(extents lattice.Extents) bool {
 	p, volume, halved := e.private, extents.Volume(), len(extents)-4
-	explained := e.formatType == TypeILDGFormat || p.Precision == "D" && e.format.WordSize == 4
+	explained := e.formatType == TypeILDGFormat || e.isETMC() || p.Precision == "D" && e.format.WordSize == 4
 	return (strings.HasPrefix(p.Datatype, "GRID_") || p.Basis != "") && !explained && halved >= 0 && extents[halved]%2 == 0 &&
 		2*e.length%volume == 0 && field.Factors(p.Typesize, p.Datacount, int(2*e.length/volume))
 }
