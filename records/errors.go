@@ -6,6 +6,8 @@ import "github.com/qiofs/qiofs/records/errs"
 var (
 	// ErrNotQIO means that a file is in none of the known formats.
 	ErrNotQIO = errs.ErrNotQIO
+	// ErrUnsupported means that a lattice file may be sound, but is of a kind that cannot be read.
+	ErrUnsupported = errs.ErrUnsupported
 	// ErrDamaged means that stored data is wrong or missing.
 	ErrDamaged = errs.ErrDamaged
 	// ErrChecksum means that data does not match the checksum that came with it.

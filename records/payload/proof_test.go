@@ -24,11 +24,12 @@ func proved(t *testing.T) (*fixture, *proofs) {
 	return f, p.ledgers[0].proofs
 }
 
-// cost returns how many sections a new reader sums in order to read the third.
+// cost returns how many sections a new reader sums in order to read from the third.
+// It reads little, since the cores that share a long read may each sum a section.
 func (f *fixture) cost() int64 {
 	f.Helper()
 	f.summed.Store(0)
-	f.check(f.read(f.payload(), 2*sectionSize, sectionSize))
+	f.check(f.read(f.payload(), 2*sectionSize, 8))
 	return f.summed.Load()
 }
 

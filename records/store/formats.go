@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
@@ -55,20 +54,15 @@ func (o Options) Recognise(file *disk.Contents) (format.Format, error) {
 	if o.Type == GaugeType && flat.Headerless.Recognise(head, file.Size()) {
 		return flat.Headerless, nil
 	}
-	var names []string
 	for _, f := range Table {
-		if f.Recognise == nil {
-			continue
-		}
-		if f.Recognise(head, file.Size()) {
+		if f.Recognise != nil && f.Recognise(head, file.Size()) {
 			return f, nil
 		}
-		names = append(names, f.Name)
 	}
-	other := fmt.Sprintf("if it is links with no header, %v %s, and %v", advice.GiveType, GaugeType, advice.GiveExtentsAndPrecision)
+	wayOut := fmt.Sprintf("If it holds links with no header, %v", advice.DescribeLinks)
 	if o.Type == GaugeType {
-		other = "and as links with no header, its numbers are not unitary in either byte order"
+		wayOut = "Nor is it links with no header, as its numbers are not unitary in either byte order"
 	}
-	return format.Format{}, fmt.Errorf("%s: %w: expected the header of one of the formats %s, found %q; %s",
-		file.Path, errs.ErrNotQIO, strings.Join(names, ", "), head[:min(n, 4)], other)
+	return format.Format{}, fmt.Errorf("%s: %w: it begins with %q, and not as a SciDAC or ILDG, NERSC, MILC, openQCD, HiRep or NumPy file does. %s",
+		file.Path, errs.ErrNotQIO, head[:min(n, 4)], wayOut)
 }
