@@ -116,9 +116,10 @@ spoil("zero-sum", "spoilt-nersc"); spoil("hirep", "spoilt-hirep"); spoil("ddalph
 `)
 	for name := range strings.FieldsSeq("zero-sum zero-trace order width newline blank-line su4 milc-su4 ddalphaamg pyquda hirep quaternions array fortran directions big little") {
 		flags := ""
-		if name == "big" || name == "little" {
+		switch name {
+		case "big", "little":
 			flags = " --type gauge --dims 4,6,2,8 --precision 64"
-		} else if name == "directions" {
+		case "directions":
 			flags = " --dims 4,6,2,8"
 		}
 		got := commandMustFail(t, dir, 0, "cat "+name+" records/0000/payload --byte-order little --float 64"+flags).stdout

@@ -21,9 +21,10 @@ func TestEachBasisSolvesItsOwnWilsonOperator(t *testing.T) {
 	for n, basis := range []string{"degrand-rossi", "milc", "chiral", "ukqcd", "dirac-pauli"} {
 		code, height := codes[n%3], 2*w.κ
 		command := []string{"cat", propagatorSample(t, code), "propagator.npy", "--basis", basis}
-		if code == "chroma" {
+		switch code {
+		case "chroma":
 			command = append(command, "--stored-basis", "degrand-rossi")
-		} else if code == "milc" {
+		case "milc":
 			height = 1
 		}
 		whole := arrayOf(t, []byte(run(t, "/", qiofs, command...)), sampleShape...)

@@ -102,6 +102,8 @@ func flipRows(dst, src []uint64, flip uint64, width, stride int) {
 
 // addRows sets the first width words of every stride to a x + b y. The conversions
 // forbid a fused multiply and add, so that every processor gives the same bits.
+//
+//nolint:unconvert // the conversions round
 func addRows[F float32 | float64](dst, xs, ys []F, a, b F, width, stride int) {
 	for start := 0; start < len(xs); start += stride {
 		at, end := start, start+width

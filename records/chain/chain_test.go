@@ -84,7 +84,8 @@ func TestTheErrorIsTheScatterOfTheMean(t *testing.T) {
 	var squares float64
 	for seed := range uint64(chains) {
 		e := autoregressive(seed, 1000, 0.7).Estimate()
-		squares += math.Pow((e.Mean-0.6)/e.Error, 2) / chains
+		pull := (e.Mean - 0.6) / e.Error
+		squares += pull * pull / chains
 	}
 	if math.Abs(squares-1) > 0.25 {
 		t.Errorf("the means lie %v errors from the truth", math.Sqrt(squares))

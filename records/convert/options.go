@@ -115,7 +115,7 @@ func (o Options) validateFor(f format.Format) error {
 		return BadOptionsf("the format %s is a single file in its own order: leave out %v, %v and %v",
 			f.Name, advice.OptionChunk, advice.OptionVolumes, advice.OptionFileOrder)
 	}
-	if err := o.Packaging.Validate(); err != nil {
+	if err := o.Validate(); err != nil {
 		return optionsError{err}
 	}
 	return nil

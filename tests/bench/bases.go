@@ -1,10 +1,14 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // writePropagator takes the gauge field's numbers for a propagator of 32 bits, which has the most arithmetic for each byte.
 func (b *bench) writePropagator(name string) {
-	extents := append(b.gaugeExtents[:3:3], b.gaugeExtents[3]/4)
+	extents := slices.Clone(b.gaugeExtents)
+	extents[3] /= 4
 	b.sh(fmt.Sprintf("%s | qiofs put %s - --create --dims %s --type propagator --precision 32", catScript("qiofs", "gauge", "--float 32"), name, extents))
 }
 

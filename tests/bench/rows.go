@@ -16,7 +16,7 @@ type row struct {
 }
 
 func (b *bench) rows() []row {
-	return slices.Concat(b.readRows(), b.commandRows(), b.basisRows(), b.writeRows(), b.jobRows(), b.pythonRows(), b.earlierRows(), b.memoryRows())
+	return slices.Concat(b.readRows(), b.commandRows(), b.basisRows(), b.writeRows(), b.jobRows(), b.ensembleRows(), b.pythonRows(), b.earlierRows(), b.memoryRows())
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }

@@ -62,7 +62,10 @@ func newSpool(path string, r io.Reader, size int64) (*spool, error) {
 // checkRoom refuses bytes that the temporary space cannot hold, before any are unpacked.
 func checkRoom(path string, size int64) error {
 	var space unix.Statfs_t
-	if size <= InMemory || unix.Statfs(os.TempDir(), &space) != nil || space.Blocks == 0 {
+	if size > InMemory {
+		_ = unix.Statfs(os.TempDir(), &space) // if the room is unknown, unpacking will tell
+	}
+	if space.Blocks == 0 {
 		return nil
 	}
 	free := space.Bavail * uint64(space.Bsize)

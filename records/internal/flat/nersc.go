@@ -133,7 +133,7 @@ func (o *byteOrder) settle() (reading, format.Digest, error) {
 		return r, c.digest, nil
 	case o.proven != nil:
 		r = *o.proven
-	case asStated && !(reversed && unstated): // nearly every file
+	case asStated && (!reversed || !unstated): // nearly every file
 	case sumsUp(c.data, c.digest):
 		o.proven = &r
 	case sumsUp(c.data, nerscDigest{o.header, !r.bigEndian}):

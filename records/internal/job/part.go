@@ -137,7 +137,7 @@ func (d Dir) MayBeLast(p Part, nodes int, mixLaunches bool) (may bool, strangers
 	case len(awaited) > 0 || mixLaunches || nodes <= groupSize:
 		return len(awaited) == 0, strangers, nil
 	}
-	hint := "." + p.tag.String()
+	hint := "." + p.String()
 	if err := makeDir(dir + hint); err != nil {
 		return false, nil, err
 	}
