@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
@@ -46,7 +47,7 @@ func runBake(c *cli.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: record %d: %w", path, n, err)
 	}
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	ctx, finish := report.Begin(ctx, out, shown.Size())
 	defer finish()

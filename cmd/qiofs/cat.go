@@ -1,18 +1,15 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"io"
 	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/pipe"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/records/report"
-	"github.com/qiofs/qiofs/records/report/plain"
 )
 
 func catCommand() *cli.Command {
@@ -48,37 +45,19 @@ func runCat(c *cli.Context) error {
 		return flags.err
 	}
 	if path != "" && path != "-" {
-		ctx, stop := interruptible()
+		ctx, stop := console.Interruptible()
 		defer stop()
 		return explainInterruption(excerpt.Save(ctx, path), path)
 	}
 	// There is nothing to clean up, so signals keep their usual effect.
-	ctx := report.To(context.Background(), report.Listener{Note: func(text string) { notef("%s", text) }})
-	if isTerminal(os.Stdout) {
-		screen := &terminal{}
-		defer screen.endLine()
+	ctx := report.Counting(console.Context(), nil) // a bar would get in the way of the output
+	if console.IsTerminal(os.Stdout) {
+		screen := &console.Screen{}
+		defer screen.EndLine()
 		return excerpt.Copy(ctx, screen)
 	}
 	if c.Bool("verdict-last") {
 		return excerpt.Draft(ctx, pipe.Lender(os.Stdout))
 	}
 	return excerpt.Copy(ctx, pipe.Writer(os.Stdout))
-}
-
-// terminal is standard output with control codes spelled out.
-type terminal struct{ inLine bool }
-
-func (t *terminal) Write(p []byte) (int, error) {
-	if len(p) > 0 {
-		t.inLine = p[len(p)-1] != '\n'
-	}
-	_, err := io.WriteString(os.Stdout, plain.Lines(string(p)))
-	return len(p), err
-}
-
-// endLine keeps the prompt off the last line of a text that has no final newline.
-func (t *terminal) endLine() {
-	if t.inLine {
-		fmt.Println()
-	}
 }

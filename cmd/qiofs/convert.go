@@ -10,6 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/packing"
@@ -40,16 +42,16 @@ func convertCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-verify", Usage: "test neither checksums nor stored plaquettes"},
 			&cli.StringFlag{Name: "qcdml", TakesFile: true, Usage: "write ILDG, and beside it the QCDml document OUT.xml, made from `TEMPLATE`"},
 			&cli.BoolFlag{Name: "json", Usage: "print the input, output, status, notes and error of each new file as JSON"},
-		}, grouped("A whole ensemble",
+		}, help.Grouped("A whole ensemble",
 			&cli.StringFlag{Name: "name", Usage: "name each new file by a `PATTERN` with {n} for its number, {n:05}, {name} or {dir}; --lfn takes those too"},
 			shareFlag(),
-		), grouped("Changing the field",
+		), help.Grouped("Changing the field",
 			&cli.StringFlag{Name: "float", Usage: "store floating-point numbers in `BITS`: 32 or 64"},
 			&cli.IntFlag{Name: "rows", Usage: "store `N` rows of each link, in NERSC or ILDG", DefaultText: "as they are read"},
 			&cli.BoolFlag{Name: "reunitarize", Usage: "project each link onto its group, and refuse one that is not near it"},
 			&cli.StringFlag{Name: "tile", Usage: "repeat each field so many `TIMES` in each direction, such as 2,2,2,2"},
 			timeFlag(),
-		), fermionFlags(), packagingFlags(), grouped(groupPackaging, append(layoutFlags(),
+		), fermionFlags(), packagingFlags(), help.Grouped(groupPackaging, append(layoutFlags(),
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "write a volume for each node of --grid, unless the `FORMAT` is single: single, multifile or partfile"},
 		)...), readFlags()),
 		Action: runConvert,
@@ -66,7 +68,7 @@ func runConvert(c *cli.Context) (err error) {
 		return err
 	}
 	inputs, out := c.Args().Slice()[:c.NArg()-1], c.Args().Get(c.NArg()-1)
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	if c.IsSet("name") || c.IsSet("node") || slices.ContainsFunc(inputs, func(path string) bool { return survey.IsDirectory(ctx, path) }) {
 		err = convertEnsemble(ctx, e, inputs, out, c.Bool("json"))
@@ -81,7 +83,7 @@ func runConvert(c *cli.Context) (err error) {
 
 func convertOne(ctx context.Context, e convert.Ensemble, inputs []string, out string, asJSON bool) error {
 	result := convert.Result{Input: inputs[0], Output: out, Status: convert.Converted}
-	heard := report.To(ctx, report.Listener{Note: func(text string) { result.Notes = append(result.Notes, text); notef("%s", text) }})
+	heard := report.To(ctx, report.Listener{Note: func(text string) { result.Notes = append(result.Notes, text); console.Notes(text) }})
 	if result.Err = explainInterruption(convert.Files(heard, inputs, e.Reading, out, e.Options), out); result.Err != nil {
 		result.Status = convert.Failed
 	}

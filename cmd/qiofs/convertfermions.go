@@ -10,19 +10,20 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/convert/fermions"
 	"github.com/qiofs/qiofs/records/store"
 )
 
 func fermionFlags() []cli.Flag {
-	return slices.Concat(grouped("Propagators, with --for",
+	return slices.Concat(help.Grouped("Propagators, with --for",
 		&cli.StringFlag{Name: "kappa", DefaultText: "the file's", Usage: "the hopping parameter `KAPPA`, to or from MILC"},
 		&cli.StringFlag{Name: "time-boundary", Usage: "the `BOUNDARY` in time, to or from tmLQCD: periodic or antiperiodic"},
 		&cli.StringFlag{Name: "source", DefaultText: "the file's", Usage: "the site `X,Y,Z,T` of the point source"},
 		&cli.StringFlag{Name: "xml", TakesFile: true, Usage: "take the record's metadata, such as Chroma's <Propagator>, from `FILE`"},
 		&cli.StringFlag{Name: "from", DefaultText: "the file's writer", Usage: "the `CODE` whose normalisation and boundary IN has: " + strings.Join(convert.Codes(), ", ")},
-	), grouped("Eigenvectors and other fermions",
+	), help.Grouped("Eigenvectors and other fermions",
 		&cli.StringFlag{Name: "basis", DefaultText: "as stored", Usage: "turn each record to the gamma `BASIS`: " + listOfBases()},
 		&cli.BoolFlag{Name: "pack", Usage: "make one record of all the vectors, as QUDA keeps them"},
 		&cli.BoolFlag{Name: "unpack", Usage: "make a record of each vector, as MILC keeps them"},

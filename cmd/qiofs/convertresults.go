@@ -3,12 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/report/plain"
@@ -34,11 +35,7 @@ func printConversions(results []convert.Result) error {
 			list[n].Error = new(r.Err.Error())
 		}
 	}
-	text, err := plain.JSON(list)
-	if err == nil {
-		_, err = os.Stdout.Write(text)
-	}
-	return err
+	return console.JSON(list)
 }
 
 // A conversionLog shows the results of an ensemble as they come.
@@ -51,16 +48,16 @@ type conversionLog struct {
 
 func (l *conversionLog) add(r convert.Result) error {
 	l.results = append(l.results, r)
-	clearProgress()
+	console.ClearProgress()
 	unnamed := strings.NewReplacer(r.Input, "", r.Output, "", filepath.Base(r.Output), "")
 	for _, note := range r.Notes {
 		kind := unnamed.Replace(note)
 		if l.repeats[kind]++; l.repeats[kind] == 1 {
-			notef("%s", about(r.Input, note))
+			console.Notes(about(r.Input, note))
 		}
 	}
 	if r.Err != nil {
-		notef("%s", about(r.Input, r.Err.Error()))
+		console.Notes(about(r.Input, r.Err.Error()))
 	}
 	if l.asJSON {
 		return nil
@@ -83,12 +80,12 @@ func about(input, text string) string {
 
 // end sums up, and fails if a file has.
 func (l *conversionLog) end() error {
-	repeated, counts, code := 0, map[convert.Status]int{}, exitFailure
+	repeated, counts, code := 0, map[convert.Status]int{}, exit.Failure
 	for _, count := range l.repeats {
 		repeated += count - 1
 	}
 	if repeated > 0 {
-		notef("%s for other files said the same; --json gives them all", english.Plural(repeated, "note", ""))
+		console.Notef("%s for other files said the same; --json gives them all", english.Plural(repeated, "note", ""))
 	}
 	var failed []string
 	unfit := 0
@@ -97,7 +94,7 @@ func (l *conversionLog) end() error {
 			failed = append(failed, r.Input)
 		}
 		if errors.Is(r.Err, errs.ErrDamaged) {
-			code = exitDamaged
+			code = exit.Damaged
 		} else if errors.Is(r.Err, convert.ErrOptions) {
 			unfit++
 		}
@@ -112,9 +109,9 @@ func (l *conversionLog) end() error {
 	case len(failed) > 0 && unfit == len(l.results):
 		return fmt.Errorf("%w: no file could be converted with them", convert.ErrOptions)
 	case len(failed) > maxNamed:
-		return exitError{code, fmt.Sprintf("%s failed: %s and more", count, strings.Join(failed[:maxNamed], ", "))}
+		return exit.Errorf(code, "%s failed: %s and more", count, strings.Join(failed[:maxNamed], ", "))
 	case len(failed) > 0:
-		return exitError{code, fmt.Sprintf("%s failed: %s", count, strings.Join(failed, ", "))}
+		return exit.Errorf(code, "%s failed: %s", count, strings.Join(failed, ", "))
 	}
 	return nil
 }

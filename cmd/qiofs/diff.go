@@ -13,8 +13,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -47,7 +49,7 @@ func runDiff(c *cli.Context) error {
 	}
 	defer a.Close()
 	defer b.Close()
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	differences, err := physics.Diff(ctx, a, b, only)
 	out, largest := bufio.NewWriter(os.Stdout), 0.0
@@ -57,7 +59,7 @@ func runDiff(c *cli.Context) error {
 			largest = max(largest, d.Largest)
 		}
 	}
-	if err := cmp.Or(plainInterruption(err), out.Flush()); err != nil {
+	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
 	if largest > tolerance {
@@ -152,4 +154,37 @@ func describeDifference(d physics.Difference) string {
 		text += fmt.Sprintf("; both have the same NaN or infinity in %s", count(int(d.NotFinite), "place"))
 	}
 	return text
+}
+
+// readingsToCompare gives --stored-basis only to the file that needs it, since one basis for both would turn nothing.
+func readingsToCompare(paths []string, reading store.Options) [2]store.Options {
+	own := reading
+	own.StoredBasis = ""
+	if reading.StoredBasis == "" {
+		return [2]store.Options{own, own}
+	}
+	switch first, second := showsBasis(paths[0], own), showsBasis(paths[1], own); {
+	case first && !second:
+		return [2]store.Options{own, reading}
+	case second && !first:
+		return [2]store.Options{reading, own}
+	}
+	return [2]store.Options{reading, reading}
+}
+
+func showsBasis(path string, reading store.Options) bool {
+	if path == "-" { // it can be read only once
+		return false
+	}
+	file, err := store.Open(path, reading)
+	if err != nil {
+		return false // the comparison will say why
+	}
+	defer file.Close()
+	for n := range file.NumRecords() {
+		if r := file.Record(n); field.HasSpin(r.Description) {
+			return r.Basis != ""
+		}
+	}
+	return false
 }

@@ -1,12 +1,18 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
@@ -14,7 +20,7 @@ import (
 )
 
 func readFlags() []cli.Flag {
-	return grouped(groupReading,
+	return help.Grouped(groupReading,
 		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or an opaque record"},
 		&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word of an opaque record: 32 or 64"},
 		&cli.StringFlag{Name: "type", Usage: "`TYPE` of a file that does not show it, such as links with no header: " + strings.Join(store.Types(), ", ")},
@@ -79,3 +85,42 @@ func (r *flagReader) reading() store.Options {
 func (r *flagReader) tree() fusefs.Options {
 	return fusefs.Options{View: records.View(r.view()), Read: r.reading()}
 }
+
+func usagef(c *cli.Context, format string, args ...any) error {
+	return exit.Errorf(exit.Usage, "%s; see `%s --help`", fmt.Sprintf(format, args...), c.Command.HelpName)
+}
+
+func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
+
+// needArgs checks the number of arguments. A negative most means any number.
+func needArgs(c *cli.Context, least, most int) error {
+	if c.NArg() < least || most >= 0 && c.NArg() > most {
+		return usagef(c, "expected the arguments %q, found %q", c.Command.ArgsUsage, c.Args().Slice())
+	}
+	return nil
+}
+
+// explainInterruption puts plain words in the place of the context's error.
+func explainInterruption(err error, out string) error {
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%s: interrupted, and nothing was written", out)
+	}
+	return err
+}
+
+// openWithNotes opens a file, and tells the user what the library has to say of it.
+func openWithNotes(path string, options store.Options) (*store.File, error) {
+	file, err := store.Open(path, options)
+	if err == nil {
+		console.Notes(file.Notes()...)
+	}
+	return file, err
+}
+
+// The headings that several commands share. A command may have others of its own.
+const (
+	groupView      = "View (how the numbers are arranged outside the file)"
+	groupReading   = "Reading the input"
+	groupPackaging = "Packaging of what is written"
+	groupOutput    = "Output"
+)

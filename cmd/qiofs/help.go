@@ -1,101 +1,66 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
-	"text/tabwriter"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/demo"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/urfave/cli/v2"
 )
 
-// The headings that several commands share. A command may have others of its own.
-const (
-	groupView      = "View (how the numbers are arranged outside the file)"
-	groupReading   = "Reading the input"
-	groupPackaging = "Packaging of what is written"
-	groupOutput    = "Output"
-)
-
-// grouped puts flags under a heading, in --help and in the man page. A flag that has one keeps it.
-func grouped(heading string, flags ...cli.Flag) []cli.Flag {
-	for i, flag := range flags {
-		if _, hasHeading := flag.(groupedFlag); !hasHeading {
-			flags[i] = groupedFlag{flag.(cli.DocGenerationFlag), heading}
-		}
+// usage spells a command's synopsis and examples for its help and the man page.
+func usage(synopsis string, examples ...string) string {
+	text := fmt.Sprintf("qiofs %s\n\nExample:", synopsis)
+	for _, example := range examples {
+		text += "\n  qiofs " + example
 	}
-	return flags
+	return text
 }
 
-type groupedFlag struct {
-	cli.DocGenerationFlag
-	heading string
-}
-
-// A flagGroup is the flags of a command that serve one purpose.
-type flagGroup struct {
-	heading string
-	flags   []cli.Flag
-}
-
-// takeGroups returns a command's groups, in the order in which they first appear, and leaves it plain flags.
-func takeGroups(command *cli.Command) (groups []flagGroup) {
-	for i, flag := range command.Flags {
-		g, isGrouped := flag.(groupedFlag)
-		if isGrouped {
-			flag = g.DocGenerationFlag
-			command.Flags[i] = flag
-		}
-		if toggle, isToggle := flag.(*cli.BoolFlag); isToggle {
-			toggle.DisableDefaultText = true
-		}
-		if !isVisible(flag) {
-			continue
-		}
-		heading := cmp.Or(g.heading, "Options")
-		at := slices.IndexFunc(groups, func(known flagGroup) bool { return known.heading == heading })
-		if at < 0 {
-			at = len(groups)
-			if !isGrouped { // the command's own flags come first
-				at = 0
+func completionCommand() *cli.Command {
+	return &cli.Command{
+		Name: "completion", Usage: "print a completion script for bash, zsh or fish", ArgsUsage: "SHELL",
+		UsageText: usage("completion SHELL", "completion bash > ~/.local/share/bash-completion/completions/qiofs"),
+		Action: func(c *cli.Context) error {
+			if err := needArgs(c, 1, 1); err != nil {
+				return err
 			}
-			groups = slices.Insert(groups, at, flagGroup{heading: heading})
-		}
-		groups[at].flags = append(groups[at].flags, flag)
+			script, err := help.Completion(c.App, c.Args().First())
+			if err != nil {
+				return usagef(c, "%v", err)
+			}
+			_, err = fmt.Print(script)
+			return err
+		},
 	}
-	return groups
 }
 
-func isVisible(flag cli.Flag) bool { return flag.(cli.VisibleFlag).IsVisible() }
-
-// helpTemplate is a command's --help. urfave/cli's own would sort the groups and their flags by name.
-func helpTemplate(groups []flagGroup) string {
-	var options strings.Builder
-	columns := tabwriter.NewWriter(&options, 0, 0, 2, ' ', 0)
-	for _, group := range groups {
-		fmt.Fprintf(columns, "\n%s:\n", group.heading)
-		for _, flag := range group.flags {
-			names, text := spellFlag(flag)
-			fmt.Fprintf(columns, "   %s\t%s\n", names, text)
-		}
+func manCommand() *cli.Command {
+	return &cli.Command{
+		Name: "man", Usage: "print the man page", UsageText: usage("man", "man | man -l -"),
+		Action: func(c *cli.Context) error {
+			if err := needArgs(c, 0, 0); err != nil {
+				return err
+			}
+			_, err := fmt.Print(help.ManPage(c.App))
+			return err
+		},
 	}
-	columns.Flush()
-	return fmt.Sprintf(`{{.HelpName}}: {{.Usage}}
-
-Usage:
-   {{wrap .UsageText 3}}
-{{if .Description}}
-{{.Description}}
-{{end}}{{%q}}`, options.String())
 }
 
-// spellFlag returns a flag's names with the name of its value, and what it is for.
-func spellFlag(flag cli.Flag) (names, text string) {
-	names, text, _ = strings.Cut(flag.String(), "\t")
-	names, _, _ = strings.Cut(names, " [ ") // a flag that may be repeated is spelled twice
-	if strings.HasPrefix(names, "-t ") {    // urfave/cli gives one letter one dash, but -t is mount(8)'s
-		names = "-" + names
+func demoCommand() *cli.Command {
+	return &cli.Command{
+		Name: "demo", Usage: "make some small files, and show the other commands at work on them",
+		UsageText: usage("demo [--keep]", "demo --keep"),
+		Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "leave the file mounted"}},
+		Action: func(c *cli.Context) error {
+			if err := needArgs(c, 0, 0); err != nil {
+				return err
+			}
+			ctx, stop := console.Interruptible()
+			defer stop()
+			return demo.Run(ctx, c.Bool("keep"))
+		},
 	}
-	return names, text
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
@@ -45,7 +47,7 @@ func runLs(c *cli.Context) error {
 	if flags.err != nil {
 		return flags.err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	many := c.NArg() > 1 || survey.IsDirectory(ctx, c.Args().First())
 	switch {
@@ -56,7 +58,7 @@ func runLs(c *cli.Context) error {
 	}
 	for _, flag := range viewFlags() {
 		if name := flag.Names()[0]; c.IsSet(name) && (many || c.Bool("raw")) {
-			notef("--%s has no effect, as this list shows no payloads", name)
+			console.Notef("--%s has no effect, as this list shows no payloads", name)
 		}
 	}
 	if many {
@@ -70,7 +72,7 @@ func runLs(c *cli.Context) error {
 	if job != nil && errors.Is(err, fs.ErrNotExist) {
 		return printUnsealedSet(filepath.Base(path), job, c.Bool("json"))
 	} else if err != nil {
-		return plainInterruption(err)
+		return err
 	}
 	defer file.Close()
 	listing := survey.Listing{File: file, Name: filepath.Base(path), View: view, Job: job, WithXML: c.Bool("xml")}
@@ -82,14 +84,14 @@ func runLs(c *cli.Context) error {
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
-	printNotes(file.Notes())
+	console.Notes(file.Notes()...)
 	return reportDamage(file.Damage())
 }
 
 // printUnsealedSet lists a new volume set, which has no files until its job seals it.
 func printUnsealedSet(name string, job *ingest.JobStatus, json bool) error {
 	if json {
-		return printJSON(struct {
+		return console.JSON(struct {
 			File    string              `json:"file"`
 			Records []survey.RecordInfo `json:"records"`
 			Job     *ingest.JobStatus   `json:"job"`
@@ -131,7 +133,7 @@ func printHeading(out io.Writer, listing survey.Listing, counted string) {
 func printRecords(out io.Writer, listing survey.Listing) error {
 	printHeading(out, listing, count(listing.File.NumRecords(), "record"))
 	remarkable := false
-	err := printColumns(out, func(row func(...string)) error {
+	err := console.Columns(out, func(row func(...string)) error {
 		row("RECORD", "KIND", "DATATYPE", "DTYPE", "SHAPE", "SIZE", "CHECKSUM")
 		for r, err := range listing.Records() {
 			if err != nil {
@@ -180,7 +182,7 @@ func remarks(r survey.RecordInfo) (lines []string) {
 func printRaw(out io.Writer, listing survey.Listing) error {
 	frames := listing.File.RawCount()
 	printHeading(out, listing, count(frames, "physical record"))
-	return printColumns(out, func(row func(...string)) error {
+	return console.Columns(out, func(row func(...string)) error {
 		row("NAME", "BYTES", "TYPE")
 		for n := range frames {
 			raw := listing.Raw(n)
@@ -196,10 +198,41 @@ func reportDamage(damage []error) error {
 		return nil
 	}
 	for _, err := range damage[:len(damage)-1] {
-		printError(err)
+		console.PrintError(err)
 	}
-	return exitError{exitDamaged, damage[len(damage)-1].Error()}
+	return exit.Errorf(exit.Damaged, "%v", damage[len(damage)-1])
 }
 
 // count has no commas, which scripts would stumble over.
 func count(n int, noun string) string { return fmt.Sprint(n, " ", english.PluralWord(n, noun, "")) }
+
+// A basisSummary is what ls says of bases: a line for all the records that have one for the same reason.
+type basisSummary struct{ groups []basisGroup }
+
+type basisGroup struct {
+	text, first, last string
+	records           int
+}
+
+func (s *basisSummary) add(r survey.RecordInfo) {
+	if r.BasisReason == "" {
+		return
+	}
+	text := cmp.Or(r.Basis, "unknown") + ", since " + r.BasisReason
+	at := slices.IndexFunc(s.groups, func(g basisGroup) bool { return g.text == text })
+	if at < 0 {
+		at, s.groups = len(s.groups), append(s.groups, basisGroup{text: text, first: r.Name})
+	}
+	s.groups[at].last = r.Name
+	s.groups[at].records++
+}
+
+func (s *basisSummary) print(out io.Writer) {
+	for _, g := range s.groups {
+		records := "record " + g.first
+		if g.records > 1 {
+			records = fmt.Sprintf("%d records from %s to %s", g.records, g.first, g.last)
+		}
+		fmt.Fprintf(out, "gamma basis of %s: %s\n", records, g.text)
+	}
+}

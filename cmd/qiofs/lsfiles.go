@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report"
@@ -42,22 +43,22 @@ func listFiles(ctx context.Context, paths []string, options store.Options, json 
 	for i := range rows {
 		rows[i].Number = tally.Place(rows[i].File).Number
 	}
-	if err := cmp.Or(printFileRows(rows, json), plainInterruption(err)); err != nil {
+	if err := cmp.Or(printFileRows(rows, json), err); err != nil {
 		return err
 	}
-	printNotes(notes())
+	console.Notes(notes()...)
 	if len(tally.Skipped) > 0 {
-		notef("skipped %s of no lattice format", count(len(tally.Skipped), "file"))
+		console.Notef("skipped %s of no lattice format", count(len(tally.Skipped), "file"))
 	}
 	return tally.Err(false)
 }
 
 func printFileRows(rows []fileRow, json bool) error {
 	if json {
-		return printJSON(rows)
+		return console.JSON(rows)
 	}
 	out := bufio.NewWriter(os.Stdout)
-	err := printColumns(out, func(row func(...string)) error {
+	err := console.Columns(out, func(row func(...string)) error {
 		row("FILE", "FORMAT", "EXTENTS", "PRECISION", "RECORDS", "SIZE", "DATE", "NUMBER")
 		for _, r := range rows {
 			if r.Summary == nil {

@@ -2,27 +2,34 @@
 package main
 
 import (
-	"fmt"
+	"context"
+	"errors"
 	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	_ "github.com/qiofs/qiofs/cmd/qiofs/internal/addresslimit" // acts before main
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // version is set by the release build.
 var version string
 
 func main() {
-	adviseWithFlags()
+	advice.Reword(wording)
 	app := newApp()
 	err := app.Run(arrange(app, os.Args))
-	if err != nil && err.Error() != "" { // the command of mount --run has spoken for itself
-		printError(err)
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
 	}
-	os.Exit(exitCode(err))
+	if err != nil && err.Error() != "" { // the command of mount --run has spoken for itself
+		console.PrintError(err)
+	}
+	os.Exit(exit.Code(err))
 }
 
 func newApp() *cli.App {
@@ -35,10 +42,12 @@ func newApp() *cli.App {
 			"Extents are written x first, as 4,4,4,8 or 4x4x4x8 or 4.4.4.8 or \"4 4 4 8\".\n" +
 			"Exit codes: 0 success, 1 failure, 2 usage, 3 damaged data.",
 		Version: buildVersion(),
-		Commands: slices.Concat(
-			[]*cli.Command{mountCommand(), unmountCommand(), lsCommand(), catCommand()},
-			physicsCommands(), writingCommands(),
-			[]*cli.Command{demoCommand(), completionCommand()}),
+		Commands: []*cli.Command{
+			mountCommand(), unmountCommand(), lsCommand(), catCommand(),
+			verifyCommand(), statsCommand(), diffCommand(), qcdmlCommand(),
+			putCommand(), rmCommand(), convertCommand(), bakeCommand(), binxCommand(),
+			demoCommand(), completionCommand(), manCommand(),
+		},
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              onUsageError,
@@ -51,14 +60,11 @@ func newApp() *cli.App {
 			return usagef(c, "name a command")
 		},
 	}
-	groups := map[*cli.Command][]flagGroup{}
-	app.Commands = append(app.Commands, manCommand(groups))
 	for _, command := range app.Commands {
 		// A file may well be named help or h.
 		command.OnUsageError, command.HideHelpCommand = onUsageError, true
-		groups[command] = takeGroups(command)
-		command.CustomHelpTemplate = helpTemplate(groups[command])
 	}
+	help.Install(app)
 	return app
 }
 
@@ -67,13 +73,4 @@ func buildVersion() string {
 		return info.Main.Version
 	}
 	return version
-}
-
-// usage spells a command's synopsis and examples for its help and the man page.
-func usage(synopsis string, examples ...string) string {
-	text := fmt.Sprintf("qiofs %s\n\nExample:", synopsis)
-	for _, example := range examples {
-		text += "\n  qiofs " + example
-	}
-	return text
 }

@@ -9,11 +9,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/qiofs/qiofs/cmd/qiofs/internal/sharing"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/server"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/ingest"
-	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -27,21 +28,21 @@ func mountCommand() *cli.Command {
 			"DIR may be /dev/fd/N, as Apptainer's --fusemount gives it.\n" +
 			"In fstab the type is fuse.qiofs, and the option writable stands for --rw, as mount(8) passes rw unasked.",
 		Flags: slices.Concat(
-			grouped(groupView, viewFlags()...),
-			grouped("Writing",
+			help.Grouped(groupView, viewFlags()...),
+			help.Grouped("Writing",
 				&cli.BoolFlag{Name: "rw", Usage: "allow appending and editing"},
 				&cli.BoolFlag{Name: "create", Usage: "make a new file of --dims, and refuse one that exists"},
 				&cli.BoolFlag{Name: "truncate", Usage: "with --create, start a file that exists again"}),
-			grouped(groupPackaging, append([]cli.Flag{containerFlag()}, packagingFlags()...)...),
-			grouped(groupReading, append(readFlags(), noVerifyFlag(),
+			help.Grouped(groupPackaging, append([]cli.Flag{containerFlag()}, packagingFlags()...)...),
+			help.Grouped(groupReading, append(readFlags(), noVerifyFlag(),
 				&cli.BoolFlag{Name: "direct", Usage: "bypass the page cache: faster for one pass of large reads, much slower for small ones"})...),
-			grouped("The server",
+			help.Grouped("The server",
 				&cli.StringFlag{Name: "run", Usage: "run a shell `COMMAND`, unmount, and exit with its status; those on one host with the same DIR share the mount"},
 				&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "stay in the foreground, and log to standard error"},
 				&cli.StringFlag{Name: "log-file", TakesFile: true, Usage: "append the log to `FILE`"},
 				&cli.BoolFlag{Name: "allow-other", Usage: "let other users into the mount"},
 				&cli.BoolFlag{Name: "v", Usage: "say what was mounted where"}),
-			grouped("For fstab and mount(8)",
+			help.Grouped("For fstab and mount(8)",
 				&cli.StringSliceFlag{Name: "o", Usage: "any of the above as `OPTIONS`, such as ro,order=even-odd,grid=1x1x2x2"},
 				&cli.BoolFlag{Name: "s", Usage: "pass over options of -o that are unknown"},
 				&cli.BoolFlag{Name: "n", Usage: "write no /etc/mtab, which qiofs never does"})),
@@ -50,7 +51,7 @@ func mountCommand() *cli.Command {
 }
 
 func runMount(c *cli.Context) error {
-	daemon := thisDaemon()
+	daemon := server.ThisDaemon()
 	listed, err := applyMountOptions(c)
 	if err != nil {
 		return err
@@ -79,33 +80,27 @@ func runMount(c *cli.Context) error {
 		switch {
 		case err != nil:
 		case c.Bool("v"):
-			fmt.Println(plain.Line("mounted " + path + " at " + dir))
+			console.Linef("mounted %s at %s", path, dir)
 		case c.NArg() == 1:
-			fmt.Println(plain.Line(dir))
+			console.Linef("%s", dir)
 		}
 	}
-	s := &service{path: path, dir: dir, logFile: c.String("log-file"), options: options}
-	if daemon != nil && c.IsSet("run") {
-		s.options.System.AutoUnmount = true
-		s.users, err = sharing.NewUsers(daemon.extraFile(), termsOf(c))
-	}
-	if err != nil {
-		return err
-	} else if daemon != nil {
-		return s.serve(daemon.tell)
+	service := &server.Service{Path: path, Dir: dir, LogFile: c.String("log-file"), Options: options}
+	if daemon != nil {
+		return daemon.Serve(service, termsOf(c))
 	}
 	for _, option := range listed.unknown {
-		notef("there is no mount option %q: it has no effect", option)
+		console.Notef("there is no mount option %q: it has no effect", option)
 	}
 	switch {
 	case listed.fake:
 		return nil
 	case c.IsSet("run"):
-		return runWithMount(c.String("run"), dir, termsOf(c))
+		return server.Run(c.String("run"), dir, termsOf(c))
 	case c.Bool("foreground"):
-		return s.serve(announce)
+		return service.Serve(announce)
 	}
-	err = startDaemon()
+	err = server.StartDaemon()
 	announce(err)
 	return err
 }
@@ -169,10 +164,26 @@ func unmountCommand() *cli.Command {
 			err := fusefs.Unmount(c.Args().First(), c.Bool("discard"))
 			if refusal, isRefusal := errors.AsType[*fusefs.StagedError](err); isRefusal {
 				for _, line := range refusal.Staged {
-					notef("staged: %s", line)
+					console.Notef("staged: %s", line)
 				}
 			}
 			return err
 		},
 	}
+}
+
+// termsOf says what is mounted and how, so that only commands that ask for the same share a mount.
+// Without --run there are none.
+func termsOf(c *cli.Context) string {
+	if !c.IsSet("run") {
+		return ""
+	}
+	terms := fusefs.Resolve(c.Args().First())
+	for _, flag := range c.Command.Flags {
+		name := flag.Names()[0]
+		if c.IsSet(name) && !slices.Contains([]string{"run", "o", "v", "log-file"}, name) {
+			terms += fmt.Sprintf(" --%s=%v", name, c.Value(name))
+		}
+	}
+	return terms
 }

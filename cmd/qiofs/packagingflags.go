@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/packing"
 )
@@ -15,7 +16,7 @@ func containerFlag() cli.Flag {
 }
 
 func packagingFlags() []cli.Flag {
-	return grouped(groupPackaging,
+	return help.Grouped(groupPackaging,
 		&cli.BoolFlag{Name: "ildg", Usage: "write gauge fields as ILDG"},
 		&cli.StringFlag{Name: "lfn", Usage: "ILDG logical file `NAME`; implies --ildg"},
 		&cli.StringFlag{Name: "io-grid", Usage: "gather the nodes of a partfile into a grid of volumes with these `EXTENTS`, as QDP++'s -iogeom does"},

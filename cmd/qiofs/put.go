@@ -11,10 +11,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/packing"
-	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -37,11 +38,11 @@ func putCommand() *cli.Command {
 			&cli.StringFlag{Name: "replace", Usage: "put the one SOURCE in the place of record `N`"},
 			&cli.StringFlag{Name: "plaquette", Usage: "refuse a gauge field whose plaquette differs from `X` by more than 1e-6"},
 			&cli.BoolFlag{Name: "no-verify", Usage: "store links without looking at them, and a job's parts without testing their sums"},
-		}, grouped("Bare bytes", append(siteFlags(),
+		}, help.Grouped("Bare bytes", append(siteFlags(),
 			&cli.StringFlag{Name: "binx", TakesFile: true, Usage: "bare bytes are as the BinX in `FILE` describes them"},
-		)...), viewFlags(), []cli.Flag{storedBasisFlag()}, grouped(groupPackaging, containerFlag(),
+		)...), viewFlags(), []cli.Flag{storedBasisFlag()}, help.Grouped(groupPackaging, containerFlag(),
 			&cli.StringFlag{Name: "volumes", Value: "single", Usage: "`FORMAT` of a new file, where a set has a volume for each node of --grid: single, multifile or partfile"},
-		), packagingFlags(), grouped("Jobs",
+		), packagingFlags(), help.Grouped("Jobs",
 			&cli.StringFlag{Name: "job", Usage: "write one record together with the other processes of the job `NAME`"},
 			nodeFlag("this process writes node `N` of the grid; auto takes it from mpirun or srun"),
 			&cli.BoolFlag{Name: "finish", Usage: "seal the job's record, or say what is missing"},
@@ -66,7 +67,7 @@ func runPut(c *cli.Context) error {
 	if flags.err != nil {
 		return flags.err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	path := c.Args().First()
 	var done ingest.Outcome
@@ -97,7 +98,7 @@ func printPlaquettes(path string, plaquettes []ingest.Plaquette, amongSeveral bo
 		if amongSeveral {
 			line += ", from " + p.Input
 		}
-		fmt.Println(plain.Line(line))
+		console.Linef("%s", line)
 	}
 }
 
@@ -122,7 +123,7 @@ func endJob(c *cli.Context) error {
 	}
 	used := []string{"job", "finish", "abort", "no-verify", "mix-launches", "plaquette"}
 	noteUnused(c, "the job has its own", slices.DeleteFunc(c.LocalFlagNames(), func(name string) bool { return slices.Contains(used, name) })...)
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	if c.Bool("abort") {
 		return jobOf(c, options).Abort(ctx)
@@ -227,7 +228,7 @@ func (r *flagReader) replaced() int {
 func noteUnused(c *cli.Context, reason string, names ...string) {
 	for _, name := range names {
 		if c.IsSet(name) {
-			notef("--%s has no effect: %s", name, reason)
+			console.Notef("--%s has no effect: %s", name, reason)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/store"
@@ -23,7 +24,7 @@ func (r *flagReader) inputs() []ingest.Input {
 	sources := r.c.Args().Tail()
 	model := ingest.Input{Description: r.site(), View: r.writtenView(), BinX: r.text("binx"), XML: r.text("xml")}
 	if stored := r.basis("stored-basis"); model.View.Basis == "" && field.BasisNote(field.Description{Basis: stored}, model.View) != "" {
-		notef("the layout %s changes only the order, so the input is taken to be in the %s basis. If it is not, add --basis", model.View.Layout, stored)
+		console.Notef("the layout %s changes only the order, so the input is taken to be in the %s basis. If it is not, add --basis", model.View.Layout, stored)
 	}
 	inputs := make([]ingest.Input, len(sources))
 	for i, source := range sources {
@@ -36,7 +37,7 @@ func (r *flagReader) inputs() []ingest.Input {
 	switch first := slices.Index(sources, "-"); {
 	case first >= 0 && slices.Contains(sources[first+1:], "-"):
 		r.fail("standard input can give only one record, but - is there twice")
-	case first >= 0 && isTerminal(os.Stdin):
+	case first >= 0 && console.IsTerminal(os.Stdin):
 		r.fail("standard input is a terminal: send the data through a pipe, or with <")
 	default:
 		r.noteNeedlessFlags(sources)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/records/physics"
 )
 
@@ -38,11 +39,11 @@ func runQCDml(c *cli.Context) error {
 		return err
 	}
 	defer file.Close()
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	document, err := physics.QCDml(ctx, file, options)
 	if err != nil {
-		return plainInterruption(err)
+		return err
 	}
 	_, err = os.Stdout.Write(document)
 	return err

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/report"
-	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -37,13 +35,13 @@ func runRm(c *cli.Context) error {
 		return err
 	}
 	defer w.Close()
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	report.Note(ctx, w.File().Notes()...)
 	removed, err := w.RemoveAll(ctx, chosen)
 	if err != nil {
 		return explainInterruption(err, path)
 	}
-	fmt.Printf("%s: removed %s, and kept %d\n", plain.Line(path), count(removed, "record"), w.File().NumRecords())
+	console.Linef("%s: removed %s, and kept %d", path, count(removed, "record"), w.File().NumRecords())
 	return nil
 }

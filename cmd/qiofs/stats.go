@@ -10,6 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/records/chain"
 	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/survey"
@@ -26,12 +28,12 @@ func statsCommand() *cli.Command {
 			&cli.BoolFlag{Name: "per-t", Usage: "give the squared norm of each time slice"},
 			&cli.IntFlag{Name: "skip", DefaultText: "none", Usage: "leave the first `N` configurations of each chain out of its mean"},
 			shareFlag(),
-		}, grouped(groupOutput,
+		}, help.Grouped(groupOutput,
 			&cli.BoolFlag{Name: "tsv", Usage: "print tab-separated values, with all digits"},
 			&cli.BoolFlag{Name: "json", Usage: "print a list of JSON objects"},
 			&cli.StringFlag{Name: "plot", TakesFile: true, Usage: "draw the plaquettes, or the --per-t norms, in `FILE`.svg, .png or .pdf"},
 			&cli.StringFlag{Name: "observable", DefaultText: "plaquette", Usage: "the `COLUMN` that --plot draws: " + strings.Join(observables(), ", ")},
-		), grouped(groupReading, noVerifyFlag()), readFlags()),
+		), help.Grouped(groupReading, noVerifyFlag()), readFlags()),
 		Action: runStats,
 	}
 }
@@ -63,11 +65,11 @@ func runStats(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	rows := []statsRow{}
 	tally, interruption := survey.Run(ctx, c.Args().Slice(), options, func(r survey.Result) error {
-		printNotes(r.Errors)
+		console.Notes(r.Errors...)
 		for _, s := range r.Stats() {
 			rows = append(rows, statsRow{Stats: s})
 		}
@@ -78,13 +80,13 @@ func runStats(c *cli.Context) error {
 		rows[i].Place = tally.Place(rows[i].File)
 	}
 	if len(tally.Skipped) > 0 {
-		notef("%s", skippedFiles(tally.Skipped))
+		console.Notes(skippedFiles(tally.Skipped))
 	}
 	if err = printStats(c, rows); interruption != nil {
-		return plainInterruption(interruption)
+		return interruption
 	}
 	if err == nil && !options.Share.IsPart() {
-		printClosing(chainLines(tally.Plaquettes(), c.Int("skip")), c.Bool("json") || c.Bool("tsv"))
+		console.Closing(chainLines(tally.Plaquettes(), c.Int("skip")), c.Bool("json") || c.Bool("tsv"))
 	}
 	if err == nil && picture.path != "" {
 		err = picture.draw(rows)
@@ -95,7 +97,7 @@ func runStats(c *cli.Context) error {
 func printStats(c *cli.Context, rows []statsRow) error {
 	switch {
 	case c.Bool("json"):
-		return printJSON(rows)
+		return console.JSON(rows)
 	case c.Bool("tsv"):
 		return printStatsTSV(rows, c.Bool("per-t"))
 	}
@@ -105,12 +107,12 @@ func printStats(c *cli.Context, rows []statsRow) error {
 // chainLines gives the mean plaquette of each chain.
 func chainLines(chains []chain.Series, skip int) (lines []string) {
 	if len(chains) == 0 && skip > 0 {
-		notef("--skip has no effect, as there is no chain of numbered gauge configurations")
+		console.Notef("--skip has no effect, as there is no chain of numbered gauge configurations")
 	}
 	for _, whole := range chains {
 		s := whole.Skip(skip)
 		if len(s.Values) < 2 {
-			notef("%s: there is no mean, as --skip %d leaves %d of its %d configurations", s.Chain, skip, len(s.Values), len(whole.Values))
+			console.Notef("%s: there is no mean, as --skip %d leaves %d of its %d configurations", s.Chain, skip, len(s.Values), len(whole.Values))
 			continue
 		}
 		e := s.Estimate()

@@ -10,6 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/survey"
@@ -28,7 +30,7 @@ func verifyCommand() *cli.Command {
 			&cli.StringFlag{Name: "manifest", TakesFile: true, Usage: "also fail if a file that the manifest `FILE` lists is missing or changed, and name new ones"},
 			&cli.StringFlag{Name: "write-manifest", TakesFile: true, Usage: "record the directory's files in `FILE`, as sha256sum does"},
 			shareFlag(),
-		}, grouped(groupOutput,
+		}, help.Grouped(groupOutput,
 			&cli.BoolFlag{Name: "json", Usage: "print the findings as JSON"},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only the names of the bad files"},
 		), readFlags()),
@@ -42,7 +44,7 @@ func runVerify(c *cli.Context) error {
 	if c.Bool("physics") {
 		options.Task = survey.VerifyPhysics
 	}
-	ctx, stop := interruptible()
+	ctx, stop := console.Interruptible()
 	defer stop()
 	if err := addManifests(ctx, flags, &options); err != nil {
 		return err
@@ -53,10 +55,10 @@ func runVerify(c *cli.Context) error {
 	}
 	tally, err := survey.Run(ctx, c.Args().Slice(), options, out.add)
 	if out.json {
-		err = cmp.Or(err, printJSON(out.kept))
+		err = cmp.Or(err, console.JSON(out.kept))
 	}
 	if err != nil {
-		return plainInterruption(err)
+		return err
 	}
 	if !out.quiet && (c.NArg() > 1 || out.count != 1 || out.first != c.Args().First() || len(tally.Skipped) > 0) {
 		out.printSummary(tally, options.Share)
@@ -67,7 +69,7 @@ func runVerify(c *cli.Context) error {
 // lastOf prints err if there is also a verdict on the files, which decides the exit code.
 func lastOf(err, verdict error) error {
 	if err != nil && verdict != nil {
-		printError(err)
+		console.PrintError(err)
 	}
 	return cmp.Or(verdict, err)
 }
@@ -95,9 +97,9 @@ func (o *verifyOutput) add(r survey.Result) error {
 		o.kept = append(o.kept, r)
 		return nil
 	}
-	clearProgress()
+	console.ClearProgress()
 	if o.quiet {
-		printNotes(r.Errors)
+		console.Notes(r.Errors...)
 		_, err := fmt.Println(plain.Line(r.File))
 		return err
 	}
@@ -112,14 +114,6 @@ func faultOf(r survey.Result) string {
 		return "unreadable"
 	}
 	return string(r.Status)
-}
-
-func printJSON[T any](value T) error {
-	text, err := plain.JSON(value)
-	if err == nil {
-		_, err = os.Stdout.Write(text)
-	}
-	return err
 }
 
 func printResult(result survey.Result) error {
@@ -179,18 +173,7 @@ func (o *verifyOutput) printSummary(t *survey.Tally, share survey.Share) {
 	if share.IsPart() {
 		counts += fmt.Sprintf(" (the share of process %d of %d)", share.Node, share.Nodes)
 	}
-	printClosing(append(lines, counts), o.json)
-}
-
-// printClosing ends a command's output with lines for people. They go to standard error if the rest is for a program.
-func printClosing(lines []string, isForProgram bool) {
-	for _, line := range lines {
-		if isForProgram {
-			notef("%s", line)
-		} else {
-			fmt.Println(plain.Line(line))
-		}
-	}
+	console.Closing(append(lines, counts), o.json)
 }
 
 func skippedFiles(paths []string) string {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/field"
 )
 
@@ -19,7 +21,7 @@ func layoutFlags() []cli.Flag {
 }
 
 func viewFlags() []cli.Flag {
-	return grouped(groupView, append(layoutFlags(),
+	return help.Grouped(groupView, append(layoutFlags(),
 		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(field.Layouts(), ", ")},
 		&cli.StringFlag{Name: "node-order", DefaultText: "the layout's, or x", Usage: "number the nodes with `AXIS` fastest: x, t or z"},
 		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point word of a payload: 32 or 64"},
@@ -70,4 +72,27 @@ func (r *flagReader) view() field.View {
 		r.fail("--order %s contradicts --layout %s, which has an order of its own", asked.Order, asked.Layout)
 	}
 	return view
+}
+
+func basisFlag() cli.Flag {
+	return &cli.StringFlag{Name: "basis", DefaultText: "as stored", Usage: "gamma `BASIS` of fermions and propagators in a payload: " + listOfBases()}
+}
+
+func storedBasisFlag() cli.Flag {
+	return &cli.StringFlag{Name: "stored-basis", DefaultText: "that of the file's writer", Usage: "gamma `BASIS` in the file: " + listOfBases()}
+}
+
+func listOfBases() string {
+	names := spin.Bases()
+	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
+}
+
+// basis reads one of the two flags.
+func (r *flagReader) basis(flag string) string {
+	name, err := spin.Parse(r.c.String(flag))
+	if err != nil || name == "" && r.c.IsSet(flag) {
+		r.fail("--%s: expected %s, found %q", flag, listOfBases(), r.c.String(flag))
+		return ""
+	}
+	return name
 }

@@ -7,7 +7,6 @@ package advice
 
 import (
 	"cmp"
-	"maps"
 )
 
 // An Advice is one way out. Put it in a message with %v when the message is
@@ -17,14 +16,10 @@ type Advice string
 // Wording gives a program's words for each Advice.
 type Wording map[Advice]string
 
-var wording = Wording{}
+var wording Wording
 
 // Reword makes messages use a program's words. Call it before any other goroutine starts.
-func Reword(words ...Wording) {
-	for _, w := range words {
-		maps.Copy(wording, w)
-	}
-}
+func Reword(words Wording) { wording = words }
 
 // String returns the program's words, or else the library's.
 func (a Advice) String() string { return cmp.Or(wording[a], string(a)) }

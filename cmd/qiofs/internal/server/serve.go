@@ -1,4 +1,6 @@
-package main
+// Package server is the process that serves a mount: in the foreground, as a daemon, or for as long as the
+// commands of `mount --run` use it.
+package server
 
 import (
 	"errors"
@@ -12,24 +14,25 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/sharing"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
-// A service is one mount, as the command line asks for it.
-type service struct {
-	path, dir, logFile string
-	options            fusefs.Options
+// A Service is one mount, as the command line asks for it.
+type Service struct {
+	Path, Dir, LogFile string
+	Options            fusefs.Options
 	// users, if not nil, are the commands of --run. The mount then lasts as long as they do.
 	users *sharing.Users
 }
 
-// serve mounts, tells how that went, and returns after the unmount.
-func (s *service) serve(tell func(error)) error {
+// Serve mounts, tells how that went, and returns after the unmount.
+func (s *Service) Serve(tell func(error)) error {
 	closeInherited()
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, endingSignals()...)
+	signal.Notify(signals, console.EndingSignals()...)
 	// A log on a pipe whose reader has gone must not end the server.
 	signal.Ignore(syscall.SIGPIPE)
 	server, err := s.mount()
@@ -38,16 +41,14 @@ func (s *service) serve(tell func(error)) error {
 		return err
 	}
 	// A daemon still has its parent's standard error.
-	for _, note := range server.Notes() {
-		notef("%s", note)
-	}
+	console.Notes(server.Notes()...)
 	tell(nil)
 	_ = os.Chdir("/") // so as not to keep another file system busy
-	s.logf("mounted %s at %s", s.path, s.dir)
-	defer s.logf("unmounted %s", s.dir)
+	s.logf("mounted %s at %s", s.Path, s.Dir)
+	defer s.logf("unmounted %s", s.Dir)
 	if s.users != nil {
 		// A batch system signals all processes of a job, and the commands may need the mount to save their work.
-		signal.Ignore(append(endingSignals(), warningSignals...)...)
+		signal.Ignore(append(console.EndingSignals(), warningSignals...)...)
 		return s.serveUsers(server)
 	}
 	go s.detachOn(signals, server)
@@ -58,16 +59,16 @@ func (s *service) serve(tell func(error)) error {
 	return err
 }
 
-func (s *service) logf(format string, args ...any) {
-	s.options.Log.Print(plain.Line(fmt.Sprintf(format, args...)))
+func (s *Service) logf(format string, args ...any) {
+	s.Options.Log.Print(plain.Line(fmt.Sprintf(format, args...)))
 }
 
-func (s *service) mount() (_ *fusefs.Server, err error) {
-	s.options.Log, err = openLog(s.logFile)
+func (s *Service) mount() (_ *fusefs.Server, err error) {
+	s.Options.Log, err = openLog(s.LogFile)
 	if err != nil {
 		return nil, err
 	}
-	server, err := fusefs.Mount(s.path, s.dir, s.options)
+	server, err := fusefs.Mount(s.Path, s.Dir, s.Options)
 	if errors.Is(err, os.ErrExist) {
 		err = fmt.Errorf("%w, or use --rw to add to it, or --create --truncate to start it again", err)
 	}
@@ -75,9 +76,9 @@ func (s *service) mount() (_ *fusefs.Server, err error) {
 }
 
 // serveUsers unmounts once the last user has left, and tells that one what went wrong.
-func (s *service) serveUsers(server *fusefs.Server) error {
+func (s *Service) serveUsers(server *fusefs.Server) error {
 	latest, ended := new(latestLines), make(chan error, 1)
-	s.options.Log.SetOutput(io.MultiWriter(latest, s.options.Log.Writer()))
+	s.Options.Log.SetOutput(io.MultiWriter(latest, s.Options.Log.Writer()))
 	go func() { ended <- server.Wait() }()
 	dismiss := s.users.AwaitLast()
 	isBusy := server.Unmount() != nil // the command has left a process behind, which is served until it has done
@@ -118,7 +119,7 @@ func (l *latestLines) get() []string {
 
 // detachOn unmounts at the first signal. Programs that still use the mount, and a commit
 // that is under way, keep the server alive. The next signal ends it.
-func (s *service) detachOn(signals chan os.Signal, server *fusefs.Server) {
+func (s *Service) detachOn(signals chan os.Signal, server *fusefs.Server) {
 	for range signals {
 		err := server.Detach()
 		if err == nil {

@@ -1,87 +1,67 @@
-package main
+// Package chart draws curves in an SVG, PNG or PDF file.
+package chart
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/qiofs/qiofs/records/report/plain"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/qiofs/qiofs/records/report/plain"
-	"github.com/qiofs/qiofs/records/survey"
 )
 
-// A picture is what --plot asks for. With no path there is none.
-type picture struct {
-	path, format string
-	perSlice     bool
-	column       statsColumn // unless perSlice
+// A Chart is curves on common axes.
+type Chart struct {
+	Title, XLabel, YLabel string
+	Logarithmic           bool // in y
+	Curves                []Curve
 }
 
-// picture returns the first error of all the flags. It finds a mistyped name before an ensemble is measured, not after.
-func (r *flagReader) picture() (picture, error) {
-	p := picture{path: r.c.String("plot"), perSlice: r.c.Bool("per-t")}
-	p.format = strings.ToLower(strings.TrimPrefix(filepath.Ext(p.path), "."))
-	key := observables()[r.choice("observable", observables()...)]
-	p.column = statsColumns[slices.IndexFunc(statsColumns, func(c statsColumn) bool { return c.key == key })]
-	switch {
-	case r.c.IsSet("plot") && !slices.Contains([]string{"svg", "png", "pdf"}, p.format):
-		r.fail("--plot: expected a name that ends in .svg, .png or .pdf, found %q", p.path)
-	case r.c.IsSet("observable") && (p.path == "" || p.perSlice):
-		r.fail("--observable goes with --plot, and not with --per-t")
-	}
-	if r.err != nil || p.path == "" {
-		return p, r.err
-	}
-	if info, err := os.Stat(filepath.Dir(p.path)); err != nil || !info.IsDir() {
-		return p, cmp.Or(survey.CheckWritable(p.path), fmt.Errorf("--plot %s: there is no directory %s", p.path, filepath.Dir(p.path)))
-	}
-	return p, nil
+// A Curve is points that belong together.
+type Curve struct {
+	Name   string
+	Points plotter.XYs
 }
 
-func (pic picture) draw(rows []statsRow) error {
+// Add appends a point.
+func (c *Curve) Add(x, y float64) { c.Points = append(c.Points, plotter.XY{X: x, Y: y}) }
+
+// FormatOf returns svg, png or pdf by the ending of a name, or else "".
+func FormatOf(path string) string {
+	switch ending := strings.ToLower(filepath.Ext(path)); ending {
+	case ".svg", ".png", ".pdf":
+		return ending[1:]
+	}
+	return ""
+}
+
+// Save finishes the picture in memory, so that a failure leaves an older one as it was.
+func (c Chart) Save(path string) error {
 	p := plot.New()
-	var curves []curve
-	if pic.perSlice {
-		curves = normCurves(rows)
-		p.Title.Text, p.X.Label.Text, p.Y.Label.Text = "Norm of each time slice", "t", "squared norm"
-	} else {
-		curves, p.X.Label.Text = historyCurves(rows, pic.column)
-		p.Title.Text, p.Y.Label.Text = pic.column.title, pic.column.key
-	}
-	switch {
-	case len(curves) == 0 && pic.perSlice:
-		return fmt.Errorf("%s: nothing is drawn, as no time slice has a norm above zero", pic.path)
-	case len(curves) == 0:
-		return fmt.Errorf("%s: nothing is drawn, as no record has a %s; --per-t draws the norms of other fields", pic.path, pic.column.key)
-	}
-	if err := addCurves(p, curves); err != nil {
+	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.Title, c.XLabel, c.YLabel
+	if err := addCurves(p, c.Curves); err != nil {
 		return err
 	}
-	frameAxes(p, pic.perSlice)
-	// The picture is finished in memory, so that a failure leaves an older one as it was.
+	frameAxes(p, c.Logarithmic)
 	var finished bytes.Buffer
-	if err := render(&finished, p, pic.format); err != nil {
+	if err := render(&finished, p, FormatOf(path)); err != nil {
 		return err
 	}
-	return os.WriteFile(pic.path, finished.Bytes(), 0o666)
+	return os.WriteFile(path, finished.Bytes(), 0o666)
 }
 
-func addCurves(p *plot.Plot, curves []curve) error {
+func addCurves(p *plot.Plot, curves []Curve) error {
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = gridColor, gridColor
 	p.Add(grid)
 	for i, c := range curves {
-		line, points, err := plotter.NewLinePoints(c.points)
+		line, points, err := plotter.NewLinePoints(c.Points)
 		if err != nil {
 			return err
 		}
@@ -89,11 +69,11 @@ func addCurves(p *plot.Plot, curves []curve) error {
 		points.GlyphStyle = draw.GlyphStyle{Color: line.Color, Radius: vg.Points(2), Shape: curveShapes[i/len(curveColors)%len(curveShapes)]}
 		p.Add(line, points)
 		if len(curves) > 1 && len(curves) <= len(curveColors)*len(curveShapes) {
-			p.Legend.Add(shortLabel(c.name), line, points)
+			p.Legend.Add(shortLabel(c.Name), line, points)
 		}
 	}
 	if len(curves) == 1 {
-		p.Title.Text += " of " + shortLabel(curves[0].name)
+		p.Title.Text += " of " + shortLabel(curves[0].Name)
 	}
 	return nil
 }

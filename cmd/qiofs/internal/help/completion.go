@@ -1,4 +1,4 @@
-package main
+package help
 
 import (
 	"fmt"
@@ -8,33 +8,17 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-func completionCommand() *cli.Command {
-	return &cli.Command{
-		Name: "completion", Usage: "print a completion script for bash, zsh or fish", ArgsUsage: "SHELL",
-		UsageText: usage("completion SHELL", "completion bash > ~/.local/share/bash-completion/completions/qiofs"),
-		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 1, 1); err != nil {
-				return err
-			}
-			switch c.Args().First() {
-			case "bash":
-				return printDocument(fmt.Sprintf(bashCompletion, commandNames(c.App), flagCases(c.App), valueCases(c.App)), nil)
-			case "zsh":
-				return printDocument(fmt.Sprintf(zshCompletion, commandNames(c.App), flagCases(c.App), valueCases(c.App)), nil)
-			case "fish":
-				return printDocument(fishCompletion(c.App))
-			default:
-				return usagef(c, "expected bash, zsh or fish, found %q", c.Args().First())
-			}
-		},
+// Completion returns the script for a shell.
+func Completion(app *cli.App, shell string) (string, error) {
+	switch shell {
+	case "bash":
+		return fmt.Sprintf(bashCompletion, commandNames(app), flagCases(app), valueCases(app)), nil
+	case "zsh":
+		return fmt.Sprintf(zshCompletion, commandNames(app), flagCases(app), valueCases(app)), nil
+	case "fish":
+		return fishCompletion(app)
 	}
-}
-
-func printDocument(text string, err error) error {
-	if err == nil {
-		_, err = fmt.Print(text)
-	}
-	return err
+	return "", fmt.Errorf("expected bash, zsh or fish, found %q", shell)
 }
 
 // The scripts list their words. urfave/cli's own run the half-typed command to get them.

@@ -1,4 +1,5 @@
-package main
+// Package demo makes some small files, and runs this program's commands on them.
+package demo
 
 import (
 	"context"
@@ -9,19 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
 	"github.com/qiofs/qiofs/fusefs"
 )
-
-func demoCommand() *cli.Command {
-	return &cli.Command{
-		Name: "demo", Usage: "make some small files, and show the other commands at work on them",
-		UsageText: usage("demo [--keep]", "demo --keep"),
-		Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "leave the file mounted"}},
-		Action:    runDemo,
-	}
-}
 
 // demoScript is for sh. It needs no mount.
 const demoScript = `# Look inside a file. It has a gauge field, and a real field that numbers the sites.
@@ -68,17 +59,13 @@ qiofs verify demo.scidac
 # In a batch job, mount for just one command. A propagator is one array, whatever records hold it.
 qiofs mount milc.scidac prop --basis chiral --run 'head -n 1 prop/propagator.npy | tail -c +11'`
 
-func runDemo(c *cli.Context) (err error) {
-	if err := needArgs(c, 0, 0); err != nil {
-		return err
-	}
-	ctx, stop := interruptible()
-	defer stop()
+// Run shows the demo in a temporary directory. With keep, that stays, and its file stays mounted.
+func Run(ctx context.Context, keep bool) error {
 	dir, err := os.MkdirTemp("", "qiofs-demo-")
 	if err != nil {
 		return err
 	}
-	isKept, err := showDemo(ctx, dir, c.Bool("keep"))
+	isKept, err := showDemo(ctx, dir, keep)
 	mountPoint := filepath.Join(dir, "mnt")
 	if isKept {
 		fmt.Printf("\nStill mounted at %s\nWhen you have done: qiofs unmount %[1]s && rm -r %s\n", mountPoint, dir)
@@ -125,7 +112,7 @@ func runScript(ctx context.Context, dir, script string) error {
 		step.Env = append(step.Environ(), "QIOFS="+self)
 		step.Dir, step.Stdout, step.Stderr = dir, os.Stdout, os.Stderr
 		if err := step.Run(); err != nil {
-			return exitError{exitFailure, fmt.Sprintf("the demo stopped at `%s`: %v", line, err)}
+			return exit.Errorf(exit.Failure, "the demo stopped at `%s`: %v", line, err)
 		}
 	}
 	return nil

@@ -1,4 +1,6 @@
-package main
+// Package console is what the user sees of a command: notes and errors, a progress bar, tables and JSON.
+// It spells out the control codes in all that it prints, since names and texts come from files.
+package console
 
 import (
 	"encoding/json"
@@ -8,6 +10,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/report/plain"
 )
@@ -23,7 +26,7 @@ type message struct {
 // print writes JSON if QIOFS_MESSAGES asks for it, as the Python package does.
 func (m message) print() {
 	m.Text = plain.Line(m.Text)
-	clearProgress()
+	ClearProgress()
 	if os.Getenv("QIOFS_MESSAGES") == "json" {
 		_ = json.NewEncoder(os.Stderr).Encode(m) // there is nowhere else to complain
 		return
@@ -31,10 +34,11 @@ func (m message) print() {
 	fmt.Fprintln(os.Stderr, "qiofs:", m.Text)
 }
 
-// notef writes a line to standard error.
-func notef(format string, args ...any) { message{Text: fmt.Sprintf(format, args...)}.print() }
+// Notef writes a line to standard error.
+func Notef(format string, args ...any) { message{Text: fmt.Sprintf(format, args...)}.print() }
 
-func printError(err error) {
+// PrintError writes an error to standard error.
+func PrintError(err error) {
 	class, errno := classify(err)
 	message{err.Error(), class, errno}.print()
 }
@@ -43,7 +47,7 @@ func printError(err error) {
 func classify(err error) (class string, errno syscall.Errno) {
 	is := func(target error) bool { return errors.Is(err, target) }
 	switch {
-	case exitCode(err) == exitDamaged:
+	case exit.Code(err) == exit.Damaged:
 		return "damaged", 0
 	case is(errs.ErrAbsent):
 		return "absent", 0
@@ -55,9 +59,16 @@ func classify(err error) (class string, errno syscall.Errno) {
 		return "system", syscall.ENOENT
 	case errors.As(err, &errno):
 		return "system", errno
-	case exitCode(err) == exitUsage, is(errs.ErrInvalid), is(errs.ErrNotQIO), is(errors.ErrUnsupported):
+	case exit.Code(err) == exit.Usage, is(errs.ErrInvalid), is(errs.ErrNotQIO), is(errors.ErrUnsupported):
 		return "invalid", 0
 	default:
 		return "system", 0
+	}
+}
+
+// Notes writes each to standard error.
+func Notes(notes ...string) {
+	for _, note := range notes {
+		message{Text: note}.print()
 	}
 }

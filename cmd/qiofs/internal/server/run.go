@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"bytes"
@@ -11,9 +11,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/sharing"
 	"github.com/qiofs/qiofs/fusefs"
 )
@@ -21,41 +22,27 @@ import (
 // warningSignals are what batch systems send before a time limit, besides those that end a program.
 var warningSignals = []os.Signal{syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU, syscall.SIGQUIT}
 
-// termsOf says what is mounted and how, so that only commands that ask for the same share a mount.
-func termsOf(c *cli.Context) string {
-	terms := fusefs.Resolve(c.Args().First())
-	for _, flag := range c.Command.Flags {
-		name := flag.Names()[0]
-		if c.IsSet(name) && !slices.Contains([]string{"run", "o", "v", "log-file"}, name) {
-			terms += fmt.Sprintf(" --%s=%v", name, c.Value(name))
-		}
-	}
-	return terms
-}
-
-// runWithMount is mount --run. The command's failure comes before the mount's.
-func runWithMount(command, dir, terms string) error {
-	use, err := sharing.Join(fusefs.Resolve(dir), terms, func(socket *os.File) error { return startDaemon(socket) })
+// Run is mount --run. The command's failure comes before the mount's.
+func Run(command, dir, terms string) error {
+	use, err := sharing.Join(fusefs.Resolve(dir), terms, func(socket *os.File) error { return StartDaemon(socket) })
 	if err != nil {
 		return err
 	}
 	code, err := runCommand(command)
 	farewell := use.Leave()
-	for _, line := range farewell.Log {
-		notef("%s", line)
-	}
+	console.Notes(farewell.Log...)
 	for _, line := range farewell.Staged {
-		notef("staged: %s", line)
+		console.Notef("staged: %s", line)
 	}
 	switch {
 	case err != nil:
 		return err
 	case farewell.Error != "":
-		return exitError{max(code, exitFailure), dir + ": " + farewell.Error}
+		return exit.Errorf(max(code, exit.Failure), "%s: %s", dir, farewell.Error)
 	case len(farewell.Staged) > 0:
-		return exitError{max(code, exitFailure), dir + ": unmounted, but not everything is in the file; what was staged stays beside it"}
-	case code != exitOK:
-		return exitError{Code: code}
+		return exit.Errorf(max(code, exit.Failure), "%s: unmounted, but not everything is in the file; what was staged stays beside it", dir)
+	case code != exit.OK:
+		return exit.Error{Code: code}
 	}
 	return nil
 }
@@ -63,12 +50,12 @@ func runWithMount(command, dir, terms string) error {
 // runCommand passes signals on to a shell command, and returns its exit status as a shell would.
 func runCommand(command string) (code int, err error) {
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, slices.DeleteFunc(append(endingSignals(), warningSignals...), signal.Ignored)...)
+	signal.Notify(signals, slices.DeleteFunc(append(console.EndingSignals(), warningSignals...), signal.Ignored)...)
 	defer signal.Stop(signals)
 	shell := exec.Command("/bin/sh", "-c", command)
 	shell.Stdin, shell.Stdout, shell.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := shell.Start(); err != nil {
-		return exitFailure, err
+		return exit.Failure, err
 	}
 	ended := make(chan struct{})
 	go func() { _ = shell.Wait(); close(ended) }() // ProcessState tells how it ended

@@ -1,8 +1,7 @@
-package main
+package console
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -18,11 +17,12 @@ import (
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+// IsTerminal reports whether a person is at the other end of a file.
+func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // startProgress shows a bar on standard error, if that is a terminal.
 func startProgress(title string, total int64) (advance func(bytes int64), finish func()) {
-	if !isTerminal(os.Stderr) || total == 0 {
+	if !IsTerminal(os.Stderr) || total == 0 {
 		return nil, func() {}
 	}
 	bar := progressbar.NewOptions64(total,
@@ -36,32 +36,27 @@ func startProgress(title string, total int64) (advance func(bytes int64), finish
 
 var hasBar atomic.Bool
 
-// clearProgress makes room for a line of output. The bar comes back below it.
-func clearProgress() {
+// ClearProgress makes room for a line of output. The bar comes back below it.
+func ClearProgress() {
 	if hasBar.Load() {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
 }
 
-// interruptible returns a context that a signal cancels, so that work can clean up.
-// The notes and the progress of that work go to standard error.
-func interruptible() (context.Context, context.CancelFunc) {
-	user := report.Listener{Note: func(text string) { notef("%s", text) }, Begin: startProgress}
-	return signal.NotifyContext(report.To(context.Background(), user), endingSignals()...)
+// Context is for work whose notes and progress go to standard error.
+func Context() context.Context {
+	return report.To(context.Background(), report.Listener{Note: func(text string) { Notes(text) }, Begin: startProgress})
 }
 
-// endingSignals leaves out the hangup under nohup: asking for a signal would stop it being ignored.
-func endingSignals() []os.Signal {
+// Interruptible returns a Context that a signal cancels, so that work can clean up.
+func Interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(Context(), EndingSignals()...)
+}
+
+// EndingSignals leaves out the hangup under nohup: asking for a signal would stop it being ignored.
+func EndingSignals() []os.Signal {
 	if signal.Ignored(syscall.SIGHUP) {
 		return []os.Signal{syscall.SIGINT, syscall.SIGTERM}
 	}
 	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
-}
-
-// explainInterruption puts plain words in the place of the context's error.
-func explainInterruption(err error, out string) error {
-	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("%s: interrupted, and nothing was written", out)
-	}
-	return err
 }

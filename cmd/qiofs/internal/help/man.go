@@ -1,4 +1,4 @@
-package main
+package help
 
 import (
 	"fmt"
@@ -7,20 +7,9 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-func manCommand(groups map[*cli.Command][]flagGroup) *cli.Command {
-	return &cli.Command{
-		Name: "man", Usage: "print the man page", UsageText: usage("man", "man | man -l -"),
-		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 0, 0); err != nil {
-				return err
-			}
-			return printDocument(manPage(c.App, groups), nil)
-		},
-	}
-}
-
-// manPage is written here because urfave/cli's own spells every option as --name="".
-func manPage(app *cli.App, groups map[*cli.Command][]flagGroup) string {
+// ManPage is written here because urfave/cli's own spells every option as --name="".
+func ManPage(app *cli.App) string {
+	groups := app.Metadata[groupsKey].(map[*cli.Command][]flagGroup)
 	var page strings.Builder
 	fmt.Fprintf(&page, ".TH QIOFS 1 \"\" \"qiofs %s\" \"User Commands\"\n.nh\n.ad l\n", roff(app.Version))
 	fmt.Fprintf(&page, ".SH NAME\nqiofs \\- %s\n", roff(app.Usage))

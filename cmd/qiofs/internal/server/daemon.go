@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"encoding/json"
@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/sharing"
 	"golang.org/x/sys/unix"
 )
 
@@ -17,8 +19,8 @@ import (
 // Under --run the next descriptor is the socket of the mount's users.
 const daemonVariable = "QIOFS_DAEMON"
 
-// startDaemon runs this command again in a session of its own, and returns what it says of the mount.
-func startDaemon(more ...*os.File) error {
+// StartDaemon runs this command again in a session of its own, and returns what it says of the mount.
+func StartDaemon(more ...*os.File) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -48,11 +50,11 @@ func startDaemon(more ...*os.File) error {
 	if err != nil {
 		return err
 	}
-	var outcome exitError
+	var outcome exit.Error
 	if json.NewDecoder(fromChild).Decode(&outcome) != nil {
 		return fmt.Errorf("the server ended before the mount was ready (%w): run it with -f to see why", child.Wait())
 	}
-	if outcome.Code == exitOK {
+	if outcome.Code == exit.OK {
 		return nil
 	}
 	_ = child.Wait() // it has said why it fails
@@ -92,30 +94,38 @@ func closeInherited() {
 	}
 }
 
-// A daemon is this process, as started by startDaemon.
-type daemon struct{ toParent *os.File }
+// A Daemon is this process, as started by StartDaemon.
+type Daemon struct{ toParent *os.File }
 
-// thisDaemon returns nil unless this process is one.
-func thisDaemon() *daemon {
+// ThisDaemon returns nil unless this process is one.
+func ThisDaemon() *Daemon {
 	fd, err := strconv.Atoi(os.Getenv(daemonVariable))
 	if err != nil {
 		return nil
 	}
 	os.Unsetenv(daemonVariable)
 	syscall.CloseOnExec(fd)
-	return &daemon{os.NewFile(uintptr(fd), "parent")}
+	return &Daemon{os.NewFile(uintptr(fd), "parent")}
 }
 
-// extraFile returns the first of the files that startDaemon was given.
-func (d *daemon) extraFile() *os.File { return os.NewFile(d.toParent.Fd()+1, "users") }
+// Serve serves a mount, and tells the parent how mounting went. With terms, it serves the users that [Run] brings.
+func (d *Daemon) Serve(s *Service, terms string) (err error) {
+	if terms != "" {
+		s.Options.System.AutoUnmount = true
+		if s.users, err = sharing.NewUsers(os.NewFile(d.toParent.Fd()+1, "users"), terms); err != nil {
+			return err
+		}
+	}
+	return s.Serve(d.tell)
+}
 
-func (d *daemon) tell(err error) {
+func (d *Daemon) tell(err error) {
 	// Whoever reads the parent's standard error must not be kept waiting for its end.
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		_ = unix.Dup2(int(null.Fd()), unix.Stderr) // both are open
 		null.Close()
 	}
-	outcome := exitError{Code: exitCode(err)}
+	outcome := exit.Error{Code: exit.Code(err)}
 	if err != nil {
 		outcome.Message = err.Error()
 	}
