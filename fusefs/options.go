@@ -6,13 +6,16 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // Options say how to show a file.
 type Options struct {
 	View records.View
 	Read records.Options
-	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
+	// Write, if not nil, makes the mount writable. Read and Log take the place of its Reading and its Warn.
 	Write *records.WriteOptions
 	// AllowOther opens the mount to other users, subject to the modes of its files.
 	AllowOther bool
@@ -37,5 +40,9 @@ type SystemOptions struct {
 }
 
 func (o Options) tree(mountPoint string) tree.Options {
-	return tree.Options{View: field.View(o.View), Read: o.Read, Write: o.Write, Log: o.Log, MountPoint: mountPoint}
+	inner := tree.Options{View: field.View(o.View), Read: store.Options(o.Read), Log: o.Log, MountPoint: mountPoint}
+	if w := o.Write; w != nil {
+		inner.Write = &ingest.WriteOptions{Mode: w.Mode, Extents: w.Extents, XML: w.XML, Packaging: packing.Packaging(w.Packaging)}
+	}
+	return inner
 }

@@ -38,7 +38,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return t, append(t.Notes(), ildgNotes(t.File(), options.Write.Packaging)...), nil
+		return t, append(t.Notes(), ildgNotes(t.File(), packing.Packaging(options.Write.Packaging))...), nil
 	case isDirectory(path):
 		if options.Read.Extents != nil || options.Read.WordSize != 0 {
 			notes = []string{advice.ReadingHints.String() + " have no effect on files whose own metadata is sound; each such file's status says so"}

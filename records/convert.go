@@ -6,6 +6,7 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/convert/fermions"
+	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -66,7 +67,7 @@ func (o ConvertOptions) run(ctx context.Context, conversion func(context.Context
 	}
 	err := conversion(ctx, convert.Options{
 		Steps:     []convert.Step{quarks.Step},
-		Packaging: o.Packaging, Format: o.Format, For: o.For, Records: o.Records, Gauge: o.Gauge, Times: o.Times, Tile: o.Tile,
+		Packaging: packing.Packaging(o.Packaging), Format: o.Format, For: o.For, Records: o.Records, Gauge: o.Gauge, Times: o.Times, Tile: o.Tile,
 		Reunitarize: o.Reunitarize, Rows: o.Rows, Float: o.Float, Salvage: o.Salvage, NoVerify: o.NoVerify,
 	})
 	return noted(), err
@@ -89,6 +90,6 @@ func Convert(ctx context.Context, in *File, path string, options ConvertOptions)
 // a few at a time. Several volumes of one set count as that set, once.
 func ConvertFiles(ctx context.Context, inputs []string, reading Options, path string, options ConvertOptions) (notes []string, err error) {
 	return options.run(ctx, func(ctx context.Context, o convert.Options) error {
-		return convert.Files(ctx, inputs, reading, path, o)
+		return convert.Files(ctx, inputs, store.Options(reading), path, o)
 	})
 }

@@ -56,8 +56,8 @@ func TestRecordsThatNeverHadAChecksumRead(t *testing.T) {
 	} {
 		f := open(t, save(t, tempPath(t), file), Options{})
 		last := f.Record(f.NumRecords() - 1)
-		if f.Damage() != nil || last.record.Checkable() {
-			t.Errorf("%s: the damage is %v, and Checkable is %v", name, f.Damage(), last.record.Checkable())
+		if f.Damage() != nil || last.record.Checkable {
+			t.Errorf("%s: the damage is %v, and Checkable is %v", name, f.Damage(), last.record.Checkable)
 		}
 		wantPayload(t, last, View{ByteOrder: BigEndian}, data)
 	}

@@ -85,9 +85,9 @@ func (v *victim) inspect(at int, salvage bool) (served []int, reported bool) {
 
 // salvage checks that all the served records are saved, but for those whose checksum the damage took.
 func (v *victim) salvage(f *File, at int, served []int) {
-	verified := v.served(slices.DeleteFunc(slices.Clone(f.all()), func(r *Record) bool { return !r.record.Checkable() }), at)
+	verified := v.served(slices.DeleteFunc(slices.Clone(f.all()), func(r *Record) bool { return !r.record.Checkable }), at)
 	want := served
-	if f.Damage() != nil && slices.ContainsFunc(f.all(), func(r *Record) bool { return r.record.Checkable() }) {
+	if f.Damage() != nil && slices.ContainsFunc(f.all(), func(r *Record) bool { return r.record.Checkable }) {
 		want = verified
 	}
 	path := tempPath(v)

@@ -127,8 +127,8 @@ func TestDialects(t *testing.T) {
 			wantRecords(t, f, c.wants...)
 			hasSum := slices.ContainsFunc(c.pieces, func(p piece) bool { return p.frameType == qio.TypeChecksum })
 			for _, r := range f.all() {
-				if r.record.Checkable() != hasSum {
-					t.Errorf("record %d: Checkable is %v", r.Number, r.record.Checkable())
+				if r.record.Checkable != hasSum {
+					t.Errorf("record %d: Checkable is %v", r.Number, r.record.Checkable)
 				}
 			}
 			wantConversions(t, f, c.wants...)

@@ -1,20 +1,16 @@
 // Package records reads and writes lattice QCD files as sequences of logical records.
-// It is the code behind the qiofs mount, and it implements the API of the 2003
-// QIO draft.
+// docs/library.md is its manual. It also implements the API of the 2003 QIO draft.
 //
 // # Reading
 //
-// [Open] indexes a LIME or DIME file, or a volume set, as MILC, Chroma, Grid,
-// QUDA, tmLQCD and others write them. A NERSC, MILC or openQCD file opens as one
-// record. [File.Records] lists the records, and a [Reader] steps through them.
-// A record's data comes in any [View]:
+// [Open] indexes a file of any known format, or a volume set. [File.Record] gives
+// a record, and a [Reader] steps through them. A record's data comes in any [View]:
 //
 //   - as bytes, from [Record.Payload];
 //   - as a typed slice, from [Read] and [ReadFields];
 //   - site by site, from [ReadSites] and [ReadNode].
 //
-// Data is translated on demand from a mapping of the file. Its last byte is given
-// only once all of it is known to match the stored checksum.
+// No byte is given before the whole record is known to match its checksum.
 //
 // # Writing
 //
@@ -22,5 +18,5 @@
 // [WriteFields], [WriteSites] and [BeginRecord] each commit one whole record, or
 // nothing. [Convert] copies any file that can be read into another format.
 //
-// The work is done in internal/, and docs/architecture.md is the map of it.
+// The packages below this one do the work, and docs/architecture.md is their map.
 package records

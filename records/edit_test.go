@@ -13,7 +13,6 @@ import (
 	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/lime"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
@@ -149,7 +148,7 @@ func testRawEdits(e *editing) {
 	for n := range min(e.original.RawCount(), 20) {
 		frameType, _ := e.original.Raw(n)
 		err := e.SetRaw(n, []byte("mended\n"))
-		if !ingest.RawEditable(e.original.file, n) {
+		if !e.original.file.RawEditable(n) {
 			wantError(e, err, ErrInvalid, frameType)
 			continue
 		}
@@ -170,14 +169,14 @@ func testReplacing(e *editing) {
 	f := e.wantRecords(append([]int{-1}, e.all()[1:]...)...)
 	wantPayload(e, f.Record(0), storedView, g.Data)
 	e.wantChanged("-binary-data", "scidac-checksum")
-	if f.Record(0).record.Checkable() != old.record.Checkable() {
+	if f.Record(0).record.Checkable != old.record.Checkable {
 		e.Error("the checksum came or went")
 	}
 	// Putting the old data back gives the old file, but for the spelling of its checksum.
 	g.Data = must(readAll(old, storedView))
 	check(e, e.Replace(0, g))
 	e.wantChanged("scidac-checksum")
-	if got, _ := e.File().Record(0).record.Checksum(); got != storedSum(old) {
+	if got := e.File().Record(0).record.Checksum; got != storedSum(old) {
 		e.Errorf("the checksum is %s, want %s", got, storedSum(old))
 	}
 }

@@ -32,7 +32,7 @@ func stateOf(path string) string {
 	state := fmt.Sprintf("%s %v\n", must(f.XML()), f.Damage())
 	for _, r := range f.all() {
 		data, err := readAll(r, storedView)
-		state += fmt.Sprintf("%s %v %.6x %v\n", must(r.XML()), r.record.Checkable(), sha256.Sum256(data), err)
+		state += fmt.Sprintf("%s %v %.6x %v\n", must(r.XML()), r.record.Checkable, sha256.Sum256(data), err)
 	}
 	return state
 }

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"context"
 	"io"
 
 	"github.com/qiofs/qiofs/lattice"
@@ -8,7 +9,22 @@ import (
 )
 
 // Options say how to read a file. The zero Options suit nearly all files.
-type Options = store.Options
+type Options struct {
+	// Extents and WordSize (4 or 8) give their shape to records whose metadata is absent or contradicts itself.
+	Extents  lattice.Extents
+	WordSize int
+	// Type says what a file is where its bytes do not. "gauge" opens links that have no header, with Extents and
+	// WordSize. "openqcd" or "ddalphaamg", and "npy" or "pyquda", choose between two readings of one header.
+	Type string
+	// StoredBasis gives the gamma basis of the file's fermions and propagators, or overrules what the file shows.
+	StoredBasis string
+	// CacheDir holds what later processes can use again: proofs, and the tables of files with site lists.
+	CacheDir string
+	// NoVerify turns off the checksum test in reads of a Payload.
+	NoVerify bool
+	// Salvage searches a damaged LIME or DIME file for records past a broken header.
+	Salvage bool
+}
 
 // File is a lattice file or volume set, open for reading. Goroutines may share one.
 type File struct{ file *store.File }
@@ -16,7 +32,12 @@ type File struct{ file *store.File }
 // Open opens a file of any known format, or a volume set by its plain name or any
 // of its volumes. A file that is damaged further on still opens: see [File.Damage].
 func Open(path string, options Options) (*File, error) {
-	file, err := store.Open(path, options)
+	return OpenContext(context.Background(), path, options)
+}
+
+// OpenContext is Open that can be cancelled, since a compressed file is first unpacked.
+func OpenContext(ctx context.Context, path string, options Options) (*File, error) {
+	file, err := store.OpenContext(ctx, path, store.Options(options))
 	if err != nil {
 		return nil, err
 	}

@@ -185,7 +185,7 @@ func (f *File) all() (records []*Record) {
 }
 
 func storedSum(r *Record) lattice.Checksum {
-	sum, _ := r.record.Checksum()
+	sum := r.record.Checksum
 	return sum
 }
 
@@ -228,8 +228,8 @@ func wantGroups(t testing.TB, f *File, groups ...Group) {
 		t.Fatalf("got %d records and the damage %v, want %d sound ones", len(f.all()), f.Damage(), len(groups))
 	}
 	for n, r := range f.all() {
-		if xml := must(r.XML()); !bytes.Equal(xml, groups[n].XML) || r.Kind != groups[n].Kind || !r.record.Checkable() {
-			t.Fatalf("record %d is %s with the XML %q; checkable: %v", n, r.Kind, xml, r.record.Checkable())
+		if xml := must(r.XML()); !bytes.Equal(xml, groups[n].XML) || r.Kind != groups[n].Kind || !r.record.Checkable {
+			t.Fatalf("record %d is %s with the XML %q; checkable: %v", n, r.Kind, xml, r.record.Checkable)
 		}
 		wantPayload(t, r, groups[n].View, groups[n].Data)
 	}

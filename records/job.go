@@ -22,6 +22,10 @@ type Job struct {
 	PutOptions
 }
 
+func (j Job) inner() ingest.Job {
+	return ingest.Job{Path: j.Path, Name: j.Name, NoVerify: j.NoVerify, MixLaunches: j.MixLaunches, PutOptions: j.PutOptions.inner()}
+}
+
 // Put writes one node's sites. The input's View has the grid. When Put returns
 // nil they are on disk, and it reports whether the record is sealed too.
 //
@@ -32,19 +36,19 @@ func (j Job) Put(ctx context.Context, node int, in Input) (sealed bool, err erro
 	if self, err := launch.Self(); err == nil && self.Fits(int(in.View.Grid.Volume())) == nil && in.View.Grid != nil {
 		place.Launcher = &self
 	}
-	outcome, err := ingest.Job(j).Put(ctx, place, in.inner())
+	outcome, err := j.inner().Put(warning(ctx, j.Warn), place, in.inner())
 	return outcome.Sealed, err
 }
 
 // Finish seals the record, or says in its error what is missing. It is needed
 // only if the process that should have sealed it died, and is not run again.
 func (j Job) Finish(ctx context.Context) error {
-	_, err := ingest.Job(j).Finish(ctx)
+	_, err := j.inner().Finish(warning(ctx, j.Warn))
 	return err
 }
 
 // Abort gives the job up, and leaves the file's records as they were.
-func (j Job) Abort(ctx context.Context) error { return ingest.Job(j).Abort(ctx) }
+func (j Job) Abort(ctx context.Context) error { return j.inner().Abort(warning(ctx, j.Warn)) }
 
 // JobStatus says which nodes a [Job] awaits.
 type JobStatus = ingest.JobStatus

@@ -53,7 +53,7 @@ func TestSitesComeWholeInEveryLayout(t *testing.T) {
 
 func TestTypedSlicesGoBothWaysInEveryLayout(t *testing.T) {
 	w, r := numberedGauge(t)
-	want, _ := r.record.Checksum()
+	want := r.record.Checksum
 	for _, layout := range []string{"milc", "qdp", "quda", "tmlqcd"} {
 		view := View{Layout: layout, Grid: layoutGrid}
 		r = w.File().Record(0)
@@ -61,7 +61,7 @@ func TestTypedSlicesGoBothWaysInEveryLayout(t *testing.T) {
 		check(t, Write(w, Group{Description: Description{Shape: []int{4, 3, 3}}, View: view}, whole))
 		check(t, WriteFields(w, Group{Description: Description{Shape: []int{3, 3}}, View: view}, fields))
 		for n := w.File().NumRecords() - 2; n < w.File().NumRecords(); n++ {
-			if got, _ := w.File().Record(n).record.Checksum(); got != want {
+			if got := w.File().Record(n).record.Checksum; got != want {
 				t.Errorf("%s: record %d has the checksum %s, not %s", layout, n, got, want)
 			}
 		}

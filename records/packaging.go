@@ -1,6 +1,9 @@
 package records
 
-import "github.com/qiofs/qiofs/records/packing"
+import (
+	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/packing"
+)
 
 // Container is the packaging of physical records.
 type Container = packing.Container
@@ -24,10 +27,24 @@ const (
 	Partfile = packing.Partfile
 )
 
-// Packaging says how to lay out a new file: its Container, DIME's ChunkSize, its
-// Volumes, and the Order, Grid and NodeOrder of those or of a Native DIME file.
-// ILDG adds ILDG's records to each gauge field, with the logical file name LFN.
-//
-// The zero Packaging is a single LIME file in rank order, which every program
-// reads. In a file that exists, only ChunkSize, ILDG and LFN apply.
-type Packaging = packing.Packaging
+// Packaging says how to lay out a new file. The zero Packaging is a single LIME
+// file in rank order, which every program reads. In a file that exists, only
+// ChunkSize, ILDG and LFN apply.
+type Packaging struct {
+	Container Container
+	ChunkSize int64 // of DIME's binary data; 0 means as large as can be
+	Volumes   Volumes
+	// Grid cuts the lattice into nodes. A set has a volume for each.
+	Grid lattice.Extents
+	// IOGrid, for a Partfile, gathers the nodes into fewer volumes, as QDP++'s -iogeom does.
+	IOGrid lattice.Extents
+	// Native stores the sites of a Multifile, or of a single DIME file, by Order and NodeOrder.
+	// Without it a set is as MILC and QDP++ demand: x is fastest among the nodes, and a Multifile is even-odd.
+	Native    bool
+	Order     lattice.Order
+	NodeOrder lattice.AxisOrder
+	// ILDG adds ILDG's records to each gauge field. LFN is their logical file
+	// name, which implies ILDG; by default it is made from the file's name.
+	ILDG bool
+	LFN  string
+}

@@ -15,7 +15,9 @@ func (p FileProgress) in(ctx context.Context) context.Context {
 	return report.To(ctx, report.Listener{Begin: p})
 }
 
-// Stats is what is measured of one record.
+// Stats is what is measured of one record: its Norm2, Largest, NotFinite and SliceNorms, and for
+// a gauge field Gauge, with the Plaquette, LinkTrace, Polyakov and Unitarity. Mismatches
+// explains each claim of the file that is wrong. [physics.Stats] has every field.
 type Stats = physics.Stats
 
 // Stats reads the whole record and measures it, with two time slices in memory at

@@ -36,7 +36,7 @@ func TestParallelEqualsSerialAndQIO(t *testing.T) {
 			}
 			sum = sum.Combine(must(sites.Close()))
 		}
-		if stored, _ := r.record.Checksum(); sum != stored || sum.String() != "ea04df16 966a7778" {
+		if stored := r.record.Checksum; sum != stored || sum.String() != "ea04df16 966a7778" {
 			t.Errorf("the streams give %s and the file %s", sum, stored)
 		}
 	}

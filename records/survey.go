@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
@@ -20,7 +21,7 @@ func Walk(paths ...string) []Entry { return survey.Walk(paths...) }
 type Directory = survey.Directory
 
 // Survey looks at the start of each file in one directory.
-func Survey(dir string) (Directory, error) { return survey.Survey(dir, Options{}) }
+func Survey(dir string) (Directory, error) { return survey.Survey(dir, store.Options{}) }
 
 // A Summary describes a file in one row, for a list of many.
 type Summary = survey.Summary
@@ -81,7 +82,7 @@ func Verify(ctx context.Context, paths []string, options VerifyOptions, hand fun
 	if options.Physics {
 		task = survey.VerifyPhysics
 	}
-	tally, err := survey.Run(options.Progress.in(ctx), paths, survey.Options{Task: task, Read: options.Read}, hand)
+	tally, err := survey.Run(options.Progress.in(ctx), paths, survey.Options{Task: task, Read: store.Options(options.Read)}, hand)
 	return *tally, err
 }
 
@@ -117,7 +118,7 @@ func (s StatsSummary) Err() error { return s.err }
 // Measure takes the Stats of files, and of all lattice files under directories and archives, in natural order.
 // It hands on each file's as they are done. It fails only if ctx is cancelled or hand fails.
 func Measure(ctx context.Context, paths []string, options StatsOptions, hand func(Measurement) error) (StatsSummary, error) {
-	how := survey.Options{Task: survey.Measure, Read: options.Read, PerSlice: options.PerSlice}
+	how := survey.Options{Task: survey.Measure, Read: store.Options(options.Read), PerSlice: options.PerSlice}
 	t, err := survey.Run(options.Progress.in(ctx), paths, how, func(r survey.Result) error { return hand(Measurement{r.Stats(), r.Notes, r.Errors}) })
 	return StatsSummary{t.Measured, t.Damaged, t.Unreadable, t.Skipped, t.Err(false)}, err
 }

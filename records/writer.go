@@ -7,6 +7,8 @@ import (
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records/packing"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // Mode says what OpenWriter does about a file that exists.
@@ -20,7 +22,18 @@ const (
 )
 
 // WriteOptions say how to open a file for writing.
-type WriteOptions = ingest.WriteOptions
+type WriteOptions struct {
+	Mode Mode
+	// Extents are those of a new file. With Append they may be nil, and must otherwise match.
+	Extents lattice.Extents
+	// XML is the user's metadata for a new file.
+	XML []byte
+	Packaging
+	// Reading applies to the Writer's File.
+	Reading Options
+	// Warn, if not nil, hears what a user should know, though it is no error. It must not change the file.
+	Warn func(warning string)
+}
 
 // Group is a record to be written.
 type Group struct {
@@ -48,21 +61,27 @@ func (g Group) inner() ingest.Group {
 type Writer struct {
 	writer *ingest.Writer
 	ctx    context.Context
+	warn   func(string)
 }
 
 // OpenWriter opens a LIME or DIME file or volume set for writing. It cuts off an
 // append that was never sealed, and refuses a damaged file.
 func OpenWriter(path string, options WriteOptions) (*Writer, error) {
-	writer, err := ingest.OpenWriter(path, options)
+	writer, err := ingest.OpenWriter(path, ingest.WriteOptions{
+		Mode: options.Mode, Extents: options.Extents, XML: options.XML,
+		Packaging: packing.Packaging(options.Packaging), Reading: store.Options(options.Reading),
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{writer, context.Background()}, nil
+	return &Writer{writer, warning(context.Background(), options.Warn), options.Warn}, nil
 }
 
 // WithContext returns the same Writer under a context. Once that is cancelled, a
 // change that is under way stops and leaves the file as it was.
-func (w *Writer) WithContext(ctx context.Context) *Writer { return &Writer{w.writer, ctx} }
+func (w *Writer) WithContext(ctx context.Context) *Writer {
+	return &Writer{w.writer, warning(ctx, w.warn), w.warn}
+}
 
 // File returns the file as it is now, for reading until the next edit; do not close it.
 // For a volume set, it has only the records that were there at the start.
@@ -81,7 +100,7 @@ func (w *Writer) AppendAll(ctx context.Context, groups ...Group) error {
 	for i, g := range groups {
 		all[i] = g.inner()
 	}
-	return w.writer.AppendAll(ctx, all...)
+	return w.writer.AppendAll(warning(ctx, w.warn), all...)
 }
 
 // Replace puts a new record in the place of record n. If it has the old one's shape, the
@@ -94,7 +113,7 @@ func (w *Writer) Remove(n int) error { return w.writer.Remove(w.ctx, n) }
 // RemoveAll takes the chosen records out of the file in one pass, and returns how
 // many they were. An empty Selection removes nothing.
 func (w *Writer) RemoveAll(ctx context.Context, chosen Selection) (removed int, err error) {
-	return w.writer.RemoveAll(ctx, chosen)
+	return w.writer.RemoveAll(warning(ctx, w.warn), chosen)
 }
 
 // SetRecordXML replaces the user's metadata of record n.

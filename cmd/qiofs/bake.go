@@ -33,7 +33,7 @@ func runBake(c *cli.Context) error {
 	if flags.err != nil {
 		return flags.err
 	}
-	file, err := openWithNotes(path, options.Read)
+	file, err := openWithNotes(path, store.Options(options.Read))
 	if err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func (r *flagReader) reading() store.Options {
 }
 
 func (r *flagReader) tree() fusefs.Options {
-	return fusefs.Options{View: records.View(r.view()), Read: r.reading()}
+	return fusefs.Options{View: records.View(r.view()), Read: records.Options(r.reading())}
 }
 
 func usagef(c *cli.Context, format string, args ...any) error {

@@ -14,7 +14,8 @@ import (
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/server"
 	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records/ingest"
+	"github.com/qiofs/qiofs/records"
+	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -106,9 +107,9 @@ func runMount(c *cli.Context) error {
 }
 
 // writing returns nil for a read-only mount.
-func (r *flagReader) writing(path string) *ingest.WriteOptions {
+func (r *flagReader) writing(path string) *records.WriteOptions {
 	c := r.c
-	options := &ingest.WriteOptions{Mode: ingest.Append, Extents: r.extents("dims"), Packaging: r.packaging()}
+	options := &records.WriteOptions{Mode: records.Append, Extents: r.extents("dims"), Packaging: records.Packaging(r.packaging())}
 	misplaced := []string{"container", "file-order", "io-grid"}
 	switch {
 	case c.Bool("create") && c.IsSet("rw") && !c.Bool("rw"):
@@ -116,12 +117,12 @@ func (r *flagReader) writing(path string) *ingest.WriteOptions {
 	case c.Bool("truncate") && !c.Bool("create"):
 		r.fail("--truncate empties the file, so it needs --create too")
 	case c.Bool("truncate"):
-		options.Mode, misplaced = ingest.Truncate, nil
+		options.Mode, misplaced = records.Truncate, nil
 		if options.Extents == nil {
 			options.Extents = extentsOfOld(path)
 		}
 	case c.Bool("create"):
-		options.Mode, misplaced = ingest.Create, nil
+		options.Mode, misplaced = records.Create, nil
 	case !c.Bool("rw"):
 		options, misplaced = nil, append(misplaced, "chunk", "ildg", "lfn")
 	}
@@ -134,7 +135,7 @@ func (r *flagReader) writing(path string) *ingest.WriteOptions {
 	if c.Bool("create") {
 		if options.Extents == nil {
 			r.fail("--create needs the lattice's extents, as in --dims 4,4,4,8")
-		} else if err := options.Validate(); err != nil {
+		} else if err := packing.Packaging(options.Packaging).Validate(); err != nil {
 			r.fail("%v", err)
 		}
 	}

@@ -105,7 +105,7 @@ func (b *Batch) admit(ctx context.Context, file *store.File) error {
 func candidatesIn(file *store.File, input int) []candidate {
 	all, damaged := make([]candidate, file.NumRecords()), len(file.Damage()) > 0
 	for n := range all {
-		all[n] = candidate{pick{input, n}, damaged && !file.Record(n).Checkable()}
+		all[n] = candidate{pick{input, n}, damaged && !file.Record(n).Checkable}
 	}
 	if !slices.ContainsFunc(all, func(c candidate) bool { return !c.lostChecksum }) { // its writer stores none
 		for n := range all {

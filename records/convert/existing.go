@@ -52,8 +52,7 @@ func (e *existing) differs(format string, args ...any) error {
 
 func (e *existing) compareFile() error {
 	b := e.batch
-	var carried format.CarriedFile
-	err := e.file.Watch().Access(func() error { carried = e.file.Index().Carried(); return nil })
+	carried, err := e.file.Carried()
 	switch damage := append(e.file.Damage(), err); {
 	case damage[0] != nil:
 		return e.differs("%v", damage[0])
@@ -107,12 +106,9 @@ func (e *existing) Add(ctx context.Context, o format.Output) error {
 }
 
 func (e *existing) compareMetadata(stored *store.Record, o format.Output) error {
-	var found format.Metadata
-	var claims format.Claims
-	err := e.file.Watch().Access(func() error {
-		found, claims = stored.Indexed().Carried().Metadata, format.ClaimsOf(stored.Indexed())
-		return nil
-	})
+	found, err := stored.Carried()
+	claims, claimsErr := stored.Claims()
+	err = cmp.Or(err, claimsErr)
 	options, holds := e.batch.options, e.batch.format.Writing
 	// The verdict has tested an exact claim.
 	isWrong := func(c format.Claim) bool {

@@ -57,8 +57,7 @@ func (b *Batch) carriedBy(input int) (carried format.CarriedFile, err error) {
 	if err != nil {
 		return carried, err
 	}
-	err = file.Watch().Access(func() error { carried = file.Index().Carried(); return nil })
-	return carried, err
+	return file.Carried()
 }
 
 // meaningOf returns MILC's or QUDA's mark that all of a file's records hold one parity, or "".

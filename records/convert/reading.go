@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,9 +47,9 @@ func (r *Reading) Source(stored *store.Record) (_ field.Source, err error) {
 }
 
 // Metadata returns what goes with one of the batch's Stored records.
-func (r *Reading) Metadata(stored *store.Record) (m format.Metadata, err error) {
-	err = stored.File().Watch().Access(func() error { m = stored.Indexed().Carried().Metadata; return nil })
-	return m, err
+func (r *Reading) Metadata(stored *store.Record) (format.Metadata, error) {
+	carried, err := stored.Carried()
+	return carried.Metadata, err
 }
 
 // copy returns a stored record as it is, once the claims that its file makes have been tested.
@@ -57,13 +58,9 @@ func (r *Reading) copy(stored *store.Record) (Content, error) {
 	if err != nil {
 		return Content{}, err
 	}
-	var carried format.Carried
-	var claims format.Claims
-	err = stored.File().Watch().Access(func() error {
-		carried, claims = stored.Indexed().Carried(), format.ClaimsOf(stored.Indexed())
-		return nil
-	})
-	if err != nil {
+	carried, err := stored.Carried()
+	claims, claimsErr := stored.Claims()
+	if err = cmp.Or(err, claimsErr); err != nil {
 		return Content{}, err
 	}
 	// Where the file's own metadata is kept, the sites stay as that describes them.
@@ -71,8 +68,8 @@ func (r *Reading) copy(stored *store.Record) (Content, error) {
 	if r.batch.format.Writing.OneField {
 		c.Source = ledger.Source()
 	}
-	if sum, has := stored.Checksum(); has && !r.batch.options.NoVerify {
-		c.checksum = &sum
+	if stored.HasChecksum && !r.batch.options.NoVerify {
+		c.checksum = &stored.Checksum
 	}
 	_, isLinks := field.LinksOf(c.Description)
 	if !isLinks || r.batch.options.NoVerify || len(claims.List) == 0 {
@@ -99,7 +96,7 @@ func (r *Reading) enter(stored *store.Record, verdict func(context.Context) erro
 	switch claims, _ := stored.Claims(); { // a file that cannot be read fails its verdict
 	case r.batch.options.NoVerify:
 		r.note(fmt.Sprintf("%v: %%s went unverified, so the new file vouches for data that nothing has tested", advice.OptionNoVerify))
-	case !stored.Checkable() && len(claims.List) == 0:
+	case !stored.Checkable && len(claims.List) == 0:
 		r.note("%s had no checksum to verify")
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/qiofs/qiofs/records/internal/job"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
-	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/system/launch"
@@ -71,7 +70,7 @@ func (j Job) do(ctx context.Context, work func(context.Context, *session) error)
 		return Outcome{}, err
 	}
 	s.dir = s.file.jobs().Dir(j.Name)
-	if err := work(report.To(ctx, report.Listener{Note: j.Warn}), s); err != nil {
+	if err := work(ctx, s); err != nil {
 		return Outcome{}, fmt.Errorf("%s: job %.80q: %w", j.Path, j.Name, err)
 	}
 	return s.Outcome, nil

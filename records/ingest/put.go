@@ -77,7 +77,7 @@ func (p *putting) run(ctx context.Context, put func(context.Context, placed) err
 	if err := file.checkWritable(); err != nil {
 		return nil, err
 	}
-	if err := put(report.To(ctx, report.Listener{Note: p.Warn}), file); err != nil {
+	if err := put(ctx, file); err != nil {
 		return nil, err
 	}
 	for _, in := range p.inputs {

@@ -34,8 +34,6 @@ type PutOptions struct {
 	Plaquette *float64
 	// Unguarded stores links although they are not finite, and does not measure them.
 	Unguarded bool
-	// Warn, if not nil, hears the notes in place of the context's listener.
-	Warn func(warning string) `json:"-"`
 }
 
 func (o PutOptions) mayCreate() bool { return o.Create || o.Append || o.Overwrite }

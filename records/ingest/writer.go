@@ -14,7 +14,6 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
-	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -42,8 +41,6 @@ type WriteOptions struct {
 	packing.Packaging
 	// Reading applies to the Writer's File.
 	Reading store.Options
-	// Warn, if not nil, hears the notes in place of the context's listener. It must not call the Writer's changing methods.
-	Warn func(warning string)
 }
 
 // forWrite checks all the options, so that no file is truncated for a Writer that cannot then be opened.
@@ -76,7 +73,6 @@ type Writer struct {
 	writer  *write.Writer
 	reading store.Options
 	extents lattice.Extents // for a file that gives none
-	warn    func(string)
 	file    atomic.Pointer[store.File]
 
 	mu sync.Mutex // orders the changes; readers never take it
@@ -103,7 +99,7 @@ func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents, warn: options.Warn}
+	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents}
 	if options.Extents != nil { // they had their effect, so the File must not say that they had none
 		w.reading.Extents = nil
 	}
@@ -150,7 +146,7 @@ func (w *Writer) change(ctx context.Context, change func(context.Context) error)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer w.followEdit() // also after a failure at the very last step
-	return change(report.To(ctx, report.Listener{Note: w.warn}))
+	return change(ctx)
 }
 
 // Describe completes the description of a new record of the file.
@@ -269,11 +265,7 @@ func (w *Writer) SetFileXML(ctx context.Context, text []byte) error {
 	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetFileXML(ctx, text) })
 }
 
-// SetRaw replaces the data of physical record n with exactly these bytes. It must be [RawEditable].
+// SetRaw replaces the data of physical record n with exactly these bytes. It must be [store.File.RawEditable].
 func (w *Writer) SetRaw(ctx context.Context, n int, data []byte) error {
 	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetRaw(ctx, n, data) })
 }
-
-// RawEditable reports whether physical record n, which must be less than RawCount, is a text of a
-// single LIME or DIME file that qiofs does not interpret, such as tmLQCD's xlf-info.
-func RawEditable(f *store.File, n int) bool { return write.RawEditable(f.Index(), n) }

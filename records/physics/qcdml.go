@@ -91,17 +91,17 @@ func ildgFields(f *store.File) (fields []ildgField, err error) {
 	if damage := f.Damage(); len(damage) > 0 {
 		return nil, damage[0]
 	}
-	err = f.Watch().Access(func() error {
-		for n := range f.NumRecords() {
-			r := f.Record(n)
-			links, isLinks := field.LinksOf(r.Description)
-			if c := r.Indexed().Carried(); isLinks && c.ILDG != nil && c.Binary.Type == "ildg-binary-data" && c.Binary.Length == r.Size() {
-				fields = append(fields, ildgField{r, links, *c.ILDG})
-			}
+	for n := range f.NumRecords() {
+		r := f.Record(n)
+		c, err := r.Carried()
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return fields, err
+		if links, isLinks := field.LinksOf(r.Description); isLinks && c.ILDG != nil && c.Binary.Type == "ildg-binary-data" && c.Binary.Length == r.Size() {
+			fields = append(fields, ildgField{r, links, *c.ILDG})
+		}
+	}
+	return fields, nil
 }
 
 func precisionOf(fields []ildgField) string {

@@ -144,7 +144,7 @@ func DamageIn(r *store.Record, s Stats) error {
 	switch {
 	case s.NotFinite > 0:
 		return r.Wrap(errs.Damagedf("%s not finite", english.Plural(int(s.NotFinite), "number is", "numbers are")))
-	case len(s.Mismatches) > 0 && r.Checkable():
+	case len(s.Mismatches) > 0 && r.Checkable:
 		return r.Wrap(errs.Damagedf("the checksum holds, but %s", strings.Join(s.Mismatches, " Also, ")))
 	case len(s.Mismatches) > 0:
 		return r.Wrap(errs.Damagedf("%s", strings.Join(s.Mismatches, " Also, ")))

@@ -110,20 +110,19 @@ func (s *fileSoFar) advanceTo(r *store.Record) error {
 		}
 		*s = fileSoFar{File: r.File(), isPropagator: quark.SaysPropagator(xml), writer: quark.FileWriter(xml), solve: quark.ParseSolve(xml)}
 	}
-	return s.Watch().Access(func() error {
-		for _, frame := range r.Indexed().Carried().Frames {
-			const longest = 1 << 16 // of tmLQCD's texts
-			if frame.Data.Size() > longest {
-				continue
-			}
-			text, err := frame.Bytes()
-			if err != nil {
-				return err
-			}
-			s.read(path.Base(frame.Type), text) // DIME makes it a media type
+	carried, err := r.Carried()
+	for _, frame := range carried.Frames {
+		const longest = 1 << 16 // of tmLQCD's texts
+		if frame.Data.Size() > longest {
+			continue
 		}
-		return nil
-	})
+		text, err := frame.Bytes()
+		if err != nil {
+			return err
+		}
+		s.read(path.Base(frame.Type), text) // DIME makes it a media type
+	}
+	return err
 }
 
 func (s *fileSoFar) read(frameType string, text []byte) {

@@ -8,9 +8,10 @@ package report
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // A Listener hears from work that runs under its context. It is called by one
@@ -78,58 +79,26 @@ func Note(ctx context.Context, texts ...string) {
 // Notef is Note for a text that is formatted as by fmt.Sprintf.
 func Notef(ctx context.Context, format string, args ...any) { Note(ctx, fmt.Sprintf(format, args...)) }
 
-// Begin starts a task of total bytes, which [Advance] counts under the returned context.
-// Within another task it starts none, and its bytes count toward that one.
-func Begin(ctx context.Context, title string, total int64) (_ context.Context, finish func()) {
-	c := channelOf(ctx)
-	if c.Begin == nil || c.advance != nil {
-		return ctx, func() {}
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	advance, done := c.Begin(title, total)
-	return Counting(ctx, advance), func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if done != nil {
-			done()
-		}
-	}
+// A Tally counts the records that a note is about, so that it is said once for all of them.
+type Tally struct {
+	texts  []string
+	counts map[string]int
 }
 
-// Counting returns a context whose bytes go to advance alone. If that is nil they
-// are not counted, which suits a pass that the task's total leaves out.
-func Counting(ctx context.Context, advance func(bytes int64)) context.Context {
-	c := channelOf(ctx)
-	c.advance = advance
-	if advance == nil {
-		c.advance = func(int64) {}
+// Add counts one record. The text has a %s where "3 records" is to stand.
+func (t *Tally) Add(text string) {
+	if t.counts == nil {
+		t.counts = map[string]int{}
 	}
-	return context.WithValue(ctx, channelKey{}, c)
+	if t.counts[text] == 0 {
+		t.texts = append(t.texts, text)
+	}
+	t.counts[text]++
 }
 
-// Advance counts bytes as done. Any goroutine may call it.
-func Advance(ctx context.Context, bytes int64) {
-	if c := channelOf(ctx); c.advance != nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.advance(bytes)
+// Note says each text once.
+func (t *Tally) Note(ctx context.Context) {
+	for _, text := range t.texts {
+		Notef(ctx, text, english.Plural(t.counts[text], "record", ""))
 	}
-}
-
-// Writer counts what passes to w, and fails once ctx is cancelled.
-func Writer(ctx context.Context, w io.Writer) io.Writer { return countingWriter{ctx, w} }
-
-type countingWriter struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (c countingWriter) Write(p []byte) (int, error) {
-	if err := context.Cause(c.ctx); err != nil {
-		return 0, err
-	}
-	n, err := c.w.Write(p)
-	Advance(c.ctx, int64(n))
-	return n, err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"sync"
@@ -59,7 +58,7 @@ func (f *File) Hold() (release func(), err error) {
 // Extents returns the lattice's extents, or nil if the file does not give them.
 func (f *File) Extents() lattice.Extents { return slices.Clone(f.index.Summary().Extents) }
 
-// Format returns the name of the file's format: lime, dime, nersc, milc or openqcd.
+// Format returns the name of the file's format, such as "lime".
 func (f *File) Format() string { return f.index.Summary().Format }
 
 // Paths returns the files on disk that make up f, the master first.
@@ -71,22 +70,21 @@ func (f *File) NumRecords() int { return f.index.NumRecords() }
 // Record returns record n, which must be less than NumRecords.
 func (f *File) Record(n int) *Record {
 	indexed := f.index.Record(n)
-	h := indexed.Heading()
-	return &Record{
-		Description: h.Description, Number: n, Reason: h.Reason,
-		file: f, indexed: indexed, checksum: h.Checksum, hasChecksum: h.HasChecksum, checkable: h.Checkable,
-	}
+	return &Record{indexed.Heading(), n, f, indexed}
 }
 
 // XML returns the user's file metadata, or nil if there is none.
-func (f *File) XML() ([]byte, error) { return f.Text(f.index.XML) }
+func (f *File) XML() ([]byte, error) { return read(f, f.index.XML) }
 
-// Text calls read, which takes a text from the file, and fails if the file has changed meanwhile.
-func (f *File) Text(read func() []byte) (text []byte, err error) {
-	if err := f.Watch().Access(func() error { text = read(); return nil }); err != nil {
-		return nil, err
+// Carried returns what a copy takes from the file besides its records.
+func (f *File) Carried() (format.CarriedFile, error) { return read(f, f.index.Carried) }
+
+// read takes something from the index that needs the file's bytes. It fails if they cannot be read, or have changed.
+func read[T any](f *File, get func() T) (value T, err error) {
+	if err := f.Watch().Access(func() error { value = get(); return nil }); err != nil {
+		return *new(T), err
 	}
-	return text, nil
+	return value, nil
 }
 
 // Damage returns what is wrong with the file's structure, each wrapping
@@ -127,28 +125,6 @@ func (f *File) Outdated() bool { return f.Watch().Outdated() }
 func (f *File) Changes() int64 {
 	_ = f.Watch().Check() // a change that fails reads is counted too
 	return f.Watch().State().Changes
-}
-
-// RawCount returns the number of physical records in all volumes.
-func (f *File) RawCount() int { return f.index.RawCount() }
-
-// Raw returns the type and the unchecked data of physical record n, which must
-// be less than RawCount. The master's records come first.
-func (f *File) Raw(n int) (frameType string, data *io.SectionReader) {
-	s := f.index.Raw(n)
-	return s.Type, io.NewSectionReader(&rawData{f.Watch(), s}, 0, s.Length)
-}
-
-type rawData struct {
-	watch *disk.Watch
-	span  disk.Span
-}
-
-func (r *rawData) ReadAt(p []byte, offset int64) (int, error) {
-	if err := r.watch.Access(func() error { r.span.Read(p, offset); return nil }); err != nil {
-		return 0, err
-	}
-	return len(p), nil
 }
 
 // IsVolumeSet reports whether the sites are spread over volumes.

@@ -21,3 +21,9 @@ func (f *File) StatedNumber() *int64 {
 	}
 	return nil
 }
+
+// Trajectory returns the number that the file's header gives the configuration.
+func (r *Record) Trajectory() (number int64, stated bool) {
+	claims, err := r.Claims()
+	return claims.Trajectory, err == nil && claims.Trajectory > 0
+}

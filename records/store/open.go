@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/spin"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/archive"
@@ -16,22 +15,7 @@ import (
 )
 
 // Options say how to read a file. The zero Options suit nearly all files.
-type Options struct {
-	// Extents and WordSize (4 or 8) give their shape to records whose metadata is absent or contradicts itself.
-	Extents  lattice.Extents
-	WordSize int
-	// Type says what a file is where its bytes do not. "gauge" opens links that have no header, with Extents and
-	// WordSize. "openqcd" or "ddalphaamg", and "npy" or "pyquda", choose between two readings of one header.
-	Type string
-	// StoredBasis gives the gamma basis of the file's fermions and propagators, or overrules what the file shows.
-	StoredBasis string
-	// CacheDir keeps the tables of files with site lists, for later processes to attach to.
-	CacheDir string
-	// NoVerify turns off the checksum test in reads of a Payload.
-	NoVerify bool
-	// Salvage searches a damaged LIME or DIME file for records past a broken header.
-	Salvage bool
-}
+type Options format.Reading
 
 // Open opens a file of any known format, or a volume set by its plain name or any
 // of its volumes. A file that is damaged further on still opens: see [File.Damage].
@@ -93,5 +77,5 @@ func (o Options) Validate() error {
 
 // ForIndex returns the options for indexing the file that has a name.
 func (o Options) ForIndex(name string) format.Options {
-	return format.Options{Name: name, Extents: o.Extents, WordSize: o.WordSize, Type: o.Type, StoredBasis: o.StoredBasis, CacheDir: o.CacheDir, Salvage: o.Salvage}
+	return format.Options{Name: name, Reading: format.Reading(o)}
 }

@@ -12,14 +12,11 @@ import (
 
 // Record is one logical record of a File. Its fields are read-only.
 type Record struct {
-	field.Description
-	Number int    // its place in the file, from 0
-	Reason string // why an Opaque record is not understood
+	format.Heading
+	Number int // its place in the file, from 0
 
-	file                   *File
-	indexed                format.Record
-	checksum               lattice.Checksum
-	hasChecksum, checkable bool
+	file    *File
+	indexed format.Record
 }
 
 // Indexed returns what the file's format knows of the record.
@@ -35,27 +32,34 @@ func (r *Record) Wrap(err error) error { return fmt.Errorf("%s: %w", r.Label(), 
 func (r *Record) File() *File { return r.file }
 
 // XML returns the user's record metadata, or nil if there is none.
-func (r *Record) XML() ([]byte, error) { return r.file.Text(r.indexed.XML) }
+func (r *Record) XML() ([]byte, error) { return read(r.file, r.indexed.XML) }
 
 // LFN returns the ILDG logical file name, or "" if there is none.
 func (r *Record) LFN() (string, error) {
-	text, err := r.file.Text(r.indexed.LFN)
+	text, err := read(r.file, r.indexed.LFN)
 	return string(text), err
 }
 
 // ChecksumXML returns the stored SciDAC checksum record, or nil if there is none.
-func (r *Record) ChecksumXML() ([]byte, error) { return r.file.Text(r.indexed.ChecksumXML) }
+func (r *Record) ChecksumXML() ([]byte, error) { return read(r.file, r.indexed.ChecksumXML) }
 
-// Checksum returns the stored SciDAC checksum, and whether there is one.
-func (r *Record) Checksum() (sum lattice.Checksum, stored bool) { return r.checksum, r.hasChecksum }
+// Carried returns what a copy takes from the record besides its sites.
+func (r *Record) Carried() (format.Carried, error) { return read(r.file, r.indexed.Carried) }
 
-// Checkable reports whether there is a stored checksum, SciDAC's or the format's
-// own, and enough is known of the sites to test it.
-func (r *Record) Checkable() bool { return r.checkable }
+// Claims returns what the file says that the record's writer measured.
+func (r *Record) Claims() (format.Claims, error) { return read(r.file, r.indexed.Claims) }
+
+// ChecksumText returns the stored checksum in hexadecimal, as its format spells it, or "" if there is none.
+func (r *Record) ChecksumText() string {
+	if r.HasChecksum {
+		return r.Checksum.String()
+	}
+	return r.OwnChecksum
+}
 
 // Testable reports whether there is anything to give a verdict by: a checksum, or a claim that stands in for one.
 func (r *Record) Testable() bool {
-	if r.Checkable() {
+	if r.Checkable {
 		return true
 	}
 	claims, err := r.Claims()
@@ -100,5 +104,5 @@ func (r *Record) ChecksumIn(ctx context.Context, view field.View) (lattice.Check
 // that a view shows. It is not if the view changes the numbers, or the file packs its sites.
 func (r *Record) StoredChecksumIn(view field.View) (sum lattice.Checksum, applies bool) {
 	changed, err := field.ChangesNumbers(r.Description, view)
-	return r.checksum, err == nil && r.hasChecksum && !changed && !r.indexed.Heading().Packed
+	return r.Checksum, err == nil && r.HasChecksum && !changed && !r.Packed
 }

@@ -178,7 +178,7 @@ func (w *walker[T]) start(ctx context.Context, item Item) *task[T] {
 	go func() {
 		defer close(t.done)
 		defer w.cores.Release(cores)
-		counted, finish := report.Part(ctx, item.weight())
+		counted, finish := report.Share(ctx, item.weight(), item.weight())
 		defer finish()
 		collected, notes := report.Collect(counted)
 		t.result = w.work(collected, item)

@@ -144,7 +144,7 @@ func (o Options) examineRecord(ctx context.Context, r *store.Record) (RecordResu
 		return result, nil
 	}
 	switch {
-	case r.Checkable() && s.Untested == "":
+	case r.Checkable && s.Untested == "":
 	case s.Untested == "" && (s.ClaimedPlaquette != nil || s.ClaimedLinkTrace != nil):
 		result.restOn("plaquette", "")
 	case s.Gauge == nil: // it may have a norm to be tested by

@@ -156,7 +156,7 @@ func (l Listing) describe(entry ListingEntry) (RecordInfo, error) {
 		info.LayoutError = err.Error()
 	}
 	// NERSC and MILC files are checkable by sums of their own.
-	if _, isStored := r.Checksum(); isStored || r.Checkable() {
+	if r.HasChecksum || r.Checkable {
 		info.Checksum = "stored"
 	}
 	if !arrangeAlike(r.Description, entry.View, l.View) {

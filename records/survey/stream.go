@@ -45,7 +45,7 @@ func (w *walker[T]) stream(ctx context.Context, top Item, emit func(*task[T])) {
 		walker: w, ctx: report.Counting(ctx, nil), archive: top,
 		tasks: map[string][]*task[T]{}, companions: map[string]int{}, again: map[string]bool{},
 	}
-	counted, finish := report.Part(ctx, top.size)
+	counted, finish := report.Share(ctx, top.size, top.size)
 	if top.Err = u.pass(counted); len(u.again) > 0 && ctx.Err() == nil {
 		u.isSecond = true
 		top.Err = u.pass(u.ctx)

@@ -33,10 +33,10 @@ func newClock(path string, file *store.File, options Options, modified time.Time
 	fmt.Fprint(hash, path, options.View, options.Read, modified.UnixNano(), file.NumRecords())
 	// Lustre's times are whole seconds, in which a file may be written twice.
 	for n := range min(file.NumRecords(), maxSummed) {
-		sum, isStored := file.Record(n).Checksum()
-		fmt.Fprint(hash, sum)
-		if !isStored {
-			header, _ := file.Record(n).XML() // the other formats have their sums there
+		r := file.Record(n)
+		fmt.Fprint(hash, r.Checksum)
+		if !r.HasChecksum {
+			header, _ := r.XML() // the other formats have their sums there
 			hash.Write(header)
 		}
 	}

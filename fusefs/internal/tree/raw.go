@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/fusefs/internal/commit"
-	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
@@ -38,7 +37,7 @@ func (t *Tree) findRaw(name string) *rawFile {
 	}
 	return &rawFile{
 		tree: t, n: n, name: name, size: info.Size, edits: t.engine.Edits, modified: t.rawWritten.Add(-time.Duration(n) * time.Second),
-		editable: t.engine.Writable() && ingest.RawEditable(t.engine.File, n),
+		editable: t.engine.Writable() && t.engine.File.RawEditable(n),
 	}
 }
 

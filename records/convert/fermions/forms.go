@@ -102,8 +102,8 @@ func (m *move) writeBareColumns(columns convert.Record) error {
 
 // tmlqcdInfoOf returns the frames that tell of a solve and its gauge field, or others if there are none.
 func tmlqcdInfoOf(r *store.Record, others []format.Frame) (info []format.Frame, err error) {
-	err = r.File().Watch().Access(func() error { info = r.Indexed().Carried().Frames; return nil })
-	info = slices.DeleteFunc(info, func(f format.Frame) bool { return !quark.IsTmLQCDInfo(f.Type) })
+	carried, err := r.Carried()
+	info = slices.DeleteFunc(carried.Frames, func(f format.Frame) bool { return !quark.IsTmLQCDInfo(f.Type) })
 	if len(info) == 0 {
 		return others, err
 	}

@@ -21,7 +21,7 @@ import (
 func (c *conversion) convertVectors() error {
 	o, form := c.options, c.target.form
 	allVectors := !slices.ContainsFunc(c.Records, func(r convert.Record) bool { return !isVector(r) })
-	milcPacked := c.stored[0].Indexed().Heading().Packed
+	milcPacked := c.stored[0].Packed
 	pack := o.Pack || form == packedColumns && allVectors && !o.Unpack && (len(c.Records) > 1 || c.Records[0].Kind == field.Half)
 	unpack := o.Unpack || (form == pairs || form == bareColumns) && !o.Pack && slices.ContainsFunc(c.Records, isPacked)
 	makeWhole := o.Parity != "" || form == bareColumns && slices.ContainsFunc(c.Records, isHalf) ||

@@ -165,6 +165,7 @@ func (c *configuration) XML() []byte              { return nil }
 func (c *configuration) NumRecords() int          { return 1 }
 func (c *configuration) Record(int) format.Record { return record{c} }
 func (c *configuration) RawCount() int            { return len(c.raw) }
+func (c *configuration) RawEditable(int) bool     { return false }
 func (c *configuration) Raw(n int) disk.Span      { return c.raw[n] }
 
 // A record is a configuration as a format.Record. The header is the record's XML, not the file's.

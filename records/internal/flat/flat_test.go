@@ -47,7 +47,7 @@ func open(t testing.TB, f format.Format, path string) (*payload.Ledger, error) {
 	t.Helper()
 	file, err := disk.OpenContents(path)
 	check(t, err)
-	index, err := f.Open(file, format.Options{Name: path, Type: f.Name})
+	index, err := f.Open(file, format.Options{Name: path, Reading: format.Reading{Type: f.Name}})
 	if err != nil {
 		return nil, err
 	}

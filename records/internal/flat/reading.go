@@ -12,7 +12,6 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
-	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
 
@@ -107,14 +106,9 @@ func (c *configuration) confirmed(readings []reading, start int64, digest format
 	return reading{}, false
 }
 
-// sumsUp reads all the data, and reports whether it has a checksum that holds. It runs under a guard.
+// sumsUp reads all the data, and reports whether it has a checksum that holds.
 func sumsUp(data disk.Span, digest format.Digest) bool {
-	var total format.Share
-	for block := range parallel.BlockCount(data.Length) {
-		at := block * parallel.BlockSize
-		data.Use(at, parallel.BlockLength(block, data.Length), func(bytes []byte) { total = digest.Add(total, digest.Sum(0, at, bytes)) })
-	}
-	return digest.Check(total) == nil
+	return digest.Check(format.Total(digest, data)) == nil
 }
 
 // beginsLikeLinks reports whether the first words of data have the sizes that a link's numbers have.

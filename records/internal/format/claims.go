@@ -36,17 +36,3 @@ func (all *Claims) Add(c Claim) {
 		all.List = append(all.List, c)
 	}
 }
-
-// A Claimant is a Record whose file may hold claims.
-type Claimant interface {
-	// Claims runs under a guard.
-	Claims() Claims
-}
-
-// ClaimsOf returns a record's claims, under a guard.
-func ClaimsOf(r Record) Claims {
-	if claimant, ok := r.(Claimant); ok {
-		return claimant.Claims()
-	}
-	return Claims{}
-}

@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 
 	"github.com/qiofs/qiofs/lattice"
+	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/parallel"
 )
 
 // A Share is what some bytes add to a checksum. Each Digest uses the words as it
@@ -26,7 +28,7 @@ func (s Share) Xor(other Share) Share {
 // A Digest is a format's checksum over a record's stored bytes. Shares add up in
 // any order, so that threads and hosts can split the work.
 type Digest interface {
-	// Sum returns the share of data, which lies at a multiple of 8 bytes in a part. It runs under a guard.
+	// Sum returns the share of data, which lies at a multiple of 8 bytes in a part.
 	Sum(part int, offset int64, data []byte) Share
 	Add(a, b Share) Share
 	// Check compares the sum of all shares with what the file says. It returns
@@ -50,3 +52,12 @@ func (Unchecked) Add(a, b Share) Share { return a.Xor(b) }
 
 // Check implements Digest.
 func (Unchecked) Check(Share) error { return ErrUnchecked }
+
+// Total reads all of a record that lies in one part, and adds up its shares.
+func Total(digest Digest, data disk.Span) (total Share) {
+	for block := range parallel.BlockCount(data.Length) {
+		at := block * parallel.BlockSize
+		data.Use(at, parallel.BlockLength(block, data.Length), func(bytes []byte) { total = digest.Add(total, digest.Sum(0, at, bytes)) })
+	}
+	return total
+}

@@ -3,6 +3,10 @@
 // A [Format] recognises a file and gives an [Index] of it. Each [Record] says
 // where its bytes are [Stored], which [Digest] covers them, and how they become
 // a field.Source. Views, verification and the mount need nothing else.
+//
+// A format reads through disk.Span, which reports a failed read by a panic, as a
+// mapped file does. Package store turns that into an error around every call, so
+// the code of a format need not check its reads.
 package format
 
 import (
@@ -22,7 +26,9 @@ type Format struct {
 	Types []string
 	// Recognise tells the format by a file's first bytes and its size. It is nil for one that is only written.
 	Recognise func(head []byte, size int64) bool
-	// Open indexes a file, under a guard. It takes the file over, and closes it if it fails.
+	// Doubtful means that files with no lattice data may begin in the same way, so that only Open can tell.
+	Doubtful bool
+	// Open indexes a file. It takes the file over, and closes it if it fails.
 	Open func(file *disk.Contents, options Options) (Index, error)
 	// Writing is nil for a format that is only read.
 	Writing *Writing
@@ -32,14 +38,13 @@ type Format struct {
 type Options struct {
 	// Name is what the user called the file or set, for messages.
 	Name string
-	// Extents and WordSize stand in where the metadata is absent or contradicts itself.
-	Extents  lattice.Extents
-	WordSize int
-	// Type may be one of the Format's Types.
-	Type string
-	// StoredBasis gives or overrules the gamma basis of fermions and propagators.
-	StoredBasis string
-	CacheDir    string
-	// Salvage searches on past a broken header.
-	Salvage bool
+	Reading
+}
+
+// Reading is the user's choices for reading a file. records.Options explains each.
+type Reading struct {
+	Extents                     lattice.Extents
+	WordSize                    int
+	Type, StoredBasis, CacheDir string
+	NoVerify, Salvage           bool
 }

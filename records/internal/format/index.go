@@ -7,8 +7,7 @@ import (
 )
 
 // An Index is the meaning of one open file or set. Goroutines may share one.
-// Releasing its Watch closes it. Methods that return text run under a guard, and
-// return nil for text that the file does not have.
+// Releasing its Watch closes it. Text that the file does not have is nil.
 type Index interface {
 	Watch() *disk.Watch
 	Summary() Summary
@@ -19,6 +18,8 @@ type Index interface {
 	// RawCount and Raw give the file's bytes part by part. A span's Type names it.
 	RawCount() int
 	Raw(n int) disk.Span
+	// RawEditable reports whether part n is a text that a writer may replace by itself.
+	RawEditable(n int) bool
 }
 
 // A Summary is what holds for a whole file. Treat its slices as read-only.
@@ -39,8 +40,8 @@ type Record interface {
 	XML() []byte
 	LFN() []byte
 	ChecksumXML() []byte
+	Claims() Claims
 	Carried() Carried
-	// Stored runs under a guard.
 	Stored() (Stored, error)
 }
 

@@ -31,7 +31,7 @@ func WitnessOf(record format.Record, stored format.Stored) *Witness {
 	if !errors.Is(stored.Digest.Check(format.Share{}), format.ErrUnchecked) {
 		return nil
 	}
-	claims, d := format.ClaimsOf(record), record.Heading().Description
+	claims, d := record.Claims(), record.Heading().Description
 	w := &Witness{gParity: claims.GParity, words: d.Size() / 8}
 	for _, c := range claims.List {
 		if c.Plaquette != nil && isGauge(d) || c.Norm != nil {

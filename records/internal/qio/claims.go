@@ -28,7 +28,7 @@ var claimReaders = map[string]func(text []byte) format.Claims{
 // maxClaimFrames is how far from its payload a record's claims are sought.
 const maxClaimFrames = 64
 
-// Claims implements format.Claimant. They mean something only for a gauge field:
+// Claims implements format.Record. They mean something only for a gauge field:
 // a propagator's xlf-info repeats that of the links that it was computed on.
 func (r *Record) Claims() (all format.Claims) {
 	for _, frame := range r.claimFrames() {

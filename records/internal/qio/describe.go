@@ -8,7 +8,6 @@ import (
 
 	"github.com/qiofs/qiofs/codec/quark"
 	"github.com/qiofs/qiofs/codec/scidac"
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
@@ -152,16 +151,7 @@ func (x *dialectReader) interpret(r *Record, e evidence) (field.Description, err
 // fitsChecksum reads all of a record that is in rank order.
 func fitsChecksum(r *Record, d field.Description) bool {
 	layout, err := field.LayoutOf(d, field.StoredView)
-	if err != nil {
-		return false
-	}
-	const step = 1 << 20
-	var sum lattice.Checksum
-	binary := r.Frame(r.group.Binary)
-	for at := int64(0); at < binary.Length; at += step {
-		binary.Use(at, min(step, binary.Length-at), func(data []byte) { sum = sum.Combine(lattice.Sum(layout, d.SiteSize(), data, at)) })
-	}
-	return sum == r.checksum
+	return err == nil && format.Total(digest{siteSize: d.SiteSize(), layout: layout}, r.Frame(r.group.Binary)).Checksum() == r.checksum
 }
 
 func (x *dialectReader) hasHints() bool { return x.options.Extents != nil || x.options.WordSize != 0 }

@@ -129,4 +129,9 @@ func (f *File) Raw(n int) disk.Span {
 	return f.volumes[v].Frame(n - f.rawEnds[v-1])
 }
 
+// RawEditable implements format.Index. Only a single file's frames that qiofs does not interpret are.
+func (f *File) RawEditable(n int) bool {
+	return !f.IsSet() && f.Master().Role(n) == RoleOther && f.Master().Frame(n).Length < MaxText
+}
+
 func isDamage(err error) bool { return errors.Is(err, errs.ErrDamaged) }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/qiofs/qiofs/codec/frame"
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
 )
 
@@ -30,23 +29,13 @@ func (w *Writer) SetRecordXML(ctx context.Context, n int, xml []byte) error {
 	})
 }
 
-// RawEditable reports whether SetRaw takes frame n, which must exist.
-func RawEditable(index format.Index, n int) bool {
-	file, isQIO := index.(*qio.File)
-	if !isQIO {
-		return false
-	}
-	master := file.Master()
-	return !file.IsSet() && master.Role(n) == qio.RoleOther && master.Frame(n).Length < qio.MaxText
-}
-
 // SetRaw replaces the data of a frame that qiofs does not interpret with exactly these bytes.
 func (w *Writer) SetRaw(ctx context.Context, n int, data []byte) error {
 	return w.editText(ctx, func(e *edit) error {
 		switch {
 		case n < 0 || n >= w.file.RawCount():
 			return errs.Invalidf("%s: there is no physical record %d", w.name, n)
-		case !RawEditable(w.file, n):
+		case !w.file.RawEditable(n):
 			return errs.Invalidf("%s: physical record %d, of type %q, cannot be edited by itself: only text that qiofs does not interpret can",
 				w.name, n, w.file.Raw(n).Type)
 		case len(data) >= qio.MaxText:

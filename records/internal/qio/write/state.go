@@ -76,7 +76,7 @@ func readState(path string, options Options) (*state, error) {
 	}
 	reading := options.Reading
 	file, err := qio.OpenFile(master.file, format.Options{
-		Name: cmp.Or(reading.Name, path), Extents: reading.Extents, WordSize: reading.WordSize, CacheDir: reading.CacheDir,
+		Name: cmp.Or(reading.Name, path), Reading: format.Reading{Extents: reading.Extents, WordSize: reading.WordSize, CacheDir: reading.CacheDir},
 	})
 	if err != nil {
 		return nil, err
