@@ -37,9 +37,11 @@ def verify(*paths: Path, **flags: Flag) -> Rows:
     try:
         _program.run(_words("verify", paths, flags), lambda pipe: printed.extend(pipe.readall()))
     except OSError as failure:
-        # A failure of the system, such as a path that is not there, is no finding.
-        if failure.errno is not None or not printed.endswith(b"]\n"):
+        if not printed.endswith(b"]\n"):
             raise
+        if failure.errno is not None:  # a failure of the system, such as a path that is not there, is no finding
+            causes = [cause for row in json.loads(printed) if row["status"] == "error" for cause in row["errors"]]
+            raise OSError(failure.errno, "\n".join(causes) or failure.strerror) from None
         warn(str(failure))
     rows: Rows = json.loads(printed)
     return rows

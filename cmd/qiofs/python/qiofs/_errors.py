@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import re
 import warnings
+from collections.abc import Sequence
 from typing import TypedDict
 
 
@@ -29,11 +31,18 @@ _EXCEPTIONS: dict[str, type[Exception]] = {
 }
 
 
-def exception_for(message: Message) -> Exception:
-    if "errno" in message:
+# The program's words for things that a caller in Python never sees.
+_SHELL_TALK = re.compile(
+    r"^standard input: (it is an \.npy file, but: invalid \.npy file: )?|; see `qiofs \w+ --help`$"
+)
+
+
+def exception_for(failure: Message, notes: Sequence[str]) -> Exception:
+    text = "\n".join([_SHELL_TALK.sub("", failure["text"]), *notes])
+    if "errno" in failure:
         # OSError picks its own subclass, such as FileNotFoundError.
-        return OSError(message["errno"], message["text"])
-    return _EXCEPTIONS.get(message["class"], OSError)(message["text"])
+        return OSError(failure["errno"], text)
+    return _EXCEPTIONS.get(failure["class"], OSError)(text)
 
 
 def warn(text: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+import numpy.typing as npt
 
 from . import _program
 from ._flags import Path, View, check_keywords, flag_words, path_word
@@ -109,6 +110,9 @@ class Record:
         """Read and verify the data. The keywords add to those that the file was opened with."""
         both: View = {**self._file._view, **view}
         return load(self._file.path, self.number, **both)
+
+    def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.load(), dtype)
 
     def __repr__(self) -> str:
         return f"record {self.number}: {self.kind} {self.datatype!r}, {self.dtype} {self.shape}"

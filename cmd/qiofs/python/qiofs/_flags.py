@@ -22,6 +22,7 @@ class Arrangement(TypedDict, total=False):
     basis: str | None
     stored_basis: str | None
     dims: Extents | None
+    no_verify: bool
 
 
 class View(Arrangement, total=False):
@@ -31,7 +32,7 @@ class View(Arrangement, total=False):
     byte_order: str | None
     type: str | None
     precision: int | None
-    no_verify: bool
+    cache: Path | None
 
 
 class Saving(Arrangement, total=False):

@@ -31,13 +31,15 @@ class Listing:
     def number(self, index: int) -> int:
         """Return the number of a record, where -1 is the last."""
         if not -len(self.entries) <= index < len(self.entries):
-            raise IndexError(f"{os.fsdecode(self.path)} has {len(self.entries)} records, so there is no record {index}")
+            raise IndexError(f"{os.fsdecode(self.path)} has no record {index}: it holds {len(self.entries)}")
         return index % len(self.entries)
 
 
 def listing_of(path: Path, view: View) -> Listing:
+    if os.path.isdir(path):
+        raise IsADirectoryError(errno.EISDIR, "name one lattice file in it", os.fsdecode(path))
     flags = flag_words({**view, "no_verify": None})
     listed = json.loads(_program.output(["ls", "--json", *flags, "--", path_word(path)]))
     if not isinstance(listed, dict):
-        raise IsADirectoryError(errno.EISDIR, "name one lattice file in it", os.fsdecode(path))
+        raise IsADirectoryError(errno.EISDIR, "name one lattice file in the archive", os.fsdecode(path))
     return Listing(path, listed["container"], tuple(listed["extents"] or ()), listed["records"])

@@ -33,12 +33,18 @@ def together(comm: Comm, step: Callable[[], T]) -> T:
     return result
 
 
+def check_same(comm: Comm, what: str, value: object) -> None:
+    first, *others = comm.allgather(value)
+    for other in others:
+        if other != first:
+            raise ValueError(f"the processes give different {what}: {first!r} and {other!r}")
+
+
 def check_grid(comm: Comm, grid: Extents | None) -> None:
     """Refuse, on every process, a grid that would leave a block unread or unwritten."""
-    first, *others = comm.allgather(None if grid is None or isinstance(grid, str) else tuple(grid))
-    if any(other != first for other in others):
-        raise ValueError("the processes give different grids")
-    if first is None:
+    counts = None if grid is None or isinstance(grid, str) else tuple(grid)
+    check_same(comm, "grids", counts)
+    if counts is None:
         raise ValueError("comm= needs the processes in each direction, x first, as in grid=(1, 1, 2, 2)")
-    if math.prod(first) != comm.Get_size():
-        raise ValueError(f"the grid {first} has {math.prod(first)} blocks, but comm has {comm.Get_size()} processes")
+    if math.prod(counts) != comm.Get_size():
+        raise ValueError(f"the grid {counts} has {math.prod(counts)} blocks, but comm has {comm.Get_size()} processes")

@@ -41,10 +41,11 @@ def _program() -> str:
     raise FileNotFoundError("the program qiofs is neither beside this package nor on PATH")
 
 
-def run(words: Sequence[str], use: Callable[[io.FileIO], T], *, feeds: bool = False) -> T:
+def run(words: Sequence[str], use: Callable[[io.FileIO], T], *, feeds: bool = False, to_the_end: bool = True) -> T:
     """Run a command, and return what ``use`` makes of its output, if it succeeds.
 
-    If ``feeds`` is true, ``use`` gets the command's input instead.
+    If ``feeds`` is true, ``use`` gets the command's input instead. If ``to_the_end``
+    is false, the command is stopped as soon as ``use`` has what it wants.
     """
     # A file never fills up as a pipe would, so the child cannot stall on its notes.
     with tempfile.TemporaryFile() as messages:
@@ -61,6 +62,8 @@ def run(words: Sequence[str], use: Callable[[io.FileIO], T], *, feeds: bool = Fa
         try:
             with contextlib.suppress(CutShort, BrokenPipeError):
                 results.append(use(pipe))
+            if results and not to_the_end:
+                return results[0]
             pipe.close()
             child.wait()
         finally:
@@ -75,19 +78,23 @@ def run(words: Sequence[str], use: Callable[[io.FileIO], T], *, feeds: bool = Fa
 
 
 def _pass_on(messages: IO[bytes], status: int) -> None:
+    """Warn of the program's notes. If it failed they tell why, so they go into the exception."""
     messages.seek(0)
-    failure: Exception = OSError(f"qiofs ended with the status {status}")
-    for line in messages:
-        try:
-            message: Message = json.loads(line)
-        except ValueError:  # the Go runtime's own words, as when memory runs out
-            message = {"text": line.decode(errors="replace").rstrip()}
-        if "class" in message:
-            failure = exception_for(message)
-        else:
-            warn(message["text"])
+    lines = [_parse(line) for line in messages]
     if status != 0:
-        raise failure
+        unexplained: Message = {"text": f"qiofs ended with the status {status}", "class": "system"}
+        failure = next((line for line in lines if "class" in line), unexplained)
+        raise exception_for(failure, [line["text"] for line in lines if line is not failure])
+    for note in lines:
+        warn(note["text"])
+
+
+def _parse(line: bytes) -> Message:
+    try:
+        message: Message = json.loads(line)
+    except ValueError:  # the Go runtime's own words, as when memory runs out
+        return {"text": line.decode(errors="replace").rstrip()}
+    return message
 
 
 def output(words: Sequence[str]) -> bytes:

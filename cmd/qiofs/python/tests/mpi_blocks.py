@@ -32,6 +32,12 @@ class Blocks(unittest.TestCase):
         self.assertRaises(qiofs.DamagedError, qiofs.load, "u.ildg", comm=comm, grid=GRID)
 
     def test_one_failure_stores_nothing(self) -> None:
-        for error, bad in [(TypeError, BLOCK.astype(object)), (ValueError, BLOCK * np.nan)]:
+        for error, bad in [(TypeError, BLOCK.astype(object)), (ValueError, BLOCK * np.nan), (ValueError, BLOCK[:4])]:
             self.assertRaises(error, qiofs.save, "bad", [BLOCK, bad][comm.rank], comm=comm, grid=GRID)
             self.assertEqual([name for name in os.listdir() if "bad" in name], [])
+
+    def test_folders_that_are_not_shared(self) -> None:
+        folder = f"host{comm.rank}"
+        os.mkdir(folder)
+        self.assertRaisesRegex(OSError, "awaits", qiofs.save, f"{folder}/u", BLOCK, comm=comm, grid=GRID)
+        self.assertEqual(os.listdir(folder), [])

@@ -16,6 +16,11 @@ class Chunks(InFolder):
             with self.subTest(view):
                 self.assert_same(qiofs.load("u", chunks=3, **view).compute(), qiofs.load("u", **view))
 
+    def test_a_propagator(self) -> None:
+        qiofs.save("s", random_links()[..., None, :, :].repeat(4, axis=5), stored_basis="chiral")
+        lazy = qiofs.load_propagator("s", basis="milc", chunks=4)
+        self.assert_same(lazy.compute(), qiofs.load_propagator("s", basis="milc"))
+
     def test_chunks_are_of_one_record(self) -> None:
         qiofs.save("u", random_links(1))
         lazy = qiofs.load("u", chunks=4)

@@ -77,7 +77,7 @@ class Load(InFolder):
         spoil("u")
         self.assertRaisesRegex(qiofs.DamagedError, "checksum", qiofs.load, "u")
         self.assertRaises(qiofs.DamagedError, qiofs.load, "u", t=slice(0, 1))
-        self.assertRaises(qiofs.DamagedError, qiofs.stats, "u")
+        self.assertRaisesRegex(qiofs.DamagedError, "checksum", qiofs.stats, "u")
         self.assertEqual(np.count_nonzero(qiofs.load("u", no_verify=True) != random_links()), 1)
         os.truncate("u", 5000)
         self.assertRaises(qiofs.DamagedError, qiofs.load, "u")
@@ -113,7 +113,7 @@ class Commands(InFolder):
         (result,) = qiofs.convert("ens/hot.2", "hot.nersc", rows=2)
         self.assertEqual(result["output"], "hot.nersc")
         self.assertRaises(FileExistsError, qiofs.convert, "ens/hot.2", "hot.nersc")
-        self.assertRaises(FileNotFoundError, qiofs.verify, "absent")
+        self.assertRaisesRegex(FileNotFoundError, "absent", qiofs.verify, "absent")
         spoil("ens/hot.2")
         with self.assertWarns(qiofs.QiofsWarning):
             self.assertEqual([file["status"] for file in qiofs.verify("ens")], ["ok", "damaged"])

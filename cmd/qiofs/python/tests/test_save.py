@@ -34,6 +34,13 @@ class Save(InFolder):
                 qiofs.save("f", array, overwrite=True)
                 np.testing.assert_array_equal(qiofs.load("f"), array)
 
+    def test_float_is_the_precision_to_store(self) -> None:
+        qiofs.save("u", random_links(), float=32, file_xml="<run/>")
+        self.assert_same(np.asarray(qiofs.open("u")[0]), random_links().astype(np.complex64))
+        self.assertEqual(qiofs.open("u").xml, "<run/>")
+        self.assertRaisesRegex(ValueError, "too large", qiofs.save, "f", np.full((2, 2, 2, 2), 1e300), float=32)
+        self.assertEqual(os.listdir(), ["u"])
+
     def test_a_layout_goes_both_ways(self) -> None:
         qiofs.save("u", random_links())
         qiofs.save("again", qiofs.load("u", layout="pyquda"), layout="pyquda")
@@ -56,7 +63,7 @@ class Save(InFolder):
         self.assertEqual(os.listdir(), [])
 
     def test_ctrl_c_leaves_no_process_and_no_file(self) -> None:
-        def send_half(pipe: io.FileIO, array: np.ndarray) -> None:
+        def send_half(pipe: io.FileIO, array: np.ndarray, dtype: np.dtype) -> None:
             whole = io.BytesIO()
             np.save(whole, array)
             pipe.write(whole.getbuffer()[: array.nbytes // 2])  # more than a pipe holds, so the child has begun
