@@ -65,7 +65,7 @@ func (p *Payload) stream(ctx context.Context, w io.Writer, fill func(block []byt
 // conclude ends a draft with the verdict.
 func (p *Payload) conclude(ctx context.Context, err error) error {
 	if err != nil {
-		return err
+		return p.explain(ctx, err)
 	}
-	return p.Await(report.Counting(ctx, nil))
+	return p.answer(report.Counting(ctx, nil), isSound)
 }

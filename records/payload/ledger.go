@@ -51,6 +51,7 @@ type Ledger struct {
 
 	judging chan struct{} // held by the one waiter that works out the verdict
 	settled atomic.Bool   // it is good, or not asked for
+	fits    atomic.Bool   // likewise for the rest of fitsSingle
 	failure atomic.Pointer[error]
 
 	mu       sync.Mutex     // for the shares of slots, and what follows
@@ -78,12 +79,19 @@ func NewLedger(watch *disk.Watch, record format.Record, options Options) (*Ledge
 		l.volumes, storages, l.sections = append(l.volumes, v), append(storages, v), v.end()
 	}
 	l.slots, l.source = make([]slot, l.sections+l.claimParts()), l.stored.Source(storages)
-	if options.NoVerify || !l.testable() {
-		l.settled.Store(true)
-	} else {
+	l.settled.Store(options.NoVerify || !l.testable())
+	l.fits.Store(options.NoVerify || !l.holdsDoubles())
+	if l.isPending(fitsSingle) {
 		l.proofs = proofsOf(l, record.Heading().Checksum)
 	}
 	return l, nil
+}
+
+func (l *Ledger) storedSize() (size int64) {
+	for _, span := range l.stored.Parts {
+		size += span.Length
+	}
+	return size
 }
 
 func (l *Ledger) testable() bool { return l.hasChecksum || l.witness != nil }

@@ -44,8 +44,13 @@ func newFixture(t *testing.T, checked bool, spoiled ...int64) *fixture {
 }
 
 func newFixtureOf(t *testing.T, size int, checked bool, spoiled ...int64) *fixture {
-	f := &fixture{T: t, cache: t.TempDir(), data: make([]byte, size), path: filepath.Join(t.TempDir(), "file")}
-	_, _ = rand.NewChaCha8([32]byte{}).Read(f.data)
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	return fixtureOf(t, data, checked, spoiled...)
+}
+
+func fixtureOf(t *testing.T, data []byte, checked bool, spoiled ...int64) *fixture {
+	f := &fixture{T: t, cache: t.TempDir(), data: data, path: filepath.Join(t.TempDir(), "file")}
 	if checked {
 		f.want = new(format.Share)
 		for section := range slices.Chunk(f.data, sectionSize) {
@@ -89,6 +94,7 @@ func (f *fixture) touch() {
 }
 
 func (f *fixture) Heading() format.Heading { return format.Heading{} }
+func (f *fixture) Claims() format.Claims   { return format.Claims{} }
 
 func (f *fixture) Stored() (format.Stored, error) {
 	size := int64(len(f.data))

@@ -1,18 +1,22 @@
 package payload
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/parallel"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 // Payload is a field's data in one view, translated on demand. Goroutines may share one.
 // It gives no byte before the verdict. If the file changes, it gives the bytes that the record had, or fails.
 type Payload struct {
 	ledgers  []*Ledger
+	question question
 	arranged *field.Arranged
 	// Its bytes are the header, and then those of arranged from start on.
 	header      []byte
@@ -25,12 +29,16 @@ func New(source field.Source, view field.View, ledgers ...*Ledger) (*Payload, er
 	if err != nil {
 		return nil, err
 	}
-	return &Payload{ledgers: ledgers, arranged: arranged, size: arranged.Size()}, nil
+	p := &Payload{ledgers: ledgers, arranged: arranged, size: arranged.Size()}
+	if arranged.Element.Word().Size() < source.Element.Word().Size() {
+		p.question = fitsSingle
+	}
+	return p, nil
 }
 
 // Slice returns a range of the data, which must all exist, with no header.
 func (p *Payload) Slice(offset, length int64) *Payload {
-	return &Payload{ledgers: p.ledgers, arranged: p.arranged, start: p.start + offset, size: length}
+	return &Payload{ledgers: p.ledgers, question: p.question, arranged: p.arranged, start: p.start + offset, size: length}
 }
 
 // Behind returns the same data behind a header, as in an .npy file.
@@ -44,13 +52,23 @@ func (p *Payload) Behind(header []byte) *Payload {
 func (p *Payload) Size() int64 { return p.size }
 
 // Await returns the verdict, which every read waits for. Call it first, so that the wait can be cancelled.
-func (p *Payload) Await(ctx context.Context) error {
+func (p *Payload) Await(ctx context.Context) error { return p.explain(ctx, p.answer(ctx, p.question)) }
+
+func (p *Payload) answer(ctx context.Context, q question) error {
 	for _, l := range p.ledgers {
-		if err := l.Await(ctx); err != nil {
+		if err := l.answer(ctx, q); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// explain gives the verdict in place of a refused number, since damage is its likeliest cause.
+func (p *Payload) explain(ctx context.Context, err error) error {
+	if errors.Is(err, errs.ErrInvalid) {
+		return cmp.Or(p.answer(report.Counting(ctx, nil), isSound), err)
+	}
+	return err
 }
 
 // pieceSize is worth handing to another core.

@@ -1,7 +1,10 @@
 package payload
 
 import (
+	"encoding/binary"
 	"errors"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +13,7 @@ import (
 	"time"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
 )
 
@@ -114,4 +118,40 @@ func TestTheCacheIsPrivateAndBounded(t *testing.T) {
 	}
 	f.cache = f.path
 	f.wantCosts("no cache", provedSections, provedSections)
+}
+
+func TestANumberTooLargeForSinglePrecisionIsPartOfTheVerdict(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		last    float64
+		checked bool
+		want    error
+	}{{-math.MaxFloat32, true, nil}, {math.Inf(1), false, nil}, {-1e39, true, errs.ErrInvalid}, {1e300, false, errs.ErrInvalid}} {
+		data := binary.BigEndian.AppendUint64(make([]byte, minProved-8), math.Float64bits(c.last))
+		f := fixtureOf(t, data, c.checked)
+		narrowed := func() *Payload {
+			l := f.payload().ledgers[0]
+			p, err := New(l.Source(), field.View{Float: 32}, l)
+			f.check(err)
+			return p
+		}
+		f.check(f.payload().Await(t.Context())) // its proof must not pass for the other
+		for range 2 {
+			f.summed.Store(0)
+			if err := narrowed().Await(t.Context()); !errors.Is(err, c.want) {
+				t.Errorf("%g gives %v", c.last, err)
+			}
+		}
+		if n := f.summed.Load(); c.want == nil && n > 0 {
+			t.Errorf("%g: the second reader summed %d sections", c.last, n)
+		}
+		if c.checked {
+			f.flip(0) // it makes a huge number
+			for _, err := range []error{narrowed().Await(t.Context()), narrowed().Draft(t.Context(), io.Discard)} {
+				if !errors.Is(err, errs.ErrChecksum) {
+					t.Errorf("%g and damage give %v", c.last, err)
+				}
+			}
+		}
+	}
 }

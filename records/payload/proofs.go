@@ -32,12 +32,11 @@ type proofs struct{ dir, name string }
 
 // proofsOf returns nil for a small record, for bytes that lie in no file, and if the user has no cache directory.
 func proofsOf(l *Ledger, checksum lattice.Checksum) *proofs {
-	var size int64
-	for _, span := range l.stored.Parts {
-		size += span.Length
+	if l.storedSize() < minProved {
+		return nil
 	}
 	dir, stamp := ProofDir(l.options.CacheDir), l.watch.Stamp()
-	if size < minProved || dir == "" || stamp == "" {
+	if dir == "" || stamp == "" {
 		return nil
 	}
 	hash := sha256.New()
@@ -46,6 +45,14 @@ func proofsOf(l *Ledger, checksum lattice.Checksum) *proofs {
 		fmt.Fprintln(hash, span.Offset, span.Length)
 	}
 	return &proofs{dir, fmt.Sprintf("%x", hash.Sum(nil)[:16])}
+}
+
+// of returns the place of the proofs that answer a question.
+func (p *proofs) of(q question) *proofs {
+	if p == nil || q == isSound {
+		return p
+	}
+	return &proofs{p.dir, p.name + "-32"}
 }
 
 // ProofDir returns where this user's proofs lie, given Options.CacheDir, or "" if there is no such place.

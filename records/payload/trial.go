@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/parallel"
 	"github.com/qiofs/qiofs/records/report"
@@ -20,8 +21,9 @@ const (
 
 // A trial gathers a share for each slot of a Ledger, from proofs where it can and else from the record.
 type trial struct {
-	ledger *Ledger
-	proofs *proofs // nil if all is to come from the record
+	ledger   *Ledger
+	question question
+	proofs   *proofs // nil if all is to come from the record
 	// A stripe is so many units, which are the sections or else the parts of the claim.
 	units, stripe int64
 
@@ -32,9 +34,9 @@ type trial struct {
 	hadProof bool // all did
 }
 
-func newTrial(l *Ledger) *trial {
+func newTrial(l *Ledger, q question) *trial {
 	t := &trial{
-		ledger: l, units: l.sections, stripe: min(max(l.sections/wantedStripes, minStripe), maxStripe),
+		ledger: l, question: q, units: l.sections, stripe: min(max(l.sections/wantedStripes, minStripe), maxStripe),
 		taken: make([]format.Share, len(l.slots)), isTaken: make([]bool, len(l.slots)),
 	}
 	if l.witness != nil {
@@ -43,8 +45,8 @@ func newTrial(l *Ledger) *trial {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for n := range l.slots { // after a draft there is no work left to save
-		if !l.misled && !l.slots[n].isSummed() {
-			t.proofs = l.proofs
+		if !l.misled && (q == fitsSingle || !l.slots[n].isSummed()) {
+			t.proofs = l.proofs.of(q)
 		}
 	}
 	return t
@@ -150,14 +152,17 @@ func (t *trial) publish(ctx context.Context, stripe int64) error {
 }
 
 // examine reads a unit, and marks the slots that this fills in used, which may be nil.
-func (t *trial) examine(ctx context.Context, unit int64, used []bool) error {
-	if t.ledger.witness != nil {
-		return t.ledger.measurePart(ctx, unit, used)
-	}
-	if used != nil {
+func (t *trial) examine(ctx context.Context, unit int64, used []bool) (err error) {
+	l := t.ledger
+	if l.witness != nil {
+		err = l.measurePart(ctx, unit, used)
+	} else if err = l.sumSection(ctx, unit); used != nil {
 		used[unit] = true
 	}
-	return t.ledger.sumSection(ctx, unit)
+	if err != nil || t.question != fitsSingle {
+		return err
+	}
+	return disk.Guard(func() error { return l.testFit(unit*l.sections/t.units, (unit+1)*l.sections/t.units) })
 }
 
 // shares returns one for each slot: a proof's, or else the Ledger's own.

@@ -21,14 +21,16 @@ type Outcome struct {
 // Await returns the verdict, and first reads what no reader has and no proof covers.
 // It returns nil at once if there is nothing to test the record by. A call that
 // is cancelled keeps the shares that it has taken.
-func (l *Ledger) Await(ctx context.Context) error {
-	for l.isPending() {
+func (l *Ledger) Await(ctx context.Context) error { return l.answer(ctx, isSound) }
+
+func (l *Ledger) answer(ctx context.Context, q question) error {
+	for l.isPending(q) {
 		select {
 		case l.judging <- struct{}{}:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		err := l.judge(ctx)
+		err := l.judge(ctx, q)
 		<-l.judging
 		if err != nil {
 			return err
@@ -37,7 +39,9 @@ func (l *Ledger) Await(ctx context.Context) error {
 	return l.Err()
 }
 
-func (l *Ledger) isPending() bool { return !l.settled.Load() && l.Err() == nil }
+func (l *Ledger) isPending(q question) bool {
+	return (!l.settled.Load() || q == fitsSingle && !l.fits.Load()) && l.Err() == nil
+}
 
 // AwaitChecksum is Await for a caller that has measured the field, and tests its claims itself.
 func (l *Ledger) AwaitChecksum(ctx context.Context) error {
@@ -69,11 +73,11 @@ func (l *Ledger) ReadAll(ctx context.Context) error {
 }
 
 // judge makes one attempt at the verdict. That is still pending if a proof has misled it.
-func (l *Ledger) judge(ctx context.Context) error {
-	if !l.isPending() {
+func (l *Ledger) judge(ctx context.Context, q question) error {
+	if !l.isPending(q) {
 		return nil
 	}
-	t := newTrial(l)
+	t := newTrial(l, q)
 	// If the file changed meanwhile, Access has the better explanation of an error.
 	if err := l.watch.Access(func() error { return t.gather(ctx) }); err != nil {
 		return err
@@ -83,19 +87,28 @@ func (l *Ledger) judge(ctx context.Context) error {
 	switch {
 	case err != nil && !t.borrowed: // only the data itself can show damage
 		l.proofs.discard()
+		l.proofs.of(fitsSingle).discard()
 		return l.fail(err)
 	case err != nil || !l.settle(outcome, shares):
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.misled = true
-	case !t.hadProof:
-		l.proofs.saveWhole(shares)
+		return nil
+	}
+	for answered := isSound; answered <= q && !t.hadProof; answered++ {
+		l.proofs.of(answered).saveWhole(shares)
+	}
+	if q == fitsSingle {
+		l.fits.Store(true)
 	}
 	return nil
 }
 
 // test compares the shares of all slots with what the file says.
 func (l *Ledger) test(shares []format.Share) (Outcome, error) {
+	if !l.testable() {
+		return Outcome{}, nil
+	}
 	if l.witness == nil {
 		var total format.Share
 		for _, share := range shares {

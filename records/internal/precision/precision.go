@@ -21,6 +21,25 @@ func Narrow(dst, src []byte, bigEndian bool) error {
 	return narrowPortable(dst[4*words:], src[8*words:], bigEndian)
 }
 
+// Fits returns the error that Narrow would, several times sooner.
+func Fits(src []byte, bigEndian bool) error {
+	// A number from 2¹¹³ on has 0x47 or more in its highest byte, sign aside. Adding 0x39 carries that into the sign's place.
+	const magnitudes, carry, signs = 0x7f7f7f7f7f7f7f7f, 0x3939393939393939, 0x8080808080808080
+	var seen uint64
+	rest := src
+	for ; len(rest) >= 32; rest = rest[32:] {
+		word := func(at int) uint64 { return binary.LittleEndian.Uint64(rest[at:])&magnitudes + carry }
+		seen |= word(0) | word(8) | word(16) | word(24)
+	}
+	if !bigEndian {
+		seen >>= 56
+	}
+	if byte(seen&signs) != 0 {
+		rest = src
+	}
+	return Narrow(make([]byte, len(rest)/2), rest, bigEndian)
+}
+
 // Widen turns each float32 of src into the equal float64 in dst.
 func Widen(dst, src []byte, bigEndian bool) {
 	words := widenVectors(dst[:2*len(src)], src, bigEndian)

@@ -73,6 +73,11 @@ func TestOnlyOverflowIsAnError(t *testing.T) {
 			if overflows != (err != nil && strings.Contains(err.Error(), "too large")) {
 				t.Errorf("%g as word %d: got %v", value, at, err)
 			}
+			for _, bigEndian := range []bool{false, true} {
+				if err := Fits(encode(changed, bigEndian), bigEndian); overflows != (err != nil) {
+					t.Errorf("%g as word %d: Fits gives %v", value, at, err)
+				}
+			}
 		}
 	}
 }
