@@ -32,6 +32,19 @@ func (c Contiguous) Fetch(dst []byte, m Move) {
 	copyStrided(dst[:(count-1)*m.Pitch+m.Size], src[:(count-1)*stride+m.Size], m.Pitch, stride, m.Size, count)
 }
 
+// Shifted is Storage without its first Sites, and without the first Bytes of each other site.
+type Shifted struct {
+	Storage Storage
+	Sites   int64
+	Bytes   int
+}
+
+// Fetch implements Storage.
+func (s Shifted) Fetch(dst []byte, m Move) {
+	m.Position, m.Skip = m.Position+s.Sites, m.Skip+s.Bytes
+	s.Storage.Fetch(dst, m)
+}
+
 // ByRank turns storage that is in this layout into Storage whose positions are ranks.
 func (l *Layout) ByRank(storage Storage) Storage {
 	if l.plain {

@@ -31,31 +31,28 @@ func (p Place) Given(stated *int64) Place {
 }
 
 var (
-	digitRun = regexp.MustCompile(`[0-9]+`)
-	// These endings say how a file is stored, and nothing of its chain.
-	storageEnding = regexp.MustCompile(`(?i)(\.vol\d{4,})?(\.(ildg|scidac|lime|dime|nersc|milc|openqcd|hirep|npy))?(\.(gz|zstd?))?$`)
+	digitRun      = regexp.MustCompile(`[0-9]+`)
 	versionBefore = regexp.MustCompile(`[._-]v$`)
 )
 
 // Pattern is the same for paths that differ only in digits.
 func Pattern(path string) string { return digitRun.ReplaceAllLiteralString(path, "0") }
 
-// ByName reads the numbers in paths. A name such as l2464b676.1200.v2 has several.
+// ByName reads the numbers in paths that have no endings. A name such as l2464b676.1200.v2 has several.
 // The configuration's is the one that varies most among the paths that differ only in
 // digits, or else the last that is no version. That of a directory counts only if it varies.
-func ByName(paths []string) []Place {
-	stems, values := make([]string, len(paths)), map[string][]map[string]bool{} // by pattern, then by run of digits
-	for n, path := range paths {
-		stems[n] = path[:storageEnding.FindStringIndex(path)[0]]
-		key := Pattern(stems[n])
-		for i, run := range digitRun.FindAllString(stems[n], -1) {
+func ByName(stems []string) []Place {
+	values := map[string][]map[string]bool{} // by pattern, then by run of digits
+	for _, stem := range stems {
+		key := Pattern(stem)
+		for i, run := range digitRun.FindAllString(stem, -1) {
 			if i == len(values[key]) {
 				values[key] = append(values[key], map[string]bool{})
 			}
 			values[key][i][run] = true
 		}
 	}
-	places := make([]Place, len(paths))
+	places := make([]Place, len(stems))
 	for n, stem := range stems {
 		places[n] = placeByName(stem, values[Pattern(stem)])
 	}

@@ -64,17 +64,6 @@ func copyParts(dst []byte, pitch int, src []byte, stride, size int) {
 	lattice.Contiguous{Data: src, SiteSize: stride}.Fetch(dst, lattice.Move{Step: 1, Count: int64(count), Size: size, Pitch: pitch})
 }
 
-// laterBytes is Storage whose sites begin skip bytes into those of another, as one field of an array does.
-type laterBytes struct {
-	inner lattice.Storage
-	skip  int
-}
-
-func (f laterBytes) Fetch(dst []byte, m lattice.Move) {
-	m.Skip += f.skip
-	f.inner.Fetch(dst, m)
-}
-
 // joined is Storage of whole sites, over items in which each node keeps its fields apart.
 type joined struct {
 	items        lattice.Storage

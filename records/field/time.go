@@ -86,18 +86,7 @@ func timeStep(d Description, view View) (*step, error) {
 	}
 	skipped := int64(first-stored.Lower[t]) * stored.Extents()[:t].Volume()
 	return &step{shown: shown, changesNumbers: true, show: func(s Source) Source {
-		s.Storage = laterSites{s.Storage, skipped}
+		s.Storage = lattice.Shifted{Storage: s.Storage, Sites: skipped}
 		return s
 	}}, nil
-}
-
-// laterSites is Storage without its first sites.
-type laterSites struct {
-	inner   lattice.Storage
-	skipped int64
-}
-
-func (l laterSites) Fetch(dst []byte, m lattice.Move) {
-	m.Position += l.skipped
-	l.inner.Fetch(dst, m)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/qiofs/qiofs/records/internal/parallel"
@@ -12,8 +13,10 @@ import (
 )
 
 const (
-	// Memory gives an item of wideItem bytes well enough by itself, and a band of bandWidth bytes a site nearly at full speed.
-	wideItem, bandWidth = 128, 768
+	// An item of wideItem bytes or more is read quickly enough from memory, and needs no shelf.
+	wideItem = 128
+	// bandWidth is how many bytes of each site one pass must take to run at the speed of memory.
+	bandWidth = 768
 	// disorder is how far from their order the reads of one sequential reader may arrive.
 	disorder = 4 * parallel.BlockSize
 )
@@ -28,8 +31,8 @@ type shelved struct {
 	shelf    shelf
 	from, to int64          // the bytes of arranged that the shelf holds
 	loans    sync.WaitGroup // that may point into it
-	// missed counts the bytes that were read past the shelf. A reader who wants
-	// little is not made to wait for a transposition, which begins after patience of them.
+	// missed counts the bytes that were read without the shelf. Transposing begins only
+	// once they exceed patience, so that a reader who wants little does not wait for it.
 	missed, patience int64
 }
 
@@ -80,7 +83,7 @@ func (s *shelved) lend(ctx context.Context, spare []byte, offset int64) (data []
 	}
 	if errors.Is(err, errShelf) { // as when others have filled its disk
 		s.close()
-		s.patience = s.size << 8
+		s.patience = math.MaxInt64 // no further shelf is tried
 		return spare, s.draft(spare, offset)
 	}
 	return data, err

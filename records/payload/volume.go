@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"context"
 	"sort"
 	"sync/atomic"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
 
@@ -82,5 +84,31 @@ func (v *volume) sum(section int64) {
 	epoch, offset := v.ledger.watch.Epoch(), (section-v.first)*sectionSize
 	v.span.Use(offset, v.lengthOf(section), func(data []byte) {
 		v.ledger.enter(section, v.ledger.stored.Digest.Sum(v.number, offset, data), epoch)
+	})
+}
+
+// claimParts returns how many parts of a claimed sum there are to measure.
+func (l *Ledger) claimParts() int64 {
+	if l.witness == nil {
+		return 0
+	}
+	return int64(l.witness.Stripes())
+}
+
+// measurePart fills the slot of a part of the claim, and marks in used that slot and the sections that it rests on.
+func (l *Ledger) measurePart(ctx context.Context, part int64, used []bool) error {
+	storages := make([]lattice.Storage, len(l.volumes))
+	for n, v := range l.volumes {
+		marking := *v
+		marking.used, storages[n] = used, &marking
+	}
+	if used != nil {
+		used[l.sections+part] = true
+	}
+	defer report.Advance(ctx, l.source.Size()/l.claimParts())
+	return disk.Guard(func() error {
+		epoch := l.watch.Epoch()
+		l.enter(l.sections+part, l.witness.Sum(l.unpacked(l.stored.Source(storages)), int(part)), epoch)
+		return nil
 	})
 }

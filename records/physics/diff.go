@@ -13,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
@@ -98,7 +99,7 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 	if err != nil {
 		return Difference{}, err
 	}
-	first, second := inputOf(a), inputOf(b)
+	first, second := side{r.Label(), a.Source(), []*payload.Ledger{a}}, side{other.Label(), b.Source(), []*payload.Ledger{b}}
 	opaque := r.Kind == field.Opaque || other.Kind == field.Opaque
 	if opaque {
 		if r.Kind != other.Kind || r.Size() != other.Size() {
@@ -106,23 +107,52 @@ func DiffRecords(ctx context.Context, r, other *store.Record) (Difference, error
 		}
 		first.Kind, second.Kind = field.Global, field.Global
 	}
-	if err := toOneBasis(ctx, &first, &second, [2]string{r.Label(), other.Label()}); err != nil {
-		return Difference{}, other.Wrap(err)
+	d, err := compare(ctx, first, second)
+	if opaque && d.Largest > 0 {
+		d.Largest = math.Inf(1)
 	}
-	found, err := measure.Compare(ctx, first, second)
+	d.Records, d.Opaque = [2]int{r.Number, other.Number}, opaque
+	return d, err
+}
+
+// A side is one of two fields that are compared, and the Ledgers of the records that hold it.
+type side struct {
+	name string
+	field.Source
+	ledgers []*payload.Ledger
+}
+
+func (s side) input() measure.Input {
+	return measure.Input{Source: s.Source, Fill: func(dst []byte, read func()) error { return payload.FillThrough(s.ledgers, dst, read) }}
+}
+
+// compare verifies both sides too. It turns b to the basis of a, where both are known.
+func compare(ctx context.Context, a, b side) (_ Difference, err error) {
+	switch {
+	case a.Basis == b.Basis || !field.HasSpin(a.Description) || !field.HasSpin(b.Description):
+	case a.Basis == "" || b.Basis == "":
+		unknown := a.name
+		if b.Basis == "" {
+			unknown = b.name
+		}
+		report.Notef(ctx, "%s: its gamma basis is not known, so the numbers are compared as they are stored. If it is not %s, %v",
+			unknown, cmp.Or(a.Basis, b.Basis), advice.GiveStoredBasis)
+	default:
+		if b.Source, err = field.InBasis(field.WithFloat(b.Source, 64), a.Basis); err != nil {
+			return Difference{}, fmt.Errorf("%s: %w", b.name, err)
+		}
+	}
+	found, err := measure.Compare(ctx, a.input(), b.input())
 	if errors.Is(err, errs.ErrInvalid) {
-		err = fmt.Errorf("%s and %s cannot be compared: %w", r.Label(), other.Label(), err)
+		err = fmt.Errorf("%s and %s cannot be compared: %w", a.name, b.name, err)
+	}
+	for _, ledger := range slices.Concat(a.ledgers, b.ledgers) {
+		if err == nil {
+			err = ledger.Await(ctx)
+		}
 	}
 	if err != nil {
 		return Difference{}, err
 	}
-	if err := cmp.Or(a.Await(ctx), b.Await(ctx)); err != nil {
-		return Difference{}, err
-	}
-	if opaque && found.Largest > 0 {
-		found.Largest = math.Inf(1)
-	}
-	return Difference{
-		Records: [2]int{r.Number, other.Number}, Largest: found.Largest, Site: found.Site, Index: found.Index, NotFinite: found.NotFinite, Opaque: opaque,
-	}, nil
+	return Difference{Largest: found.Largest, Site: found.Site, Index: found.Index, NotFinite: found.NotFinite}, nil
 }

@@ -1,17 +1,12 @@
 package physics
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/qiofs/qiofs/codec/quark"
-	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/measure"
-	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/propagator"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
@@ -41,54 +36,24 @@ func isSource(p *propagator.Propagator, record int) bool {
 
 // diffPropagators compares two propagators as wholes, and verifies the records that hold them.
 func diffPropagators(ctx context.Context, p, q *propagator.Propagator) (Difference, error) {
-	var inputs [2]measure.Input
-	var names [2]string
-	var all []*payload.Ledger
+	var sides [2]side
 	for i, whole := range []*propagator.Propagator{p, q} {
 		source, ledgers, err := whole.Open()
 		if err != nil {
 			return Difference{}, err
 		}
 		file := whole.Records[0].File()
-		inputs[i] = measure.Input{Source: source, Fill: func(dst []byte, read func()) error { return payload.FillThrough(ledgers, dst, read) }}
-		names[i], all = file.Name(), append(all, ledgers...)
+		sides[i] = side{"the propagator in " + file.Name(), source, ledgers}
 		if rest := file.NumRecords() - len(whole.Records); rest > 0 {
 			report.Notef(ctx, "%s: only the propagator is compared, and not the %s beside it", file.Name(), english.Plural(rest, "record", ""))
 		}
 	}
-	if err := toOneBasis(ctx, &inputs[0], &inputs[1], names); err != nil {
-		return Difference{}, err
-	}
-	found, err := measure.Compare(ctx, inputs[0], inputs[1])
-	if err != nil {
-		return Difference{}, fmt.Errorf("the propagators in %s and %s cannot be compared: %w", names[0], names[1], err)
-	}
-	for _, ledger := range all {
-		if err := ledger.Await(ctx); err != nil {
-			return Difference{}, err
-		}
-	}
-	if found.Largest > 1e-6 { // more than rounding
+	d, err := compare(ctx, sides[0], sides[1])
+	if d.Largest > 1e-6 { // more than rounding
 		noteConventions(ctx, p.Writer, q.Writer)
 	}
-	return Difference{
-		Records: [2]int{p.Records[0].Number, q.Records[0].Number}, Propagators: true,
-		Largest: found.Largest, Site: found.Site, Index: found.Index, NotFinite: found.NotFinite,
-	}, nil
-}
-
-// toOneBasis turns b to the basis of a, where both are known.
-func toOneBasis(ctx context.Context, a, b *measure.Input, names [2]string) (err error) {
-	switch {
-	case a.Basis == b.Basis || !field.HasSpin(a.Description) || !field.HasSpin(b.Description):
-	case a.Basis == "" || b.Basis == "":
-		unknown := names[slices.Index([]string{a.Basis, b.Basis}, "")]
-		report.Notef(ctx, "%s: its gamma basis is not known, so the numbers are compared as they are stored. If it is not %s, %v",
-			unknown, cmp.Or(a.Basis, b.Basis), advice.GiveStoredBasis)
-	default:
-		b.Source, err = field.InBasis(field.WithFloat(b.Source, 64), a.Basis)
-	}
-	return err
+	d.Records, d.Propagators = [2]int{p.Records[0].Number, q.Records[0].Number}, true
+	return d, err
 }
 
 // noteConventions names the likely innocent causes of a difference.

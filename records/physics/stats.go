@@ -12,7 +12,6 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/measure"
-	"github.com/qiofs/qiofs/records/payload"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -59,8 +58,8 @@ func Measure(ctx context.Context, r *store.Record) (Stats, error) {
 	if err != nil {
 		return Stats{}, err
 	}
-	in := inputOf(ledger)
-	in.GParity = claims.GParity
+	// The ledger sums what is read, so the result counts only after its verdict.
+	in := measure.Input{Source: ledger.Source(), Fill: ledger.Fill, GParity: claims.GParity}
 	result, err := measure.Field(ctx, in)
 	if err != nil {
 		return Stats{}, labelled(r, err)
@@ -96,11 +95,6 @@ func Measure(ctx context.Context, r *store.Record) (Stats, error) {
 		return Stats{}, err
 	}
 	return s, s.addWarnings(in)
-}
-
-// inputOf lets a measurement verify what it reads. Its result counts only after the ledger's verdict.
-func inputOf(ledger *payload.Ledger) measure.Input {
-	return measure.Input{Source: ledger.Source(), Fill: ledger.Fill}
 }
 
 // labelled names the record in a limit's error. A ledger's errors name it already.

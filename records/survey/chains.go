@@ -7,6 +7,7 @@ import (
 
 	"github.com/qiofs/qiofs/records/chain"
 	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // A configuration is what a Tally keeps of each file.
@@ -32,7 +33,7 @@ func (t *Tally) number() {
 		paths[i] = c.path
 	}
 	t.places = map[string]chain.Place{}
-	for i, place := range chain.ByName(paths) {
+	for i, place := range store.Places(paths) {
 		c := &t.configurations[i]
 		c.Place = place.Given(c.stated)
 		t.places[c.path] = c.Place

@@ -78,10 +78,9 @@ func (f finder) isLattice(path string, peek archive.Peek) bool {
 func (f finder) startsLattice(path string, head []byte, size int64) bool {
 	start, _ := disk.ContentsOf(disk.SourceOf(io.NewSectionReader(paddedHead(head), 0, size), size), path, f.names) // bytes in memory cannot fail
 	found, err := f.read.Recognise(start)
-	if err != nil || found.Name != "nersc" && found.Name != "npy" {
+	if err != nil || !found.Doubtful {
 		return !errors.Is(err, errs.ErrNotQIO)
 	}
-	// Grid keeps the states of its random numbers under NERSC headers, and an array may hold text.
 	err = disk.Guard(func() error {
 		index, err := found.Open(start, f.read.ForIndex(path))
 		if err == nil {

@@ -3,7 +3,6 @@ package survey
 import (
 	"context"
 
-	"github.com/qiofs/qiofs/records/chain"
 	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
@@ -39,7 +38,7 @@ func Plan(ctx context.Context, paths []string, read store.Options) (planned []Pl
 		planned, names = append(planned, p), append(names, item.Path)
 		return nil
 	})
-	for i, place := range chain.ByName(names) {
+	for i, place := range store.Places(names) {
 		planned[i].Number = place.Given(planned[i].Number).Number
 	}
 	return planned, err

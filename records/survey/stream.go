@@ -58,7 +58,7 @@ func (w *walker[T]) stream(ctx context.Context, top Item, emit func(*task[T])) {
 		t.ruinedLate = t.start != nil && t.Err != nil
 		emit(t)
 	}
-	top.kind, top.size = plainArchive, 0
+	top.kind, top.size = plainArchive, 0 // its members are done, and only its own error and hash are left
 	emit(w.start(ctx, top))
 }
 

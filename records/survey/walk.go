@@ -31,7 +31,7 @@ type Item struct {
 	isRoot bool
 	finder
 	set     qio.Set  // if it is one
-	stored  []string // the files that Root's own listing has for it, which is none for a member of an archive under Root
+	stored  []string // its files for a manifest of Root: none if it lies in an archive below Root, which is hashed whole
 	size    int64    // of its bytes as they are stored
 	spooled bool     // it takes temporary space
 	start   *string  // of a regular file that is skipped
@@ -195,38 +195,4 @@ func (f finder) expand(top Item) (items []Item) {
 	}
 	top.Err, top.size = f.names.Ending(top.Path), 0
 	return append(items, top)
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
-}
-
-// compareInWalk orders paths as expand does.
-func compareInWalk(a, b string) int {
-	folders := func(path string) []string { return strings.Split(filepath.Dir(path), "/") }
-	return cmp.Or(slices.CompareFunc(folders(a), folders(b), compareNaturally), compareNaturally(a, b))
-}
-
-// compareNaturally orders names as text, but runs of digits by their value.
-func compareNaturally(a, b string) int {
-	const digits = "0123456789"
-	x, y := a, b
-	for x != "" && y != "" {
-		restX, restY := strings.TrimLeft(x, digits), strings.TrimLeft(y, digits)
-		m, n := strings.TrimLeft(x[:len(x)-len(restX)], "0"), strings.TrimLeft(y[:len(y)-len(restY)], "0")
-		if restX == x || restY == y {
-			m, n, restX, restY = x[:1], y[:1], x[1:], y[1:]
-		}
-		if m != n {
-			return cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n))
-		}
-		x, y = restX, restY
-	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(a, b))
 }

@@ -2,7 +2,10 @@ package disk
 
 import (
 	"io"
+	"math"
 	"os"
+
+	"github.com/qiofs/qiofs/lattice"
 )
 
 // A Source is where the bytes of a [Contents] come from: a file, a part of one, a
@@ -47,3 +50,46 @@ func (Files) Names(dir string) (names []string) {
 	}
 	return names
 }
+
+// A part is the Source of a range of another, such as a member of a tar archive.
+type part struct {
+	Source
+	offset, length int64
+}
+
+// PartOf returns a range of whole, which it takes over.
+func PartOf(whole Source, offset, length int64) Source { return part{whole, offset, length} }
+
+func (p part) ReadAt(data []byte, offset int64) (int, error) {
+	return io.NewSectionReader(p.Source, p.offset, p.length).ReadAt(data, offset)
+}
+
+func (p part) Version() (Version, error) {
+	whole, err := p.Source.Version()
+	return whole.Part(p.offset, min(p.length, max(whole.Size-p.offset, 0))), err
+}
+
+func (p part) Descriptor() (*os.File, int64) {
+	file, offset := p.Source.Descriptor()
+	return file, offset + p.offset
+}
+
+// A reader is a Source that is no file: it has one version, and nothing to close.
+type reader struct {
+	io.ReaderAt
+	size int64
+}
+
+// SourceOf returns the bytes of a reader, which must not change.
+func SourceOf(r io.ReaderAt, size int64) Source { return reader{r, size} }
+
+// Unmapped returns the sites that lie one after another behind a reader. Fetch them under [Guard].
+func Unmapped(r io.ReaderAt, siteSize int) lattice.Storage {
+	return SpanOf(&Contents{source: SourceOf(r, math.MaxInt64)}, "", 0, math.MaxInt64).Storage(siteSize)
+}
+
+func (r reader) Version() (Version, error)   { return Version{Size: r.size}, nil }
+func (reader) Displaced() bool               { return false }
+func (reader) Descriptor() (*os.File, int64) { return nil, 0 }
+func (reader) Rest()                         {}
+func (reader) Close() error                  { return nil }

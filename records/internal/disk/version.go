@@ -53,3 +53,8 @@ func (v Version) Part(offset, size int64) Version {
 func (v Version) rewrittenSince(old Version) bool {
 	return v.Size != old.Size || v.modified != old.modified
 }
+
+// Identity is the same for all versions of one file, or of one part of a file.
+func (v Version) Identity() Version {
+	return Version{device: v.device, inode: v.inode, offset: v.offset}
+}

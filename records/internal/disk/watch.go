@@ -50,7 +50,7 @@ type watched struct {
 	aid  bool // it is no part of the user's data
 }
 
-// NewWatch returns a Watch with one holder and no files. Under a guard, intact
+// NewWatch returns a Watch with one holder and no files. After each change, intact
 // reports whether the metadata still is what was indexed.
 func NewWatch(name string, intact func() bool) *Watch {
 	w := &Watch{name: name, intact: intact}
@@ -141,7 +141,7 @@ func (w *Watch) State() State { return *w.state.Load() }
 // Epoch is State().Epoch, for loops that ask often.
 func (w *Watch) Epoch() int64 { return w.state.Load().Epoch }
 
-// Access runs read under a guard, and then looks at the files that were read.
+// Access runs read as [Guard] does, and then looks at the files that were read.
 func (w *Watch) Access(read func() error) error {
 	if err := w.Hold(); err != nil {
 		return err

@@ -1,9 +1,9 @@
 // Package flat reads and writes the files that are one field after a header.
 //
-// Each format is one file here. It parses the header with its codec, and fills in a
-// [configuration], which is the file's format.Index and its only format.Record.
-// Its [reading] says what the bytes after the header mean. Where a header leaves
-// several readings open, the numbers decide.
+// Each format is one file here, which calls [define] with two functions. One parses the
+// header with the format's codec and fills in a [configuration]: the open file, whose
+// [reading] says what the bytes after the header mean. Where a header allows several
+// readings, the numbers decide. The other function fills a [newFile].
 package flat
 
 import (
@@ -34,12 +34,23 @@ type configuration struct {
 	// checksum is as the format spells it, or "" if the file has none. digest tests it.
 	checksum string
 	digest   format.Digest
-	// settle, if not nil, completes the reading and the digest with work that listing a file should be spared.
+	// settle, if not nil, gives the final reading and digest. That may take a pass over the
+	// file, so it is put off until the data is wanted, and a listing stays quick.
 	settle func() (reading, format.Digest, error)
 }
 
-// opener makes a Format's Open out of the method that describes a file. That runs
-// under a guard, and its errors need not name the file.
+// define completes a Format with the functions that read and write its files. Either may be nil.
+// The errors of parse need not name the file.
+func define(f format.Format, parse func(*configuration) error, fill filler) format.Format {
+	if parse != nil {
+		f.Open = opener(f.Name, parse)
+	}
+	if fill != nil {
+		f.Writing.OneField, f.Writing.Create = true, creator(f.Name, fill)
+	}
+	return f
+}
+
 func opener(name string, parse func(*configuration) error) func(*disk.Contents, format.Options) (format.Index, error) {
 	return func(file *disk.Contents, options format.Options) (format.Index, error) {
 		c := &configuration{file: file, options: options, summary: format.Summary{Format: name}, digest: format.Unchecked{}}
@@ -186,4 +197,12 @@ func (r record) Stored() (_ format.Stored, err error) {
 		reading, digest, err = r.file.settle()
 	}
 	return format.Stored{Parts: []disk.Span{r.file.data}, SiteSize: reading.unitSize(), Digest: digest, Source: reading.source}, err
+}
+
+// Carried implements format.Index. A file of one field has no metadata but its record's.
+func (c *configuration) Carried() format.CarriedFile { return format.CarriedFile{} }
+
+// Carried implements format.Record. The header goes with the field as its XML.
+func (r record) Carried() format.Carried {
+	return format.Carried{Metadata: format.Metadata{XML: r.XML()}}
 }

@@ -10,14 +10,12 @@ import (
 
 // Headerless is a file of links and nothing else, in rank order. It is read only on request,
 // so all that Recognise asks is that the first numbers could be a link's.
-var Headerless = format.Format{
-	Name: "headerless",
-	Recognise: func(head []byte, size int64) bool {
-		return size >= 128 && slices.ContainsFunc([]int{4, 8}, func(wordSize int) bool {
-			return beginsLikeLinks(head, wordSize, false) || beginsLikeLinks(head, wordSize, true)
-		})
-	},
-	Open: opener("headerless", parseHeaderless),
+var Headerless = define(format.Format{Name: "headerless", Recognise: recogniseHeaderless}, parseHeaderless, nil)
+
+func recogniseHeaderless(head []byte, size int64) bool {
+	return size >= 128 && slices.ContainsFunc([]int{4, 8}, func(wordSize int) bool {
+		return beginsLikeLinks(head, wordSize, false) || beginsLikeLinks(head, wordSize, true)
+	})
 }
 
 func parseHeaderless(c *configuration) error {

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,10 +9,12 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/qiofs/qiofs/codec/milc"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
@@ -23,13 +26,11 @@ const (
 )
 
 // MILC is the MILC code's own binary format.
-var MILC = format.Format{
-	Name:      "milc",
+var MILC = define(format.Format{
+	Name: "milc", Endings: []string{".milc"},
 	Recognise: func(head []byte, _ int64) bool { return milc.Recognise(head) },
-	Open:      opener("milc", parseMILC),
-	Endings:   []string{".milc"},
-	Writing:   milcWriting,
-}
+	Writing:   &format.Writing{Bits: []int{32}, Claims: true, Fit: fitMILC},
+}, parseMILC, writeMILC)
 
 func parseMILC(c *configuration) error {
 	h, err := milc.ReadHeader(c.file)
@@ -63,7 +64,7 @@ func (c *configuration) describeMILC(h milc.Header) error {
 	}
 	r := linksReading(h.Dims[:], 3, h.WordSize, h.BigEndian)
 	if !c.fits(c.end() + r.size()) {
-		others := slices.DeleteFunc(c.linkReadings(c.end(), h.Dims[:], h.BigEndian, h.WordSize, 4+8-h.WordSize), func(r reading) bool { return r.rows > 0 })
+		others := slices.DeleteFunc(c.linkReadings(c.end(), h.Dims[:], h.BigEndian, h.WordSize, otherWordSize(h.WordSize)), func(r reading) bool { return r.rows > 0 })
 		if other, isConfirmed := c.confirmed(others, c.end(), c.digest); isConfirmed {
 			r = other
 		}
@@ -189,4 +190,35 @@ func (d milcDigest) Check(total format.Share) error {
 		return errs.Damagedf("%w: the MILC header says %s, but the links give %s", errs.ErrChecksum, stored, plain)
 	}
 	return nil
+}
+
+func fitMILC(d field.Description) error {
+	_, err := linksOf(d, 3)
+	return err
+}
+
+// writeMILC puts the claims into a .info, which is where MILC keeps them.
+func writeMILC(ctx context.Context, out *newFile, o format.Output) error {
+	h := milc.Header{Dims: [4]int(o.Extents), WordSize: 4, TimeStamp: timeStamp(o.Date)}
+	var total milc.Share
+	err := writeSites(ctx, out, h.LinksOffset(), o.Source, field.View{ByteOrder: field.LittleEndian}, func(block []byte, offset int64) {
+		total = total.Combine(milc.Sum(block, offset, false))
+	})
+	if err != nil {
+		return err
+	}
+	h.Checksum = total.Plain
+	claims := milc.Claims{SpatialPlaquette: o.Measured.Spatial, TemporalPlaquette: o.Measured.Temporal, LinkTrace: o.Measured.LinkTrace}
+	out.companions = map[string][]byte{infoSuffix: milc.MarshalInfo(h, claims, headerxml.MILCInfo(o.XML))}
+	_, err = out.WriteAt(h.Marshal(), 0)
+	return err
+}
+
+// timeStamp keeps a date that begins as C's ctime spells one, as QIO's and NERSC's do. Otherwise it is now.
+func timeStamp(date string) string {
+	when, err := time.Parse(time.ANSIC, date[:min(len(date), len(time.ANSIC))])
+	if err != nil {
+		when = time.Now().UTC()
+	}
+	return when.Format(time.ANSIC)
 }

@@ -2,27 +2,32 @@ package flat
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/qiofs/qiofs/codec/nersc"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
+	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 // NERSC is the format of the NERSC gauge archive.
-var NERSC = format.Format{
-	Name:      "nersc",
+var NERSC = define(format.Format{
+	Name: "nersc", Endings: []string{".nersc"},
 	Recognise: func(head []byte, _ int64) bool { return nersc.Recognise(head) },
-	Open:      opener("nersc", parseNERSC),
-	Endings:   []string{".nersc"},
-	Writing:   nerscWriting,
-}
+	Doubtful:  true, // Grid keeps the states of its random numbers under such headers
+	Writing:   &format.Writing{Bits: []int{64, 32}, DropsRows: true, Claims: true, GParity: true, Fit: fitNERSC},
+}, parseNERSC, writeNERSC)
 
 func parseNERSC(c *configuration) error {
 	head := c.head(16 << 10) // few headers need more
@@ -77,7 +82,7 @@ func (c *configuration) findNERSCLinks(h nersc.Header, head []byte, headerSize i
 	if i := slices.IndexFunc(starts, func(start int64) bool { return c.fits(start + r.size()) }); i >= 0 {
 		return r, starts[i]
 	}
-	others := c.linkReadings(starts[0], h.Dims[:], r.bigEndian, h.WordSize, 4+8-h.WordSize)
+	others := c.linkReadings(starts[0], h.Dims[:], r.bigEndian, h.WordSize, otherWordSize(h.WordSize))
 	other, isConfirmed := c.confirmed(others, starts[0], c.digest)
 	if !isConfirmed {
 		return r, int64(headerSize)
@@ -163,4 +168,41 @@ func (d nerscDigest) Check(total format.Share) error {
 	default:
 		return nil
 	}
+}
+
+// fitNERSC lets only the last row be missing, since a reader rebuilds links of SU(N).
+func fitNERSC(d field.Description) error {
+	links, err := linksOf(d, 2, 3, 4, 5, 6, 7, 8, 9)
+	if err == nil && links.Rows < links.Colors-1 {
+		return fmt.Errorf("cannot hold these links with %d of their %d rows: leave out %v", links.Rows, links.Colors, advice.OptionRows)
+	}
+	return err
+}
+
+// writeNERSC writes big-endian, since MILC misreads the other order and QDP++ refuses it.
+func writeNERSC(ctx context.Context, out *newFile, o format.Output) error {
+	h := nersc.Header{
+		Dims: [4]int(o.Extents), Rows: o.Shape[1], Colors: o.Shape[2], WordSize: o.Element.Word().Size(), Order: nersc.Big,
+		Checksum: new(uint32), Plaquette: &o.Measured.Plaquette, LinkTrace: &o.Measured.LinkTrace,
+		Entries: append([]nersc.Entry{{Key: "CREATION_DATE", Value: o.Date}}, headerxml.NERSCEntries(o.XML)...),
+	}
+	for d, conjugated := range o.GParity {
+		if conjugated {
+			h.Entries = append(h.Entries, nersc.Entry{Key: fmt.Sprint("BOUNDARY_", d+1), Value: "GPARITY"})
+		}
+	}
+	if o.Number != nil {
+		h.Entries = append(h.Entries, nersc.Entry{Key: "SEQUENCE_NUMBER", Value: strconv.FormatInt(*o.Number, 10)})
+	}
+	if keys := h.LongLabels(); keys != nil {
+		report.Notef(ctx, "cut short, as QDP++ cannot read longer lines in a NERSC header: %.200s", strings.Join(keys, ", "))
+	}
+	err := writeSites(ctx, out, int64(len(h.Marshal())), o.Source, field.StoredView, func(block []byte, _ int64) {
+		*h.Checksum += nersc.Sum(block, true)
+	})
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteAt(h.Marshal(), 0)
+	return err
 }

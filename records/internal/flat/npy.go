@@ -3,6 +3,7 @@ package flat
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,14 +19,12 @@ import (
 
 // NPY is NumPy's file of one array. Its axes are t, z, y, x and then those of a
 // site, or for links as PyQUDA saves them, the direction first.
-var NPY = format.Format{
-	Name:      "npy",
+var NPY = define(format.Format{
+	Name: "npy", Endings: []string{".npy"}, Types: []string{"npy", "pyquda"},
 	Recognise: func(head []byte, _ int64) bool { return npy.Recognise(bytes.NewReader(head)) },
-	Open:      opener("npy", parseNPY),
-	Endings:   []string{".npy"},
-	Types:     []string{"npy", "pyquda"},
-	Writing:   npyWriting,
-}
+	Doubtful:  true, // an array may hold text
+	Writing:   &format.Writing{},
+}, parseNPY, writeNPY)
 
 func parseNPY(c *configuration) error {
 	h, start, err := npy.ReadHeader(io.NewSectionReader(c.file, 0, c.file.Size()))
@@ -155,4 +154,39 @@ func (c *configuration) smoother(bySite, byDirection reading) (reading, error) {
 		ask = fmt.Sprintf("%v npy or pyquda", advice.GiveType)
 	}
 	return bySite, errs.Invalidf("its axes may be t,z,y,x,direction or, as PyQUDA saves links, direction,t,z,y,x, and the plaquette (%.2f or %.2f) does not tell: %s", a, b, ask)
+}
+
+// PyQUDANPY is for writing only. NPY reads such a file.
+var PyQUDANPY = define(format.Format{Name: "npy-pyquda", Writing: &format.Writing{Fit: fitPyQUDANPY}}, nil, writePyQUDANPY)
+
+var npyView = field.View{ByteOrder: field.LittleEndian}
+
+func writeNPY(ctx context.Context, out *newFile, o format.Output) error {
+	shape, err := o.ArrayShape(npyView)
+	if err != nil {
+		return err
+	}
+	header := npy.Header{Element: o.Element, Shape: shape}.Marshal()
+	if _, err := out.WriteAt(header, 0); err != nil {
+		return err
+	}
+	return writeSites(ctx, out, int64(len(header)), o.Source, npyView, func([]byte, int64) {})
+}
+
+func fitPyQUDANPY(d field.Description) error {
+	links, _ := field.LinksOf(d)
+	_, err := linksOf(d, links.Colors)
+	return err
+}
+
+func writePyQUDANPY(ctx context.Context, out *newFile, o format.Output) error {
+	e := o.Extents
+	header := npy.Header{Element: o.Element, Shape: slices.Concat([]int{4, e[3], e[2], e[1], e[0]}, o.Shape[1:])}.Marshal()
+	_, err := out.WriteAt(header, 0)
+	for direction := 0; direction < 4 && err == nil; direction++ {
+		one := field.Source{Description: field.Description{Extents: e, Element: o.Element, Shape: o.Shape[1:]}, BigEndian: o.BigEndian}
+		one.Storage = lattice.Shifted{Storage: o.Storage, Bytes: direction * one.SiteSize()}
+		err = writeSites(ctx, out, int64(len(header))+int64(direction)*one.Size(), one, npyView, func([]byte, int64) {})
+	}
+	return err
 }

@@ -40,6 +40,9 @@ func linksReading(extents lattice.Extents, colors, wordSize int, bigEndian bool)
 
 func (r reading) wordSize() int { return r.Element.Word().Size() }
 
+// otherWordSize gives 8 for 4, and 4 for 8.
+func otherWordSize(size int) int { return 4 + 8 - size }
+
 // asStored describes the sites before their rows are rebuilt.
 func (r reading) asStored() field.Description {
 	d := r.Description
@@ -69,7 +72,7 @@ func (r reading) input(file *disk.Contents, start int64) measure.Input {
 	return measure.Input{Source: r.source([]lattice.Storage{disk.SpanOf(file, "", start, r.size()).Storage(r.unitSize())})}
 }
 
-// sample measures a few of the links that begin at start. It runs under a guard.
+// sample measures a few of the links that begin at start.
 func (r reading) sample(file *disk.Contents, start int64) measure.Sample {
 	sample, err := measure.SampleOf(r.input(file, start))
 	if err != nil {

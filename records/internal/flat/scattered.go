@@ -84,12 +84,10 @@ func (r reading) scatter(itemSize int, place placing) reading {
 
 // scatterAlongZ is scatter for whole links that lie with z fastest.
 func (r reading) scatterAlongZ(place placing) reading {
-	r.unit = r.SiteSize() / 4
-	links := scattered{nil, r.Extents, r.unit, place}
-	r.arrange = func(items lattice.Storage) lattice.Storage {
-		over := links
-		over.items = items
-		return zFastestLinks{over}
+	extents, link := r.Extents, r.SiteSize()/4
+	r.unit = link
+	r.arrange = func(links lattice.Storage) lattice.Storage {
+		return zFastestLinks{scattered{links, extents, link, place}}
 	}
 	return r
 }

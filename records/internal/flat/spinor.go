@@ -13,7 +13,7 @@ import (
 )
 
 // OpenQCDSpinor is the format in which openQCD exports a Dirac fermion.
-var OpenQCDSpinor = format.Format{Name: "openqcd-spinor", Recognise: recogniseSpinor, Open: opener("openqcd-spinor", parseSpinor)}
+var OpenQCDSpinor = define(format.Format{Name: "openqcd-spinor", Recognise: recogniseSpinor}, parseSpinor, nil)
 
 // recogniseSpinor also takes a cut file with a likely norm, unless it has the size of a gauge field.
 func recogniseSpinor(head []byte, size int64) bool {

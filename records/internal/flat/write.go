@@ -24,15 +24,17 @@ type newFile struct {
 	disk.File   // only while it is being filled
 	target      format.Target
 	formatName  string
-	fill        func(context.Context, *newFile, format.Output) error
+	fill        filler
 	transaction *disk.Transaction
 	lost        []string // what came with the field and has no place in the file
 	// companions are texts that belong beside the file, by the endings of their names.
 	companions map[string][]byte
 }
 
-// oneField makes a Writing's Create out of the function that writes a file's bytes.
-func oneField(formatName string, fill func(context.Context, *newFile, format.Output) error) func(context.Context, format.Target) (format.Writer, error) {
+// A filler writes all the bytes of a new file.
+type filler func(context.Context, *newFile, format.Output) error
+
+func creator(formatName string, fill filler) func(context.Context, format.Target) (format.Writer, error) {
 	return func(_ context.Context, target format.Target) (format.Writer, error) {
 		f := &newFile{target: target, formatName: formatName, fill: fill, transaction: disk.Create(target.Path)}
 		if linked, err := filepath.EvalSymlinks(target.Path); target.Replaces && err == nil {

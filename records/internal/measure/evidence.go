@@ -26,7 +26,8 @@ type testimony struct {
 	marks     marks
 }
 
-// share puts the marks in the place of the last bits of ends, which no tolerance can see.
+// share packs a testimony into 128 bits. The marks take the lowest bits of ends,
+// which changes that number by far less than any tolerance.
 func (t testimony) share() format.Share {
 	sum, ends := math.Float64bits(t.sum), math.Float64bits(t.ends)&^uint64(allMarks)|uint64(t.marks)
 	return format.Share{uint32(sum), uint32(sum >> 32), uint32(ends), uint32(ends >> 32)}

@@ -21,7 +21,7 @@ const MaxSlices = 1 << 20
 type Input struct {
 	field.Source
 	// Fill runs each read of the Source, which fills dst. A stored record's Ledger
-	// does that, to verify what is read. Nil means a plain guard.
+	// does that, to verify what is read. Nil verifies nothing.
 	Fill func(dst []byte, read func()) error
 	// GParity marks the directions across whose boundary links are conjugated.
 	GParity [gauge.Directions]bool

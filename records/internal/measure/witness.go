@@ -26,7 +26,7 @@ type Witness struct {
 	links   *stripes // only for their sizes; nil if the claim is a norm
 }
 
-// WitnessOf returns the Witness of a record, under a guard. It is nil if there is a checksum, or no claim that can serve.
+// WitnessOf returns the Witness of a record. It is nil if there is a checksum, or no claim that can serve.
 func WitnessOf(record format.Record, stored format.Stored) *Witness {
 	if !errors.Is(stored.Digest.Check(format.Share{}), format.ErrUnchecked) {
 		return nil
@@ -52,7 +52,7 @@ func WitnessOf(record format.Record, stored format.Stored) *Witness {
 	return w
 }
 
-// input leaves the guard to the caller of Sum.
+// input has a Fill that does nothing more, since the caller of Sum is the record's Ledger.
 func (w *Witness) input(source field.Source) Input {
 	return Input{source, func(_ []byte, read func()) error { read(); return nil }, w.gParity}
 }
@@ -81,7 +81,7 @@ func (w *Witness) Stripes() int {
 	return w.links.count()
 }
 
-// Sum reads one stripe of the record's source, on one core. It runs under a guard.
+// Sum reads one stripe of the record's source, on one core. It fails as the source does.
 func (w *Witness) Sum(source field.Source, stripe int) format.Share {
 	sum := plaquettesOf
 	if w.links == nil {
