@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"github.com/qiofs/qiofs/records/errs"
@@ -19,8 +20,9 @@ import (
 type Lock struct {
 	path     string
 	file     *os.File // holds the flock; nil where there is none
-	entered  bool     // the lock directory is ours
+	entry    *os.File // in the lock directory, while that is ours
 	identity holder
+	reach    string
 }
 
 // LockFile takes the writer's lock on a file, which for a set is the master.
@@ -37,7 +39,7 @@ func LockFile(path string) (*Lock, error) {
 func LockName(path string) (*Lock, error) { return lockWith(path, nil) }
 
 func lockWith(path string, flocked *os.File) (*Lock, error) {
-	l := &Lock{path: path, file: flocked, identity: thisProcess()}
+	l := &Lock{path: path, file: flocked, identity: thisProcess(), reach: flockReach(filepath.Dir(path))}
 	if err := l.Enter(); err != nil {
 		l.Close()
 		return nil, err
@@ -81,12 +83,11 @@ func flockError(path string, err error) error {
 }
 
 // Enter shuts out the writers on other hosts too, until Leave. A new Lock has entered.
-func (l *Lock) Enter() error {
-	if l.entered {
+func (l *Lock) Enter() (err error) {
+	if l.entry != nil {
 		return nil
 	}
-	err := l.identity.take(l.path)
-	l.entered = err == nil
+	l.entry, err = l.identity.take(l.path, l.reach)
 	// A file may be writable where its directory is not, or is full. The flock must then do.
 	if l.file != nil && !errors.Is(err, errs.ErrLocked) {
 		return nil
@@ -102,9 +103,10 @@ func (l *Lock) Leave() {
 }
 
 func (l *Lock) leave() {
-	if l.entered {
+	if l.entry != nil {
+		l.entry.Close() // NFS cannot remove an open file
 		l.identity.release(l.path)
-		l.entered = false
+		l.entry = nil
 	}
 }
 

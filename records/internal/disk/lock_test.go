@@ -72,7 +72,7 @@ func TestTheLockDirectoryHasOneHolder(t *testing.T) {
 			for range 30 {
 				if l := withoutFlock(path); l.Enter() == nil {
 					entries.Add(1)
-					if inside.Add(1) > 1 || !Exists(l.identity.dir(path)) {
+					if inside.Add(1) > 1 || !Exists(l.identity.entry(path)) {
 						t.Error("two writers hold the lock")
 					}
 					inside.Add(-1)
@@ -109,11 +109,44 @@ func TestOnlyALockThatIsCertainlyDeadIsCleared(t *testing.T) {
 		"another container": {process{here.host, here.boot, "7", child.Process.Pid, "1"}, false},
 	} {
 		path := fileToLock(t, "f")
-		if err := c.holder.holder(0).install(path); err != nil {
+		entry, err := c.holder.holder(0).install(path, "")
+		if err != nil {
 			t.Fatal(err)
 		}
+		entry.Close()
 		if err := withoutFlock(path).Enter(); (err == nil) != c.cleared {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestAnotherHostsLockIsClearedIfItsFlockWouldShow(t *testing.T) {
+	remote := process{"elsewhere", "other", "7", 42, "1"}.holder(0)
+	for _, seen := range []bool{true, false} {
+		path := fileToLock(t, "f")
+		reach := flockReach(filepath.Dir(path))
+		if reach == "" {
+			t.Skip("there is no /proc")
+		} else if !seen {
+			reach = "elsewhere"
+		}
+		entry, err := remote.install(path, reach)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = LockName(path)
+		wantLocked(t, err, "elsewhere")
+		entry.Close() // as its death would
+		if _, err = LockName(path); (err == nil) != seen {
+			t.Errorf("with the reach %q: %v", reach, err)
+		}
+	}
+	for mount, want := range map[[2]string]bool{
+		{"nfs4", "rw,vers=4.2,local_lock=none"}: true, {"nfs", "rw,nolock,local_lock=all"}: false,
+		{"lustre", "rw,flock,lazystatfs"}: true, {"lustre", "rw,localflock"}: false, {"gpfs", ""}: false,
+	} {
+		if serverKeepsLocks(mount[0], mount[1]) != want {
+			t.Errorf("%q: expected %t", mount, want)
 		}
 	}
 }

@@ -6,11 +6,15 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
 )
 
 // A process is what a lock says of its holder: enough for another on the same host to tell if it lives.
@@ -50,21 +54,43 @@ func parseProcess(h holder) (p process, known bool) {
 	return process{host, parts[5], parts[4], pid, parts[3]}, hostErr == nil && pidErr == nil && pid > 0
 }
 
-// isDead reports whether the holder is certainly gone. Of another host nothing is certain.
-func (h holder) isDead() bool {
-	p, known := parseProcess(h)
+// hasEnded is not certain of a process on another host, or in another container.
+func (p process) hasEnded() (ended, certain bool) {
 	switch here := self(); {
-	case !known || p.host != here.host:
-		return false
+	case p.pid <= 0 || p.host != here.host:
+		return false, false
 	case p.boot != here.boot:
-		return p.boot != "" && here.boot != ""
+		return true, p.boot != "" && here.boot != ""
 	case p.space != here.space:
-		return false
+		return false, false
 	}
 	if started, ended := startOf(p.pid); started != "" {
-		return ended || started != p.started
+		return ended || started != p.started, true
 	}
-	return errors.Is(syscall.Kill(p.pid, 0), syscall.ESRCH)
+	return errors.Is(syscall.Kill(p.pid, 0), syscall.ESRCH), true
+}
+
+// flockReach names those who see one another's flocks in a directory: all the clients of an NFS or
+// Lustre server that keeps the locks, or else this host's users of one mount. It is "" if that is unknown.
+func flockReach(dir string) string {
+	var stat unix.Stat_t
+	if unix.Stat(dir, &stat) != nil || self().boot == "" {
+		return ""
+	}
+	device := uint64(stat.Dev) //nolint:unconvert // its type depends on the system
+	mounts, _ := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
+		found := unix.Mkdev(uint32(m.Major), uint32(m.Minor)) == device
+		return !found, found
+	})
+	if len(mounts) > 0 && serverKeepsLocks(mounts[0].FSType, mounts[0].VFSOptions) {
+		return mounts[0].Source + "\n"
+	}
+	return fmt.Sprintln(self().boot, device)
+}
+
+func serverKeepsLocks(system, options string) bool {
+	needed := map[string]string{"nfs": "local_lock=none", "nfs4": "local_lock=none", "lustre": "flock"}[system]
+	return needed != "" && slices.Contains(strings.Split(options, ","), needed)
 }
 
 // startOf returns when a process started, or "" if /proc does not say. One that has
