@@ -73,6 +73,11 @@ func Mount(path, dir string, options Options) (*Server, error) {
 
 // start mounts once. Whoever finds the mount early waits until the tree is whole.
 func (s *Server) start(path string, options Options) (err error) {
+	if options.Direct && options.Write != nil {
+		// The kernel would have to allow all mappings of such files, writable ones too, or none.
+		options.Direct = false
+		s.notes = append(s.notes, "the option direct has no effect on a writable mount, where nothing could be mapped then; O_DIRECT serves for one file")
+	}
 	s.adapter = &adapter{options: options, home: folderOf(path), control: tree.NewReport(tree.InoControl, time.Time{}, s.describe)}
 	root := &inode{adapter: s.adapter, node: absent{}}
 	open := func() error {

@@ -20,7 +20,7 @@ type Options struct {
 	// AllowOther opens the mount to other users, subject to the modes of its files.
 	AllowOther bool
 	// Direct keeps payloads out of the page cache. That suits one pass of large
-	// reads, and slows small reads and second ones.
+	// reads, and slows small reads and second ones. A writable mount does without it.
 	Direct bool
 	// System holds the options that mount(8) gives any file system.
 	System SystemOptions

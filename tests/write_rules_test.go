@@ -130,6 +130,17 @@ func TestWriteGaps(t *testing.T) {
 			begin z; truncate -s $SIZE $N/tmp
 			dd if=z/payload of=$N/tmp bs=4096 skip=24 seek=24 count=1 conv=notrunc status=none
 			mv $N/tmp $N/payload; soon test ! -e f.staged; holds a v z`},
+		{name: "unless its writer died", needs: writePython, script: `
+			fails '' py <<<'fd = os.open("m/records/0000/tmp", os.O_WRONLY | os.O_CREAT); os.pwrite(fd, b"x", SIZE - 1); print(file=sys.stderr, flush=True); os._exit(1)'
+			mv $R/0000/{tmp,payload}; says 'waits for every byte'; untouched`},
+		{name: "the parts of an earlier run do not count", script: `
+			slice() { dd if=$1/payload of=$R/0000/payload bs=$((SIZE / 4)) skip=$2 seek=$2 count=1 conv=notrunc status=none; }
+			truncate -s 0 $R/0000/payload
+			for n in 0 1 3; do slice eo $n; done; for n in 0 2 1 1; do slice b $n; done
+			says 'earlier run'; untouched; slice b 3; cp a/record.xml b; holds b v
+			truncate -s 0 $R/0000/payload; cp f before; export PMIX_RANK=0
+			for n in 1 2 3; do PMIX_NAMESPACE=first slice eo $n; done
+			for n in 0 1 2 3; do untouched; PMIX_NAMESPACE=second slice a $n; done; holds a v; settled`},
 		{name: "not zeros if the size came first", needs: writePython, script: `
 			begin z; py <<<'
 fd = os.open(N + "/payload", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)

@@ -47,6 +47,7 @@ type File struct {
 	staged  *stage.File
 	parsed  *parsed // what staged says, until it is written again
 	writers int     // open handles
+	launch  string  // the mpirun or srun that last wrote to it
 	removed bool
 }
 

@@ -42,6 +42,7 @@ func (f *File) Open(c *Change, flags int) (_ *Handle, err error) {
 		c.later(h.release)
 		return nil, f.named(err)
 	}
+	f.admit(c, h.opener)
 	f.writers++
 	return h, nil
 }
@@ -124,6 +125,9 @@ func (f *File) truncate(c *Change, size int64, through *Handle) (err error) {
 		return err
 	}
 	f.unit.state = &next
+	if size == 0 {
+		f.launch = ""
+	}
 	f.written(through)
 	f.unit.inspect(c)
 	return nil

@@ -48,13 +48,17 @@ func (h *Handle) write(c *Change, p []byte, offset int64) error {
 		h.lost = cmp.Or(h.lost, err)
 	}
 	// An unbroken run of writes behind would keep a Change waiting until the file ends.
-	staged, mayLag, isBehind := f.staged, f.engine.waiting == 0, false
+	staged, mayLag, isBehind, isRerun := f.staged, f.engine.waiting == 0, false, false
 	err := c.unlocked(func() (err error) {
+		isRerun = staged.ContradictsEarlier(p, offset)
 		if isBehind = mayLag && staged.AppendBehind(p, offset, endedBehind); !isBehind {
 			_, err = staged.WriteAt(p, offset)
 		}
 		return err
 	})
+	if isRerun {
+		f.startAgain()
+	}
 	if !isBehind {
 		ended(err)
 	}

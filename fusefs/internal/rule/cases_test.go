@@ -161,6 +161,10 @@ var rows = []row{
 		d.release(h)
 		return d.sync()
 	})},
+	{name: "a command that fails before it writes", start: fileXML, disk: record{binx: "<f>"}, waits: "failed", calls: opening(Only, trunc, func(d *driver, h Handle) code {
+		d.flush(h, Close{Process: 2, Dying: true})
+		return d.close(h)
+	})},
 	{name: "a write that fails", start: fileXML, errno: code(syscall.ENOSPC), disk: record{binx: "<f>"}, waits: "a write to it failed",
 		calls: opening(Only, trunc, func(d *driver, h Handle) code {
 			d.write(h, 0, "<ha")

@@ -15,8 +15,10 @@ type Close struct {
 
 func (e Close) apply(s *State) Action {
 	h := s.Files[e.Part].handle(e.Handle)
-	isOpener, wroteLast := e.Process == h.opener, e.Thread == h.thread
-	if e.Dying && h.writing && (isOpener || wroteLast) {
+	isOpener := e.Process == h.opener
+	// Some shells open a file themselves, for a command that may fail before its first write.
+	mayBeWriter := isOpener || e.Thread == h.thread || !h.wrote
+	if e.Dying && h.writing && mayBeWriter {
 		s.abandon(e.Part, h)
 	}
 	switch {
@@ -55,10 +57,9 @@ func (s State) AsksIfShared(part Part, id Handle, process int) bool {
 // abandon keeps what a dying writer leaves from passing for all that it meant to write.
 func (s *State) abandon(part Part, h *handle) {
 	f := &s.Files[part]
-	h.owner, f.gapsAreZeros = false, false
+	h.owner, f.gapsAreZeros, f.abandoned = false, false, true
 	// Data that lacks bytes waits for them anyway, and another writer may bring them.
-	lacksBytes := s.isData(part) && (f.hasGap() || s.isShort(part))
-	if s.Kind != Scratch && !lacksBytes {
+	if s.Kind != Scratch && !s.LacksBytes(part) {
 		f.spoiled = writerDied
 	}
 }
@@ -106,8 +107,8 @@ func (e Rename) apply(s *State) Action {
 	f := e.File
 	f.Present, f.Staged, f.handles = true, true, slices.Clone(f.handles)
 	if s.Kind != Scratch {
-		// Whoever renames a file into place vouches for it, gaps and all.
-		f.whole, f.spoiled, f.gapsAreZeros = true, "", true
+		// Whoever renames a file into place vouches for it, but the gaps of a writer that died are no zeros.
+		f.whole, f.spoiled, f.gapsAreZeros = true, "", !f.abandoned
 	}
 	s.Files[e.Part], s.failure = f, ""
 	s.round.add(e.Part, f.author)

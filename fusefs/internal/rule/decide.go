@@ -189,5 +189,5 @@ func (s *State) blamesMismatch() [Parts]bool {
 func (f File) awaitsBytes() bool { return f.hasGap() && !f.gapsAreZeros }
 
 func (f File) gapReason() string {
-	return fmt.Sprintf("waits for every byte to be written; the first gap is from byte %d to %d", f.GapFrom, f.GapTo)
+	return fmt.Sprintf("waits for every byte to be written; the first gap is from byte %d to %d (if it is meant to be zeros, write them)", f.GapFrom, f.GapTo)
 }

@@ -80,6 +80,7 @@ type File struct {
 	// gapsAreZeros is so of a sparse copy, and of a file that was renamed into place.
 	// Any other gap is somebody's part that has yet to come.
 	gapsAreZeros bool
+	abandoned    bool // a writer has died since it was last emptied
 	mayBeMapped  bool // it was opened as a writable mapping needs
 }
 
@@ -157,6 +158,11 @@ func (s *State) describedSize() int64 { return s.Files[BinX].Describes }
 
 func (s *State) isShort(part Part) bool {
 	return s.isData(part) && s.Files[part].Size < s.describedSize()
+}
+
+// LacksBytes reports whether a part is a payload or an array of which some has yet to be written.
+func (s *State) LacksBytes(part Part) bool {
+	return s.isData(part) && s.Files[part].hasGap() || s.isShort(part)
 }
 
 // isStoredData reports whether a part is a payload or an array that is in the file.

@@ -64,6 +64,7 @@ func (e Truncate) apply(s *State) Action {
 		return answer(err)
 	}
 	f.gapsAreZeros = h != nil && h.copies && (e.Size == 0 || h.owner && f.gapsAreZeros)
+	f.abandoned = f.abandoned && e.Size > 0
 	if h != nil {
 		h.writing, h.owner, h.barred, h.failure = true, true, false, nil
 		h.wrote = h.wrote || f.gapsAreZeros && e.Size > 0 // a sparse copy of nothing but zeros

@@ -46,6 +46,9 @@ func (f *File) write(handle *os.File, p []byte, offset int64) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.written.Add(offset, offset+int64(len(p)))
+	if f.recent != nil {
+		f.recent.Add(offset, offset+int64(len(p)))
+	}
 	f.size = max(f.size, offset+int64(len(p)))
 	return nil
 }
@@ -65,7 +68,7 @@ func (f *File) Truncate(size int64) error {
 		}
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.size, f.written = size, f.written.Below(size)
+		f.size, f.written, f.recent = size, f.written.Below(size), nil
 		return nil
 	})
 }

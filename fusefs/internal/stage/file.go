@@ -31,6 +31,7 @@ type File struct {
 	mu      sync.Mutex
 	size    int64
 	written lattice.Coverage
+	recent  *lattice.Coverage // what was written since Resume, or nil
 }
 
 // Create makes an empty File for a path of the tree.

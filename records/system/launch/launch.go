@@ -5,6 +5,7 @@ package launch
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"regexp"
 	"strconv"
@@ -26,30 +27,49 @@ type Process struct {
 type launcher struct {
 	number string
 	sizes  []string // the first that is set counts
-	launch func() string
+	launch func(environment) string
 }
 
 // Launchers run inside one another, and processes inherit the outer one's
 // variables. So those that can be outermost come last, and Slurm after all.
 var launchers = []launcher{
-	{"OMPI_COMM_WORLD_RANK", []string{"OMPI_COMM_WORLD_SIZE"}, openMPILaunch},
-	{"MV2_COMM_WORLD_RANK", []string{"MV2_COMM_WORLD_SIZE"}, pmiLaunch},
-	{"PMI_ID", []string{"PMI_SIZE"}, pmiLaunch}, // Hydra with -pmi-port
-	{"PMI_RANK", []string{"PMI_SIZE"}, pmiLaunch},
-	{"FLUX_TASK_RANK", []string{"FLUX_JOB_SIZE"}, pmiLaunch},
-	{"PALS_RANKID", []string{"PMI_SIZE"}, pmiLaunch},
-	{"PMIX_RANK", []string{"SLURM_STEP_NUM_TASKS"}, openMPILaunch},
-	{slurmNumber, []string{"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}, slurmStep},
+	{"OMPI_COMM_WORLD_RANK", []string{"OMPI_COMM_WORLD_SIZE"}, environment.openMPILaunch},
+	{"MV2_COMM_WORLD_RANK", []string{"MV2_COMM_WORLD_SIZE"}, environment.pmiLaunch},
+	{"PMI_ID", []string{"PMI_SIZE"}, environment.pmiLaunch}, // Hydra with -pmi-port
+	{"PMI_RANK", []string{"PMI_SIZE"}, environment.pmiLaunch},
+	{"FLUX_TASK_RANK", []string{"FLUX_JOB_SIZE"}, environment.pmiLaunch},
+	{"PALS_RANKID", []string{"PMI_SIZE"}, environment.pmiLaunch},
+	{"PMIX_RANK", []string{"SLURM_STEP_NUM_TASKS"}, environment.openMPILaunch},
+	{slurmNumber, []string{"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}, environment.slurmStep},
 }
 
 const slurmNumber = "SLURM_PROCID"
 
+// An environment is the variables of a process.
+type environment struct {
+	pid       int
+	variables []string // each is NAME=value
+}
+
+func own() environment { return environment{os.Getpid(), os.Environ()} }
+
 // Self returns this process as its launcher numbered it.
-func Self() (Process, error) {
+func Self() (Process, error) { return own().process() }
+
+// Of returns the Launch of another process, or "" if it has none or /proc hides it.
+func Of(pid int) string {
+	variables, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	if p, err := (environment{pid, strings.Split(string(variables), "\x00")}).process(); err == nil {
+		return p.Launch
+	}
+	return ""
+}
+
+func (e environment) process() (Process, error) {
 	var names []string
 	for _, l := range launchers {
-		if value(l.number) != "" {
-			return l.read()
+		if e.value(l.number) != "" {
+			return l.read(e)
 		}
 		names = append(names, l.number)
 	}
@@ -57,16 +77,16 @@ func Self() (Process, error) {
 		strings.Join(names, ", "))
 }
 
-func (l launcher) read() (p Process, err error) {
-	p.Launch = cmp.Or(l.launch(), Batch())
-	if p.Number, err = number(l.number); err != nil {
+func (l launcher) read(e environment) (p Process, err error) {
+	p.Launch = cmp.Or(l.launch(e), e.batch())
+	if p.Number, err = e.number(l.number); err != nil {
 		return p, err
 	}
-	if l.number == slurmNumber && p.Number == 0 && slurmStep() == "" && first("SLURM_JOB_ID", "SLURM_JOBID", "SLURM_NTASKS") != "" {
+	if l.number == slurmNumber && p.Number == 0 && e.slurmStep() == "" && e.first("SLURM_JOB_ID", "SLURM_JOBID", "SLURM_NTASKS") != "" {
 		return p, errs.Invalidf("%s is the batch script's own, which every process inherits: start this one with srun or mpirun, or give a number", slurmNumber)
 	}
-	if name := first(l.sizes...); name != "" {
-		p.Size, err = number(name)
+	if name := e.first(l.sizes...); name != "" {
+		p.Size, err = e.number(name)
 	}
 	return p, err
 }
@@ -83,62 +103,71 @@ func (p Process) Fits(nodes int) error {
 var arrayIndex = regexp.MustCompile(`\[\d*\]`)
 
 // Batch names the batch job or job array that this process runs in. It is "" outside one.
-func Batch() string {
-	switch job := first("SLURM_JOB_ID", "SLURM_JOBID"); {
-	case value("SLURM_ARRAY_JOB_ID") != "":
-		return setting("SLURM_ARRAY_JOB_ID")
+func Batch() string { return own().batch() }
+
+func (e environment) batch() string {
+	switch job := e.first("SLURM_JOB_ID", "SLURM_JOBID"); {
+	case e.value("SLURM_ARRAY_JOB_ID") != "":
+		return e.setting("SLURM_ARRAY_JOB_ID")
 	case job != "": // a job that is requeued keeps its number, and starts from the top
-		return strings.TrimSpace(setting(job) + " " + setting("SLURM_RESTART_COUNT"))
-	case value("SGE_TASK_ID") != "":
-		return setting("JOB_ID")
+		return strings.TrimSpace(e.setting(job) + " " + e.setting("SLURM_RESTART_COUNT"))
+	case e.value("SGE_TASK_ID") != "":
+		return e.setting("JOB_ID")
 	}
-	return arrayIndex.ReplaceAllString(setting(first("PBS_JOBID", "LSB_JOBID", "FLUX_ENCLOSING_ID")), "[]")
+	return arrayIndex.ReplaceAllString(e.setting(e.first("PBS_JOBID", "LSB_JOBID", "FLUX_ENCLOSING_ID")), "[]")
 }
 
 // openMPILaunch adds Open MPI 4's random key to its name for the launch, which has only 16 bits.
-func openMPILaunch() string {
-	name := cmp.Or(setting(first("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid")), slurmStep())
-	return strings.TrimSpace(name + " " + value("OMPI_MCA_orte_precondition_transports"))
+func (e environment) openMPILaunch() string {
+	name := cmp.Or(e.setting(e.first("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid")), e.slurmStep())
+	return strings.TrimSpace(name + " " + e.value("OMPI_MCA_orte_precondition_transports"))
 }
 
-func pmiLaunch() string {
-	return cmp.Or(setting(first("I_MPI_HYDRA_UUID", "MPIRUN_ID")), hydraPort(), setting(first("PALS_APID", "FLUX_JOB_ID", "PMI_JOBID")), slurmStep())
+func (e environment) pmiLaunch() string {
+	return cmp.Or(e.setting(e.first("I_MPI_HYDRA_UUID", "MPIRUN_ID")), hydraPort(e.pid), e.setting(e.first("PALS_APID", "FLUX_JOB_ID", "PMI_JOBID")), e.slurmStep())
 }
 
 // slurmStep is "" outside srun. Slurm gives the highest numbers to a batch script and to an interactive shell.
-func slurmStep() string {
+func (e environment) slurmStep() string {
 	const firstSpecialStep = 0xFFFFFFF0
-	name := first("SLURM_STEP_ID", "SLURM_STEPID")
-	if step, err := strconv.ParseUint(value(name), 10, 32); err != nil || step >= firstSpecialStep {
+	name := e.first("SLURM_STEP_ID", "SLURM_STEPID")
+	if step, err := strconv.ParseUint(e.value(name), 10, 32); err != nil || step >= firstSpecialStep {
 		return ""
 	}
-	return strings.TrimSpace(setting(first("SLURM_JOB_ID", "SLURM_JOBID")) + " " + setting(name))
+	return strings.TrimSpace(e.setting(e.first("SLURM_JOB_ID", "SLURM_JOBID")) + " " + e.setting(name))
 }
 
-func value(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+func (e environment) value(name string) string {
+	for _, variable := range e.variables {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
 
 // setting returns NAME=value, or "" if the variable is not set.
-func setting(name string) string {
-	if value(name) == "" {
+func (e environment) setting(name string) string {
+	if e.value(name) == "" {
 		return ""
 	}
-	return name + "=" + value(name)
+	return name + "=" + e.value(name)
 }
 
 // first returns the name of the first variable that is set, or "".
-func first(names ...string) string {
+func (e environment) first(names ...string) string {
 	for _, name := range names {
-		if value(name) != "" {
+		if e.value(name) != "" {
 			return name
 		}
 	}
 	return ""
 }
 
-func number(name string) (int, error) {
-	n, err := strconv.Atoi(value(name))
+func (e environment) number(name string) (int, error) {
+	n, err := strconv.Atoi(e.value(name))
 	if err != nil || n < 0 {
-		return 0, errs.Invalidf("expected a number in %s, found %.40q", name, value(name))
+		return 0, errs.Invalidf("expected a number in %s, found %.40q", name, e.value(name))
 	}
 	return n, nil
 }
