@@ -2,7 +2,6 @@ package records
 
 import (
 	"context"
-	"io"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
@@ -42,14 +41,12 @@ type Group struct {
 	XML  []byte // the user's metadata; may be nil
 	View View   // how Data is arranged; [Description.In] gives its size
 	Data []byte // the payload, which may be a mapping
-	// From gives the payload if Data is nil, for one that can be neither held nor mapped.
-	From io.ReaderAt
 	// Checksum, if not nil, must be that of Data, or the commit fails with ErrChecksum.
 	Checksum *lattice.Checksum
 }
 
 func (g Group) inner() ingest.Group {
-	return ingest.Group{Description: field.Description(g.Description), XML: g.XML, View: field.View(g.View), Data: g.Data, From: g.From, Checksum: g.Checksum}
+	return ingest.Group{Description: field.Description(g.Description), XML: g.XML, View: field.View(g.View), Data: g.Data, Checksum: g.Checksum}
 }
 
 // Writer commits records to a file, of which it holds the lock. When a method

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/qiofs/qiofs/codec/dtype"
 	"github.com/qiofs/qiofs/codec/sealed"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
@@ -173,20 +172,6 @@ func TestBakeLeavesAFileThatAppearsMeanwhile(t *testing.T) {
 	defer array.Close()
 	if !array.Sealed() || !bytes.Equal(array.Bytes(), must(readAll(r, View{Float: 64}))) {
 		t.Error("the array is not the sealed payload")
-	}
-}
-
-func TestAGroupMayComeFromAReader(t *testing.T) {
-	extents := lattice.Extents{4, 2, 6, 2}
-	for _, view := range []View{storedView, {Layout: "quda", Grid: lattice.Extents{1, 1, 1, 2}}, {Layout: "tmlqcd"}} {
-		g := noisyGroup(1, extents, Description{Element: dtype.Complex64, Shape: []int{4, 3, 3}})
-		g.View = view
-		held := create(t, extents, Packaging{}, g)
-		g.Data, g.From = nil, bytes.NewReader(g.Data)
-		wantSameBytes(t, create(t, extents, Packaging{}, g), held)
-
-		g.From = strings.NewReader("short")
-		wantError(t, writer(t, held, WriteOptions{Mode: Append}).Append(g), ErrChanged)
 	}
 }
 

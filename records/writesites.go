@@ -67,7 +67,7 @@ func (r *OpenRecord[T]) stage(shown field.Description) (err error) {
 		return err
 	}
 	r.mapped = disk.Map(r.staging, 0, shown.Size())
-	r.group.Data, r.group.From = r.mapped.Bytes(), r.staging
+	r.group.File = r.staging
 	r.shown, err = field.SourceOver(shown, r.group.View, r.mapped.Storage)
 	return err
 }

@@ -109,13 +109,13 @@ type Content struct {
 	measured *measure.Gauge
 }
 
-// withSites returns the record with other sites. The change is tried first on a Source without Storage.
-func (r Record) withSites(change func(field.Source) (field.Source, error)) (Record, error) {
+// WithSites returns the record with other sites. The change is tried first on a Source without Storage.
+func (r Record) WithSites(change func(field.Source) (field.Source, error)) (Record, error) {
 	tried, err := change(field.Source{Description: r.Description})
 	if err != nil {
 		return r, r.wrap(err)
 	}
-	r = r.then(func(_ *Reading, c *Content) error {
+	r = r.Then(func(_ *Reading, c *Content) error {
 		source, err := change(c.Source)
 		*c = Content{Source: source, Metadata: c.Metadata, gParity: c.gParity}
 		return err
@@ -124,8 +124,8 @@ func (r Record) withSites(change func(field.Source) (field.Source, error)) (Reco
 	return r, nil
 }
 
-// then returns the record with one more thing done to its Content.
-func (r Record) then(edit func(*Reading, *Content) error) Record {
+// Then returns the record with one more thing done to its Content.
+func (r Record) Then(edit func(*Reading, *Content) error) Record {
 	open := r.Open
 	r.Open = func(reading *Reading) (Content, error) {
 		c, err := open(reading)

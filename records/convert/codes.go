@@ -142,7 +142,7 @@ func suitParsers(_ context.Context, b *Batch) error {
 	}
 	b.XML = wellFormed(b.XML)
 	return b.each(func(r Record) (Record, error) {
-		return r.then(func(reading *Reading, c *Content) error {
+		return r.Then(func(reading *Reading, c *Content) error {
 			if b.Code == "grid" && b.options.ILDG {
 				dropBlankClaims(reading, c)
 			}

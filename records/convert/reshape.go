@@ -32,7 +32,7 @@ func nameLinks(_ context.Context, b *Batch) error {
 			return r, r.wrap(err)
 		}
 		r.Description = links
-		return r.then(func(reading *Reading, c *Content) error {
+		return r.Then(func(reading *Reading, c *Content) error {
 			c.Description = links
 			g, err := reading.measureOnce(c)
 			if err == nil && !(g.Unitarity <= measure.UnitarityTolerance) {
@@ -77,8 +77,8 @@ func reshape(_ context.Context, b *Batch) error {
 		if before == 0 || bits == before && bits == bitsOf(r.Description) {
 			return r, nil
 		}
-		r, err = r.withSites(func(s field.Source) (field.Source, error) { return field.WithFloat(s, bits), nil })
-		return r.then(func(reading *Reading, c *Content) error {
+		r, err = r.WithSites(func(s field.Source) (field.Source, error) { return field.WithFloat(s, bits), nil })
+		return r.Then(func(reading *Reading, c *Content) error {
 			switch {
 			case bits < before:
 				reading.note("the numbers of %s were rounded from 64 to 32 bits")
@@ -111,16 +111,16 @@ func (b *Batch) reshapeLinks(r Record) (_ Record, err error) {
 		}
 	}
 	if now, _ := field.LinksOf(r.Description); now.Rows != rows {
-		if r, err = r.withSites(func(s field.Source) (field.Source, error) { return withRows(s, rows) }); err != nil {
+		if r, err = r.WithSites(func(s field.Source) (field.Source, error) { return withRows(s, rows) }); err != nil {
 			return r, err
 		}
 	}
 	if b.Code != "" && rows == links.Colors {
-		r = r.then(func(_ *Reading, c *Content) error { c.Description = asQIOLinks(c.Description); return nil })
+		r = r.Then(func(_ *Reading, c *Content) error { c.Description = asQIOLinks(c.Description); return nil })
 	}
 	// Only ILDG can say what the user did: that this is a gauge field, or that rows are missing.
 	if !holds.OneField && (o.Gauge || o.For != "" && o.WantsILDG() || rows < links.Rows) {
-		r = r.then(func(reading *Reading, c *Content) error { b.nameInILDG(reading.ctx, r.Label, c); return nil })
+		r = r.Then(func(reading *Reading, c *Content) error { b.nameInILDG(reading.ctx, r.Label, c); return nil })
 	}
 	return r, nil
 }

@@ -42,8 +42,8 @@ func (b *Batch) resize(option advice.Advice, extents lattice.Extents, change fun
 		if !field.HasSites(r.Description) {
 			return r, nil
 		}
-		r, err := r.withSites(change)
-		return r.then(func(reading *Reading, c *Content) error {
+		r, err := r.WithSites(change)
+		return r.Then(func(reading *Reading, c *Content) error {
 			for d, conjugated := range c.gParity {
 				if conjugated && old[d] != extents[d] {
 					return errs.Invalidf("%v would break its G-parity boundary in %c", option, "xyzt"[d])

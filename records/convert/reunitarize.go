@@ -15,7 +15,7 @@ const maxProjection = 1e-3
 // reunitarize gives a record whole links in 64 bits, each projected onto its group. rows is how many will be stored.
 func (b *Batch) reunitarize(r Record, rows int) (Record, error) {
 	b.XML = b.withoutClaims(b.XML)
-	r, err := r.withSites(func(s field.Source) (_ field.Source, err error) {
+	r, err := r.WithSites(func(s field.Source) (_ field.Source, err error) {
 		links, _ := field.LinksOf(s.Description)
 		if s, err = field.WithRows(field.WithFloat(s, 64), links.Colors); err != nil {
 			return s, err
@@ -27,7 +27,7 @@ func (b *Batch) reunitarize(r Record, rows int) (Record, error) {
 		}
 		return projected(s, group), nil
 	})
-	return r.then(dropStale), err
+	return r.Then(dropStale), err
 }
 
 func projected(s field.Source, group gauge.Group) field.Source {

@@ -44,15 +44,12 @@ type tiled struct {
 
 func (t tiled) Fetch(dst []byte, m lattice.Move) {
 	site := make([]int, len(t.large))
-	for done := int64(0); done < m.Count; {
-		t.large.Coords(m.Position+done*m.Step, site)
+	for offset, row := range m.Runs(int64(t.small[0])) {
+		t.large.Coords(row.Position, site)
 		for d := range site {
 			site[d] %= t.small[d]
 		}
-		// A run ends with the small lattice's row.
-		run := m
-		run.Position, run.Count = t.small.Rank(site), min(m.Count-done, (int64(t.small[0]-site[0])+m.Step-1)/m.Step)
-		t.inner.Fetch(dst[int(done)*m.Pitch:], run)
-		done += run.Count
+		row.Position = t.small.Rank(site)
+		t.inner.Fetch(dst[offset:], row)
 	}
 }

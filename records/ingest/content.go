@@ -65,14 +65,6 @@ func (m inMemory) Storage(itemSize int) lattice.Storage {
 	return lattice.Contiguous{Data: m, SiteSize: itemSize}
 }
 
-type behindReader struct{ section *io.SectionReader }
-
-func (b behindReader) anyOrder(context.Context, *workspace) (randomAccess, error) { return b, nil }
-func (b behindReader) Bytes() []byte                                              { return nil }
-func (b behindReader) Storage(itemSize int) lattice.Storage {
-	return disk.Unmapped(b.section, itemSize)
-}
-
 type inFile struct {
 	file        *os.File
 	start, size int64

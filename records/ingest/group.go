@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"os"
 
 	"github.com/qiofs/qiofs/codec/npy"
 	"github.com/qiofs/qiofs/lattice"
@@ -24,8 +24,9 @@ type Group struct {
 	XML  []byte     // the user's metadata; nil means MissingXML
 	View field.View // how Data is arranged; [Description.In] gives its size
 	Data []byte     // the payload, which may be a mapping
-	// From gives the payload if Data is nil, for one that can be neither held nor mapped.
-	From io.ReaderAt
+	// File, if not nil, has the payload in the place of Data, from the byte at Offset on.
+	File   *os.File
+	Offset int64
 	// Checksum, if not nil, must be that of Data, or the commit fails with ErrChecksum.
 	Checksum *lattice.Checksum
 
@@ -75,8 +76,8 @@ func arrivalOf(g Group) (*arrival, error) {
 		return nil, err
 	}
 	var bytes content = inMemory(g.Data)
-	if g.Data == nil && g.From != nil {
-		bytes = behindReader{io.NewSectionReader(g.From, 0, shown.Size())}
+	if g.File != nil {
+		bytes = inFile{g.File, g.Offset, shown.Size()}
 	} else if int64(len(g.Data)) != shown.Size() {
 		return nil, errs.Invalidf("expected a payload of %d bytes, found %d", shown.Size(), len(g.Data))
 	}

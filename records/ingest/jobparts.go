@@ -82,26 +82,9 @@ func (j *joinedParts) anyOrder(context.Context, *workspace) (randomAccess, error
 func (j *joinedParts) Bytes() []byte { return nil }
 
 func (j *joinedParts) Storage(itemSize int) lattice.Storage {
-	all := concatenated{each: j.partSize / int64(itemSize)}
+	all := lattice.Concatenated{Each: j.partSize / int64(itemSize)}
 	for _, file := range j.files {
-		all.parts = append(all.parts, file.Storage(itemSize))
+		all.Parts = append(all.Parts, file.Storage(itemSize))
 	}
 	return all
-}
-
-// concatenated is Storage whose items lie in several others, the same number in each.
-type concatenated struct {
-	parts []lattice.Storage
-	each  int64
-}
-
-func (c concatenated) Fetch(dst []byte, m lattice.Move) {
-	for done := int64(0); done < m.Count; {
-		position := m.Position + done*m.Step
-		within := m
-		within.Position = position % c.each
-		within.Count = min(m.Count-done, (c.each-within.Position+m.Step-1)/m.Step)
-		c.parts[position/c.each].Fetch(dst[int(done)*m.Pitch:], within)
-		done += within.Count
-	}
 }

@@ -57,7 +57,7 @@ func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resum
 	room := new(workspace)
 	defer room.clear()
 	paths, layout := set.Paths(), s.plan.layout()
-	sites := concatenated{make([]lattice.Storage, len(paths)), layout.NodeSites()}
+	sites := lattice.Concatenated{Parts: make([]lattice.Storage, len(paths)), Each: layout.NodeSites()}
 	for _, p := range s.look.Parts {
 		v, _ := set.VolumeOf(layout.NodeBox(p.Node))
 		if disk.Reveal(p.Path()); !resumed || disk.Exists(p.Path()) {
@@ -77,7 +77,7 @@ func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resum
 		if err != nil {
 			return nil, sum, badPart(p)
 		}
-		sites.parts[v], sum = data.Storage(s.plan.Description.SiteSize()), sum.Combine(shareOf(p))
+		sites.Parts[v], sum = data.Storage(s.plan.Description.SiteSize()), sum.Combine(shareOf(p))
 	}
 	if s.plan.Options.Plaquette != nil {
 		err = s.inspector.scan(ctx, field.Source{Description: s.plan.Description, Storage: set.Layout().ByRank(sites), BigEndian: true})

@@ -28,6 +28,7 @@ func (f *File) parseArray(c *Change) (ingest.Array, ingest.Group, error) {
 	}
 	f.parsed.array.StoredBasis = f.engine.options.Read.StoredBasis
 	group, err := f.parsed.array.Group(f.engine.File.Extents(), f.engine.options.View, old)
+	group.Offset = f.parsed.array.Offset
 	return f.parsed.array, group, err
 }
 
@@ -72,7 +73,7 @@ func (f *File) storeArray(c *Change, r *Record) error {
 		})
 	}
 	if err == nil {
-		err = r.store(c, group, staged, a.Offset, f.engine.options.View)
+		err = r.store(c, group, staged, f.engine.options.View)
 	}
 	if err != nil {
 		if release != nil {

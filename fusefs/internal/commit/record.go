@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io"
+	"os"
 	"syscall"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
@@ -99,10 +98,12 @@ func (r *Record) commit(c *Change, newPayload bool) (err error) {
 	return nil
 }
 
-// edit rewrites the file with a change to this record.
-func (r *Record) edit(c *Change, change func(ctx context.Context, w *ingest.Writer, index int) error) (tookEffect bool, err error) {
+// write makes a change to this record, given its place in the file. Unless the record is new, that rewrites the file.
+func (r *Record) write(c *Change, change func(ctx context.Context, w *ingest.Writer, index int) error) (tookEffect bool, err error) {
 	return c.write(func() call {
-		r.engine.shifts++
+		if r.IsStored() {
+			r.engine.shifts++
+		}
 		index, _ := r.engine.Index(r.Serial)
 		return func(ctx context.Context, w *ingest.Writer) error { return change(ctx, w, index) }
 	})
@@ -117,7 +118,7 @@ func (r *Record) storeXML(c *Change, text []byte) error {
 	if err != nil || bytes.Equal(old, text) || old == nil && string(text) == ingest.MissingXML {
 		return err
 	}
-	_, err = r.edit(c, func(ctx context.Context, w *ingest.Writer, index int) error { return w.SetRecordXML(ctx, index, text) })
+	_, err = r.write(c, func(ctx context.Context, w *ingest.Writer, index int) error { return w.SetRecordXML(ctx, index, text) })
 	return err
 }
 
@@ -138,7 +139,7 @@ func (r *Record) storePayload(c *Change, xml []byte) (err error) {
 	wasStaged := payload.staged != nil // or else it came before its binx.xml, and was committed under the old one
 	err = payload.stage(c, true)
 	if err == nil {
-		err = r.store(c, group, payload.staged, 0, shown)
+		err = r.store(c, group, payload.staged, shown)
 	}
 	if err == nil {
 		r.folder.Replaced(c, rule.Checksum)
@@ -157,25 +158,21 @@ func (r *Record) storedBasis(group ingest.Group) string {
 	return basis
 }
 
-// store appends a group, or replaces the record with it. Its data is a staged file
-// from an offset on. The payload is then shown in a view.
-func (r *Record) store(c *Change, group ingest.Group, staged *stage.File, offset int64, shown field.View) (err error) {
+// store appends a group, or replaces the record with it. Its data is a staged file.
+// The payload is then shown in a view.
+func (r *Record) store(c *Change, group ingest.Group, staged *stage.File, shown field.View) error {
 	e := r.engine
-	var detach func()
-	if err := c.unlocked(func() (err error) { detach, err = attach(&group, staged, offset); return err }); err != nil {
-		return err
-	}
 	group.Date = "" // the Writer gives it today's
-	var tookEffect bool
 	old, _ := r.Stored()
-	if old == nil {
-		tookEffect, err = c.write(func() call {
-			return func(ctx context.Context, w *ingest.Writer) error { return w.Append(ctx, group) }
+	put := func(ctx context.Context, w *ingest.Writer, index int) error {
+		return staged.Lend(func(file *os.File) error {
+			if group.File = file; old == nil {
+				return w.Append(ctx, group)
+			}
+			return w.Replace(ctx, index, group)
 		})
-	} else {
-		tookEffect, err = r.edit(c, func(ctx context.Context, w *ingest.Writer, index int) error { return w.Replace(ctx, index, group) })
 	}
-	c.later(detach)
+	tookEffect, err := r.write(c, put)
 	if !tookEffect {
 		return err
 	}
@@ -203,25 +200,11 @@ func (r *Record) presentParts() (parts []rule.Part) {
 	return parts
 }
 
-// attach makes a staged file, from an offset on, the group's data until detach is called.
-func attach(group *ingest.Group, staged *stage.File, offset int64) (detach func(), err error) {
-	data, unmap, err := staged.Map()
-	switch {
-	case errors.Is(err, stage.ErrUnmappable):
-		group.From = io.NewSectionReader(staged, offset, staged.Size()-offset)
-		return staged.Hold()
-	case err != nil:
-		return nil, err
-	}
-	group.Data = data[offset:]
-	return unmap, nil
-}
-
 // Remove takes the record out of the file, if it is there, and then has its directory removed.
 func (r *Record) Remove(c *Change) (err error) {
 	if r.IsStored() {
 		var tookEffect bool
-		tookEffect, err = r.edit(c, func(ctx context.Context, w *ingest.Writer, index int) error { return w.Remove(ctx, index) })
+		tookEffect, err = r.write(c, func(ctx context.Context, w *ingest.Writer, index int) error { return w.Remove(ctx, index) })
 		if !tookEffect {
 			return err
 		}

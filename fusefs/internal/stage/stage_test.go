@@ -130,8 +130,8 @@ func TestAFileThatAnotherProgramCutIsNotRead(t *testing.T) {
 	f := create(t, NewArea(filepath.Join(t.TempDir(), "f")), "x", "bytes")
 	must(t, os.Truncate(f.path, 2))
 	_, readErr := f.ReadAt(make([]byte, 5), 0)
-	_, _, mapErr := f.Map()
-	for _, err := range []error{readErr, mapErr} {
+	lendErr := f.Lend(nil)
+	for _, err := range []error{readErr, lendErr} {
 		if err == nil || !strings.Contains(err.Error(), "another program") {
 			t.Errorf("found %v", err)
 		}

@@ -38,7 +38,7 @@ func (m *move) giveForm() error {
 }
 
 func asColumns(whole convert.Record) (convert.Record, error) {
-	return withSites(whole, func(s field.Source) (field.Source, error) { return propagator.ToColumns(s), nil })
+	return whole.WithSites(func(s field.Source) (field.Source, error) { return propagator.ToColumns(s), nil })
 }
 
 // replaceXML gives the new file its code's metadata.
@@ -126,7 +126,7 @@ func (m *move) writePackedColumns(columns convert.Record) error {
 		labels = append(labels, m.labelOf(k))
 	}
 	m.replaceXML(quark.PlainXML(m.solve))
-	packed, err := withSites(columns, func(s field.Source) (field.Source, error) { return asQUDAs(s), nil })
+	packed, err := columns.WithSites(func(s field.Source) (field.Source, error) { return asQUDAs(s), nil })
 	m.Records = []convert.Record{withMetadata(packed, format.Metadata{XML: qudaXML(packed.Description, "", labels)})}
 	m.notef("wrote one record of %d vectors, with colour fastest", len(labels))
 	return err
@@ -179,7 +179,7 @@ func (m *move) sources(solutions []convert.Record, order []int) (sources []conve
 	m.notef("wrote point sources at %s", lattice.Extents(m.solve.Point))
 	for n, k := range order {
 		// It opens its solution, so that it stands or falls with that.
-		source, err := withSites(solutions[n], func(s field.Source) (field.Source, error) { return pointSource(s.Description, m.solve.Point, k), nil })
+		source, err := solutions[n].WithSites(func(s field.Source) (field.Source, error) { return pointSource(s.Description, m.solve.Point, k), nil })
 		if err != nil {
 			return nil, err
 		}

@@ -59,7 +59,7 @@ func (c *conversion) makeWhole(parity string) (err error) {
 	count := 0
 	for n, r := range c.Records {
 		if isHalf(r) {
-			if r, err = withSites(r, func(s field.Source) (field.Source, error) { return withZeros(s, parity == odd) }); err != nil {
+			if r, err = r.WithSites(func(s field.Source) (field.Source, error) { return withZeros(s, parity == odd) }); err != nil {
 				return err
 			}
 			c.Records[n] = editMetadata(r, func(m *format.Metadata) { m.XML = quark.WithAllSites(m.XML) })
@@ -99,12 +99,9 @@ type oneParity struct {
 func (p oneParity) Fetch(dst []byte, m lattice.Move) {
 	clearSites(dst, m)
 	site := make([]int, len(p.whole))
-	for done := int64(0); done < m.Count; {
-		p.whole.Coords(m.Position+done*m.Step, site)
-		run := m // to the end of a row
-		run.Count = min(m.Count-done, (int64(p.whole[0]-site[0])+m.Step-1)/m.Step)
-		p.fetchRow(dst[int(done)*m.Pitch:], run, site)
-		done += run.Count
+	for offset, row := range m.Runs(int64(p.whole[0])) {
+		p.whole.Coords(row.Position, site)
+		p.fetchRow(dst[offset:], row, site)
 	}
 }
 

@@ -168,7 +168,7 @@ func (m *move) whole() (convert.Record, error) {
 		source, err := m.p.Assemble(reading.Source)
 		return convert.Content{Source: source}, err
 	}}
-	return withSites(r, func(s field.Source) (field.Source, error) {
+	return r.WithSites(func(s field.Source) (field.Source, error) {
 		s, err := m.turned(s)
 		if m.factors != nil {
 			s = scaledByTime(s, m.factors)
@@ -212,11 +212,7 @@ type timeSlices struct {
 }
 
 func (s timeSlices) Fetch(dst []byte, m lattice.Move) {
-	for done := int64(0); done < m.Count; {
-		run := m
-		run.Position = m.Position + done*m.Step
-		run.Count = min(m.Count-done, (s.sites-run.Position%s.sites+m.Step-1)/m.Step)
-		s.slices[run.Position/s.sites].Fetch(dst[int(done)*m.Pitch:], run)
-		done += run.Count
+	for offset, run := range m.Runs(s.sites) {
+		s.slices[run.Position/s.sites].Fetch(dst[offset:], run)
 	}
 }

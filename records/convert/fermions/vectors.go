@@ -86,7 +86,7 @@ func (c *conversion) turnAlone(r convert.Record) (convert.Record, error) {
 	case r.Basis == c.target.basis:
 		return r, nil
 	}
-	return withSites(r, c.turned)
+	return r.WithSites(c.turned)
 }
 
 // suitBareCode writes fermions as tmLQCD does, and refuses what a code cannot read.
@@ -179,7 +179,7 @@ func (c *conversion) unpack(parity string) (err error) {
 			count++
 		}
 		if isVector(r) && isHalf(r) {
-			if records[n], err = withSites(r, func(s field.Source) (field.Source, error) { return asQUDAs(s), nil }); err != nil {
+			if records[n], err = r.WithSites(func(s field.Source) (field.Source, error) { return asQUDAs(s), nil }); err != nil {
 				return err
 			}
 			half = true

@@ -24,7 +24,7 @@ func (o *output) binary(ctx context.Context, e *entry, master frame.Header) erro
 			data.Source, err = packed(ctx, data.Source, e.Checksum)
 			e.Checksum = nil
 		case o.canCopy(e):
-			return o.copyStored(ctx, e, master)
+			return o.copyStored(ctx, e, data, master)
 		}
 		if err != nil {
 			return err
@@ -54,22 +54,24 @@ func (r *Record) open(ctx context.Context, inRankOrder bool, store func(Data) er
 	return r.Open(ctx, inRankOrder, store)
 }
 
+// canCopy reports whether the kernel can copy the record's stored bytes, and whether that is worth while.
 func (o *output) canCopy(e *entry) bool {
 	s := e.Stored
-	return s.Exists() && s.File.File() != nil && s.Together() && s.Length == e.Size() && s.Length >= bufferSize && !o.isListed(e.Description)
+	liesInAFile := s.Exists() && s.File.File() != nil && s.Together()
+	return liesInAFile && s.Length == e.Size() && s.Length >= bufferSize && !o.isListed(e.Description)
 }
 
 // copyStored has the kernel copy the bytes while they are summed here.
-func (o *output) copyStored(ctx context.Context, e *entry, master frame.Header) error {
+func (o *output) copyStored(ctx context.Context, e *entry, data Data, master frame.Header) error {
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
-		e.sum, err = Scan(ctx, Data{Source: e.Source})
+		e.sum, err = Scan(ctx, data)
 		return err
 	})
 	both.Go(func() error {
 		from, _ := e.Stored.Locate(0)
-		return o.master().frame(master, func(data io.WriteCloser) error {
-			return frame.Skip(data, func(size int64) error {
+		return o.master().frame(master, func(out io.WriteCloser) error {
+			return frame.Skip(out, func(size int64) error {
 				from += size
 				return o.master().copyFrom(ctx, e.Stored.File.File(), from-size, size)
 			})
@@ -78,46 +80,52 @@ func (o *output) copyStored(ctx context.Context, e *entry, master frame.Header) 
 	return both.Wait()
 }
 
-// translate writes the sites in each volume's order.
+// translate writes each volume's binary frame, with the sites in that volume's order.
 func (o *output) translate(ctx context.Context, e *entry, data Data, master frame.Header) error {
-	p, err := newPump(data)
-	if err != nil {
-		return err
-	}
-	err = o.eachBinary(e, master, func(c *cursor, h frame.Header) error {
-		return c.frame(h, func(out io.WriteCloser) error {
-			if o.isListed(e.Description) {
-				return o.writeListed(ctx, p, out, c.volume)
-			}
-			return p.write(ctx, out, 0, h.Length)
+	e.sum = lattice.Checksum{}
+	for v := range e.lengths {
+		c, h := o.cursors[v], master
+		if v > 0 {
+			h = o.binaryHeader(e, v)
+		}
+		err := c.frame(h, func(out io.WriteCloser) error {
+			return o.eachStretch(data, v, func(s stretch) error {
+				share, err := data.pump(ctx, s, out)
+				e.sum = e.sum.Combine(share)
+				return err
+			})
 		})
-	})
-	e.sum = p.sum
-	return err
+		if err == nil && v > 0 {
+			err = c.rest()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// writeListed goes through a volume's site list in batches, so that memory stays small.
-func (t *target) writeListed(ctx context.Context, p *pump, out io.Writer, volume int) error {
-	box, err := field.LayoutOf(p.Source.Description, field.StoredView)
+// eachStretch calls write for a volume's part of the data. It goes through a site list in batches, so that memory stays small.
+func (t *target) eachStretch(data Data, volume int, write func(stretch) error) error {
+	if !t.isListed(data.Source.Description) {
+		return write(data.all())
+	}
+	box, err := field.LayoutOf(data.Source.Description, field.StoredView)
 	if err != nil {
 		return err
 	}
 	const batchSize = 1 << 18
 	var batch lattice.SiteList
-	writeBatch := func() error {
-		size := int64(len(batch)) * int64(p.Source.SiteSize())
-		p.translation.Sites, batch = batch, batch[:0]
-		return p.write(ctx, out, 0, size)
-	}
+	writeBatch := func() error { return write(stretch{batch, 0, int64(len(batch)) * int64(data.Source.SiteSize())}) }
 	return disk.Guard(func() error {
 		for rank := range t.ranksIn(volume, box) {
-			batch = append(batch, rank)
-			if len(batch) < batchSize {
+			if batch = append(batch, rank); len(batch) < batchSize {
 				continue
 			}
 			if err := writeBatch(); err != nil {
 				return err
 			}
+			batch = batch[:0]
 		}
 		return writeBatch()
 	})

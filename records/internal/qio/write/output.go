@@ -23,7 +23,7 @@ type output struct {
 func (t *target) outputTo(transaction *disk.Transaction, tails []disk.Tail) *output {
 	o := &output{target: t}
 	if transaction != nil {
-		o.volumes = &openVolumes{opener: transaction.Open}
+		o.volumes = &openVolumes{transaction.Open, map[int]disk.File{}}
 	}
 	for v, tail := range tails {
 		o.cursors = append(o.cursors, &cursor{
@@ -85,21 +85,44 @@ func (o *output) binaryHeader(e *entry, volume int) frame.Header {
 	return o.cursors[volume].header(e.binaryType, e.lengths[volume], volume > 0)
 }
 
-// eachBinary calls write for each volume that has a part of the record, given the master's header.
-func (o *output) eachBinary(e *entry, master frame.Header, write func(*cursor, frame.Header) error) error {
-	if err := write(o.master(), master); err != nil {
-		return err
-	}
-	for v := 1; v < len(e.lengths); v++ {
-		if err := write(o.cursors[v], o.binaryHeader(e, v)); err != nil {
-			return err
-		}
-		if err := o.cursors[v].rest(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // longestChecksum takes the most room, since the sums are written without leading zeros.
 var longestChecksum = checksumText(lattice.Checksum{A: math.MaxUint32, B: math.MaxUint32})
+
+// maxOpen leaves descriptors for others, even under `ulimit -n 64`.
+const maxOpen = 8
+
+// openVolumes keeps a few of a transaction's volumes open.
+type openVolumes struct {
+	open  func(volume int) (disk.File, error)
+	files map[int]disk.File
+}
+
+// use opens a volume if need be, and lends it.
+func (o *openVolumes) use(volume int, use func(disk.File) error) error {
+	if file, isOpen := o.files[volume]; isOpen {
+		return use(file)
+	}
+	for other, file := range o.files {
+		if len(o.files) < maxOpen {
+			break
+		}
+		delete(o.files, other)
+		if err := file.Close(); err != nil {
+			return err
+		}
+	}
+	file, err := o.open(volume)
+	if err != nil {
+		return err
+	}
+	o.files[volume] = file
+	return use(file)
+}
+
+func (o *openVolumes) close() (err error) {
+	for _, file := range o.files {
+		err = errors.Join(err, file.Close())
+	}
+	clear(o.files)
+	return err
+}

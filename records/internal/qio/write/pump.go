@@ -22,79 +22,71 @@ type Data struct {
 	Tee io.Writer
 }
 
-// A pump is the one loop that writes a payload and sums it.
-type pump struct {
-	Data
-	// translation gives the stored bytes. Its Sites may be changed between two runs.
-	translation lattice.Translation
-
-	mu  sync.Mutex
-	sum lattice.Checksum
+// A stretch is some bytes of a payload whose sites are in an order.
+type stretch struct {
+	order       lattice.Sequence // nil means by rank
+	start, size int64
 }
 
-func newPump(data Data) (*pump, error) {
-	stored, err := field.Stored(data.Source)
-	return &pump{Data: data, translation: stored}, err
+func (d Data) all() stretch { return stretch{size: d.Source.Size()} }
+
+func (d Data) node(layout *lattice.Layout, node int) stretch {
+	size := layout.NodeSites() * int64(d.Source.SiteSize())
+	return stretch{layout, int64(node) * size, size}
 }
 
-// run writes size bytes of the Sites from the byte start on, and adds their share to the sum.
-func (p *pump) run(ctx context.Context, out io.Writer, start, size int64) error {
-	stages := make([]parallel.Stage, 0, 4)
-	if p.Stream != nil {
-		stages = append(stages, parallel.Reading(p.Stream))
+// pump is the one loop that writes a payload and sums it. It returns the
+// stretch's share of the checksum. If out is nil, it only sums.
+func (d Data) pump(ctx context.Context, s stretch, out io.Writer) (sum lattice.Checksum, err error) {
+	stored, err := field.Stored(d.Source)
+	if err != nil {
+		return sum, err
 	}
+	if s.order != nil {
+		stored.Sites = s.order
+	}
+	var stages []parallel.Stage
+	if d.Stream != nil {
+		stages = append(stages, parallel.Reading(d.Stream))
+	}
+	var mu sync.Mutex
 	stages = append(stages, parallel.Stage{Work: func(block []byte, offset int64) error {
-		return disk.Guard(func() error { p.translate(block, start+offset); return nil })
+		return disk.Guard(func() error {
+			share := d.translate(&stored, block, s.start+offset)
+			mu.Lock()
+			defer mu.Unlock()
+			sum = sum.Combine(share)
+			return nil
+		})
 	}})
-	for _, w := range []io.Writer{p.Tee, out} {
-		if w != nil {
-			stages = append(stages, parallel.Writing(w))
-		}
+	if d.Tee != nil {
+		stages = append(stages, parallel.Writing(d.Tee))
 	}
-	return parallel.Stages(ctx, size, stages...)
+	if out != nil {
+		stages = append(stages, parallel.Writing(report.Writer(ctx, out)))
+	}
+	err = parallel.Stages(ctx, s.size, stages...)
+	return sum, err
 }
 
-// translate leaves the stored bytes in a block. If there is a Stream, the block has its bytes.
-func (p *pump) translate(block []byte, offset int64) {
-	var share lattice.Checksum
-	if t := &p.translation; p.Stream == nil {
-		share = t.ReadSum(block, offset)
-	} else {
-		if !t.Encoding.BigEndian {
-			lattice.SwapWords(block, t.Encoding.WordSize)
-		}
-		share = lattice.Sum(t.Sites, t.Encoding.SiteSize, block, offset)
+// translate leaves the stored bytes in a block, and returns their share. If there is a Stream, the block has its bytes.
+func (d Data) translate(t *lattice.Translation, block []byte, offset int64) lattice.Checksum {
+	if d.Stream == nil {
+		return t.ReadSum(block, offset)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.sum = p.sum.Combine(share)
-}
-
-// write is run for bytes that count as progress.
-func (p *pump) write(ctx context.Context, out io.Writer, start, size int64) error {
-	return p.run(ctx, report.Writer(ctx, out), start, size)
+	if !t.Encoding.BigEndian {
+		lattice.SwapWords(block, t.Encoding.WordSize)
+	}
+	return lattice.Sum(t.Sites, t.Encoding.SiteSize, block, offset)
 }
 
 // Scan reads data without storing it, and returns its SciDAC checksum.
-func Scan(ctx context.Context, data Data) (lattice.Checksum, error) {
-	p, err := newPump(data)
-	if err != nil {
-		return lattice.Checksum{}, err
-	}
-	err = p.run(ctx, nil, 0, data.Source.Size())
-	return p.sum, err
-}
+func Scan(ctx context.Context, d Data) (lattice.Checksum, error) { return d.pump(ctx, d.all(), nil) }
 
 // SumNode returns the share of a source's checksum which one node of a layout has.
 func SumNode(ctx context.Context, source field.Source, layout *lattice.Layout, node int) (lattice.Checksum, error) {
-	p, err := newPump(Data{Source: source})
-	if err != nil {
-		return lattice.Checksum{}, err
-	}
-	p.translation.Sites = layout
-	size := layout.NodeSites() * int64(source.SiteSize())
-	err = p.run(ctx, nil, int64(node)*size, size)
-	return p.sum, err
+	d := Data{Source: source}
+	return d.pump(ctx, d.node(layout, node), nil)
 }
 
 // CheckSum fails with errs.ErrChecksum unless a source has the checksum want.

@@ -79,7 +79,6 @@ func (t *target) entryOf(r Record) (_ *entry, err error) {
 	if r.XML == nil {
 		r.XML = []byte(MissingXML)
 	}
-	r.Source.Description = r.Description
 	e := &entry{Record: r, binaryType: qio.TypeBinary}
 	if e.lengths, err = t.lengthsOf(r.Description); err != nil {
 		return nil, err

@@ -63,7 +63,6 @@ func (p *replacement) opaqueEntry(r Record) (*entry, error) {
 	if p.old.Heading().Kind == field.Opaque && p.old.Group().Checksum != qio.Absent {
 		return nil, errs.Invalidf("%s: record %d is opaque, so its checksum cannot be made anew: %s", p.name, p.number, p.old.Heading().Reason)
 	}
-	r.Source.Description = r.Description
 	return &entry{Record: r, lengths: []int64{r.Size()}}, nil
 }
 

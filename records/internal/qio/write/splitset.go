@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,20 +69,15 @@ func (s *SplitSet) cursorIn(file disk.File, volume int) (*output, *cursor) {
 // Write fills an empty file with a volume, whose sites data holds, and returns their share
 // of the checksum. The master then still lacks its checksum: see [SplitSet.Complete].
 func (s *SplitSet) Write(ctx context.Context, file disk.File, volume int, data Data) (share lattice.Checksum, err error) {
-	p, err := newPump(data)
-	if err != nil {
-		return share, err
-	}
 	o, c := s.cursorIn(file, volume)
 	if err := errors.Join(o.header(s.xml), o.metadata(s.entry)); err != nil {
 		return share, err
 	}
-	p.translation.Sites = s.layout
-	h := o.binaryHeader(s.entry, volume)
-	if err := c.frame(h, func(out io.WriteCloser) error { return p.write(ctx, out, int64(volume)*h.Length, h.Length) }); err != nil {
-		return share, err
-	}
-	return p.sum, c.flush()
+	err = c.frame(o.binaryHeader(s.entry, volume), func(out io.WriteCloser) (err error) {
+		share, err = data.pump(ctx, data.node(s.layout, volume), out)
+		return err
+	})
+	return share, cmp.Or(err, c.flush())
 }
 
 // Data returns the sites that Write left in a volume.
@@ -98,13 +94,8 @@ func (s *SplitSet) ShareIn(ctx context.Context, data disk.Span, volume int) (lat
 	if !data.Exists() || data.Length != s.entry.lengths[volume] {
 		return lattice.Checksum{}, errs.Invalidf("the volume is not that of one node")
 	}
-	p, err := newPump(Data{Source: field.Source{Description: s.entry.Description, BigEndian: true}, Stream: data.Open(data.File)})
-	if err != nil {
-		return lattice.Checksum{}, err
-	}
-	p.translation.Sites = s.layout
-	err = p.run(ctx, nil, int64(volume)*data.Length, data.Length)
-	return p.sum, err
+	d := Data{Source: field.Source{Description: s.entry.Description, BigEndian: true}, Stream: data.Open(data.File)}
+	return d.pump(ctx, d.node(s.layout, volume), nil)
 }
 
 // Complete ends the master at path with the record's checksum. It can be repeated.
