@@ -24,7 +24,8 @@
 // One inode has one page cache, so an inode stands for one version of a file's
 // contents, and new contents get a new inode. Committed data is cached for as
 // long as the kernel likes. An open waits for the verdict, so the cache never
-// holds a damaged byte.
+// holds a damaged byte. Before Linux 6.18, each file that was looked at costs the
+// server 1 KiB until memory runs short.
 //
 // # Locks
 //

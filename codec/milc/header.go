@@ -4,6 +4,8 @@
 // The file is a fixed header, perhaps a site list, two checksums, and then four
 // complex matrices for each site, in the directions x, y, z, t. Only the file's size
 // tells their N. Every number is in the byte order of the writer, which the magic number tells.
+// No checksum covers the site list, so a reader must see that it names every site once.
+// qiofs writes little-endian.
 package milc
 
 import (

@@ -1,6 +1,6 @@
 // Package ensemble shows files that other programs may change, read-only: a
 // directory of them, or a single one. It decides which are open, and when one
-// has to be opened again.
+// has to be opened again. A set whose name another file has appears as its first volume.
 //
 // The kernel remembers a node for as long as it likes, so a node here holds
 // only a path, and finds its tree anew for each call. A directory follows

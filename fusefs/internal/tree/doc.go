@@ -11,6 +11,10 @@
 // identity, so that the kernel never caches two contents as one (identity.go).
 // A file that is worked out from many records is a row in derived.go.
 //
+// Numbers in names have at least four digits, so that they sort. XML is shown up to its
+// first NUL, and a small document stands in where there is none. In raw/, odd characters
+// of a type become _, and a set's first volume comes first. The unlisted .qiofs serves unmount.
+//
 // What is written is package commit's affair. Here a name and its folder decide
 // what a file is (folder.slotFor), and the names follow what was committed.
 //

@@ -15,4 +15,7 @@
 // that need not be XML. A format frame comes before the private records, and governs the next
 // record and later ones that have no private XML. A site's size is the length over the
 // number of sites, since colors and spins are often wrong. The last frame may lack its padding.
+//
+// A site's shape comes from a stored BinX, else from ildg-format, else from the end of the
+// datatype, such as ColorMatrix or DiracFermion. For QDP++'s Lattice, the size decides.
 package qio
