@@ -14,7 +14,7 @@ import (
 
 func bakeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "bake", Usage: "write a record's payload as a sealed array, for many processes to map", ArgsUsage: "FILE N OUT",
+		Name: "bake", Usage: "save a record's numbers in a file that many processes can map", ArgsUsage: "FILE N OUT",
 		UsageText: usage("bake [options] FILE N OUT", "bake gauge.ildg 0 /dev/shm/gauge.array --order even-odd"),
 		Description: "OUT is a 64-byte header, then the payload as the view shows it, counted as one element for each site. " +
 			"It must not exist, and appears only once it is verified and sealed.",

@@ -19,7 +19,7 @@ var (
 
 func binxCommand() *cli.Command {
 	return &cli.Command{
-		Name: "binx", Usage: "print a binx.xml to start from",
+		Name: "binx", Usage: "print a binx.xml, which describes the type and shape of new data",
 		UsageText: usage("binx --dims EXTENTS --type TYPE [options]", "binx --dims 4,4,4,8 --type gauge > out/records/mine/binx.xml"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first"},
@@ -33,7 +33,7 @@ func binxCommand() *cli.Command {
 func siteFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "type", Value: "gauge", Usage: "`TYPE` of a site: " + strings.Join(siteTypes, ", ")},
-		&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word: 32 or 64", DefaultText: "64, but 32 for int"},
+		&cli.StringFlag{Name: "precision", Usage: "`BITS` in each real number: 32 or 64", DefaultText: "64, but 32 for int"},
 		&cli.IntFlag{Name: "count", Value: 1, Usage: "`N` of that type on each site"},
 	}
 }

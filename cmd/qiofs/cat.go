@@ -14,10 +14,11 @@ import (
 
 func catCommand() *cli.Command {
 	return &cli.Command{
-		Name: "cat", Usage: "print a file of the tree, with no mount", ArgsUsage: "FILE PATH",
+		Name: "cat", Usage: "print a record's numbers or metadata, with no mount", ArgsUsage: "FILE PATH",
 		UsageText: usage("cat [options] FILE PATH",
 			"cat gauge.ildg npy/0.npy -o gauge.npy", "cat gauge.ildg records/0000/payload --grid 1,1,2,2 --node 3 | ./solver"),
-		Description: "Nothing of a payload is printed before its whole record is verified.",
+		Description: "PATH is any file that a mount would show: npy/N.npy, records/N/payload, records/N/record.xml, file.xml, propagator.npy and others.\n" +
+			"Nothing of a payload is printed before its whole record is verified.",
 		Flags: slices.Concat(viewFlags(), []cli.Flag{
 			nodeFlag("print only node `N`'s slice of a payload or array; auto takes N from the MPI launcher or Slurm"),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to the new file `OUT`, which appears only once it is whole and verified"},

@@ -21,11 +21,11 @@ import (
 
 func readFlags() []cli.Flag {
 	return help.Grouped(groupReading,
-		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or an opaque record"},
-		&cli.StringFlag{Name: "precision", Usage: "`BITS` in a word of an opaque record: 32 or 64"},
+		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or one that does not say"},
+		&cli.StringFlag{Name: "precision", Usage: "`BITS` in each real number, if the file does not say: 32 or 64"},
 		&cli.StringFlag{Name: "type", Usage: "`TYPE` of a file that does not show it, such as links with no header: " + strings.Join(store.Types(), ", ")},
 		storedBasisFlag(),
-		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "keep proofs of verified records, and the tables of files with site lists, in `DIR`"})
+		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "remember in `DIR` what was verified, and where the sites of volume sets lie"})
 }
 
 func noVerifyFlag() cli.Flag { return &cli.BoolFlag{Name: "no-verify", Usage: "do not test checksums"} }
@@ -90,7 +90,12 @@ func usagef(c *cli.Context, format string, args ...any) error {
 	return exit.Errorf(exit.Usage, "%s; see `%s --help`", fmt.Sprintf(format, args...), c.Command.HelpName)
 }
 
-func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
+func onUsageError(c *cli.Context, err error, _ bool) error {
+	if name, isUnknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); isUnknown {
+		return usagef(c, "there is no flag --%s", name)
+	}
+	return usagef(c, "%v", err)
+}
 
 // needArgs checks the number of arguments. A negative most means any number.
 func needArgs(c *cli.Context, least, most int) error {

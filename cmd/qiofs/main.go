@@ -36,9 +36,11 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name:      "qiofs",
 		HelpName:  "qiofs",
-		Usage:     "mount, check, convert and write lattice QCD data files (ILDG, SciDAC, NERSC, MILC, openQCD)",
+		Usage:     "mount, check, convert and write lattice QCD data files (ILDG, SciDAC, NERSC, MILC, openQCD, HiRep, NumPy)",
 		UsageText: "qiofs COMMAND [options] ARGUMENTS\n\nExample:\n  qiofs demo",
-		Description: "Options may come before or after the arguments.\n" +
+		Description: "A file holds records. Each is one field with its metadata, and its bare numbers are its payload.\n" +
+			"A node is the block of the lattice that one MPI process holds.\n" +
+			"Options may come before or after the arguments, and `qiofs COMMAND --help` lists them.\n" +
 			"Extents are written x first, as 4,4,4,8 or 4x4x4x8 or 4.4.4.8 or \"4 4 4 8\".\n" +
 			"Exit codes: 0 success, 1 failure, 2 usage, 3 damaged data.",
 		Version: buildVersion(),

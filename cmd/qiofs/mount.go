@@ -21,7 +21,7 @@ import (
 
 func mountCommand() *cli.Command {
 	return &cli.Command{
-		Name: "mount", Usage: "show a file, a volume set or a directory of files as a tree", ArgsUsage: "FILE [DIR]",
+		Name: "mount", Usage: "show a lattice file, or a directory or archive of them, as plain files", ArgsUsage: "FILE [DIR]",
 		UsageText: usage("mount [options] FILE [DIR]",
 			"mount gauge.ildg mnt --order even-odd --grid 1,1,2,2", "mount new.scidac out --create --dims 4,4,4,8",
 			"mount gauge.ildg /tmp/gauge --run './measure /tmp/gauge/records/0000/payload'"),
@@ -38,7 +38,7 @@ func mountCommand() *cli.Command {
 			help.Grouped(groupReading, append(readFlags(), noVerifyFlag(),
 				&cli.BoolFlag{Name: "direct", Usage: "bypass the page cache: faster for one pass of large reads, much slower for small ones"})...),
 			help.Grouped("The server",
-				&cli.StringFlag{Name: "run", Usage: "run a shell `COMMAND`, unmount, and exit with its status; those on one host with the same DIR share the mount"},
+				&cli.StringFlag{Name: "run", Usage: "run a shell `COMMAND`, unmount, and exit with its status; processes on one host with the same DIR share the mount"},
 				&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "stay in the foreground, and log to standard error"},
 				&cli.StringFlag{Name: "log-file", TakesFile: true, Usage: "append the log to `FILE`"},
 				&cli.BoolFlag{Name: "allow-other", Usage: "let other users into the mount"},
@@ -156,7 +156,7 @@ func unmountCommand() *cli.Command {
 	return &cli.Command{
 		Name: "unmount", Aliases: []string{"umount"}, Usage: "end a mount, or clear a stale one", ArgsUsage: "DIR",
 		UsageText:   usage("unmount [--discard] DIR", "unmount mnt"),
-		Description: "Returns once the file is closed. Refuses while anything is staged.",
+		Description: "Returns once the file is closed. Refuses while anything that was written is only staged, and not yet stored.",
 		Flags:       []cli.Flag{&cli.BoolFlag{Name: "discard", Usage: "delete what is staged, also by earlier mounts"}},
 		Action: func(c *cli.Context) error {
 			if err := needArgs(c, 1, 1); err != nil {

@@ -45,9 +45,9 @@ func putCommand() *cli.Command {
 		), packagingFlags(), help.Grouped("Jobs",
 			&cli.StringFlag{Name: "job", Usage: "write one record together with the other processes of the job `NAME`"},
 			nodeFlag("this process writes node `N` of the grid; auto takes it from mpirun or srun"),
-			&cli.BoolFlag{Name: "finish", Usage: "seal the job's record, or say what is missing"},
+			&cli.BoolFlag{Name: "finish", Usage: "store the job's record, or say what is missing"},
 			&cli.BoolFlag{Name: "abort", Usage: "give the job up"},
-			&cli.BoolFlag{Name: "mix-launches", Usage: "seal the job although different launches or batch jobs wrote its parts"},
+			&cli.BoolFlag{Name: "mix-launches", Usage: "store the record although different launches or batch jobs wrote its parts"},
 		)),
 		Action: runPut,
 	}

@@ -16,7 +16,7 @@ import (
 func layoutFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "order", Value: "lex", Usage: "site `ORDER` within a node: lex or even-odd"},
-		&cli.StringFlag{Name: "grid", Usage: "`EXTENTS` of the grid of nodes, such as 1,1,2,2"},
+		&cli.StringFlag{Name: "grid", Usage: "`EXTENTS` of the grid of nodes: the number of MPI processes in each direction, such as 1,1,2,2"},
 	}
 }
 
@@ -24,7 +24,7 @@ func viewFlags() []cli.Flag {
 	return help.Grouped(groupView, append(layoutFlags(),
 		&cli.StringFlag{Name: "layout", Usage: "arrange fields as the `CODE` keeps them in memory: " + strings.Join(field.Layouts(), ", ")},
 		&cli.StringFlag{Name: "node-order", DefaultText: "the layout's, or x", Usage: "number the nodes with `AXIS` fastest: x, t or z"},
-		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point word of a payload: 32 or 64"},
+		&cli.StringFlag{Name: "float", DefaultText: "as stored", Usage: "`BITS` in each floating-point number: 32 or 64"},
 		basisFlag(),
 		timeFlag(),
 		&cli.StringFlag{Name: "byte-order", Value: "host", Usage: "byte `ORDER`: host, big or little"},
@@ -75,7 +75,7 @@ func (r *flagReader) view() field.View {
 }
 
 func basisFlag() cli.Flag {
-	return &cli.StringFlag{Name: "basis", DefaultText: "as stored", Usage: "gamma `BASIS` of fermions and propagators in a payload: " + listOfBases()}
+	return &cli.StringFlag{Name: "basis", DefaultText: "as stored", Usage: "gamma `BASIS` of fermions and propagators: " + listOfBases()}
 }
 
 func storedBasisFlag() cli.Flag {
