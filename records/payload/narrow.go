@@ -21,7 +21,7 @@ func (l *Ledger) holdsDoubles() bool {
 	return l.source.Element.Word().Size() == 8 && l.source.Size() == l.storedSize()
 }
 
-// testFit fails if the sections from first up to end hold a number that is too large for 32 bits. It runs under a guard.
+// testFit fails if the sections from first up to end hold a number that is too large for 32 bits.
 func (l *Ledger) testFit(first, end int64) (err error) {
 	for n := first; n < end && err == nil; n++ {
 		v := l.volumeOf(n)

@@ -3,6 +3,7 @@ package store
 import (
 	"sync"
 
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/payload"
 )
 
@@ -66,4 +67,17 @@ func (f *File) Verified() int {
 		return 0
 	}
 	return len(all.verified)
+}
+
+// Payload returns the record's data in a view. It reads none of it, and all views share one verdict.
+func (r *Record) Payload(view field.View) (*payload.Payload, error) {
+	l, err := r.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	p, err := payload.New(l.Source(), view, l)
+	if err != nil {
+		return nil, r.Wrap(err)
+	}
+	return p, nil
 }

@@ -1,16 +1,12 @@
 package stage
 
-import (
-	"bytes"
-
-	"github.com/qiofs/qiofs/lattice"
-)
+import "bytes"
 
 // Resume sets apart the bytes that are there from those that come from now on.
 func (f *File) Resume() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.recent = new(lattice.Coverage)
+	f.recent = new(coverage)
 }
 
 // ForgetEarlier counts the bytes from before Resume as gaps. They stay on disk.

@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-
-	"github.com/qiofs/qiofs/lattice"
 )
 
 // Freeing a file of this size takes long enough that a commit should not wait for it.
@@ -30,8 +28,8 @@ type File struct {
 	// mu guards the rest, and is never held during a call to the disk.
 	mu      sync.Mutex
 	size    int64
-	written lattice.Coverage
-	recent  *lattice.Coverage // what was written since Resume, or nil
+	written coverage
+	recent  *coverage // what was written since Resume, or nil
 }
 
 // Create makes an empty File for a path of the tree.

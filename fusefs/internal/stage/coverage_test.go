@@ -1,4 +1,4 @@
-package lattice
+package stage
 
 import (
 	"math/rand/v2"
@@ -8,7 +8,7 @@ import (
 
 func TestCoverageAgainstAModel(t *testing.T) {
 	const size = 20_000
-	var c Coverage
+	var c coverage
 	rng, model := rand.New(rand.NewPCG(1, 2)), make([]bool, size)
 	for step := range 8000 {
 		start, length := rng.Int64N(size), rng.Int64N(4)

@@ -1,13 +1,12 @@
-package lattice
+package stage
 
 import (
 	"slices"
 	"sort"
 )
 
-// Coverage is the part of a field that has been read or written so far, in
-// whatever unit the caller counts. The zero Coverage is empty.
-type Coverage struct {
+// A coverage is the bytes of a file that have been written so far. The zero coverage is empty.
+type coverage struct {
 	// Sorted stretches that do not touch, in pages so that no insertion moves many.
 	pages [][]stretch
 }
@@ -17,7 +16,7 @@ type stretch struct{ start, end int64 }
 const maxPage = 512
 
 // seek returns the place of the first stretch that ends at or after x.
-func (c *Coverage) seek(x int64) (page, i int) {
+func (c *coverage) seek(x int64) (page, i int) {
 	page = sort.Search(len(c.pages), func(p int) bool { return c.pages[p][len(c.pages[p])-1].end >= x })
 	if page == len(c.pages) {
 		return page, 0
@@ -26,7 +25,7 @@ func (c *Coverage) seek(x int64) (page, i int) {
 }
 
 // Add covers start up to, but not including, end.
-func (c *Coverage) Add(start, end int64) {
+func (c *coverage) Add(start, end int64) {
 	if start >= end {
 		return
 	}
@@ -47,14 +46,14 @@ func (c *Coverage) Add(start, end int64) {
 	c.insert(page, i, stretch{start, end})
 }
 
-func (c *Coverage) remove(page, i int) {
+func (c *coverage) remove(page, i int) {
 	c.pages[page] = slices.Delete(c.pages[page], i, i+1)
 	if len(c.pages[page]) == 0 {
 		c.pages = slices.Delete(c.pages, page, page+1)
 	}
 }
 
-func (c *Coverage) insert(page, i int, s stretch) {
+func (c *coverage) insert(page, i int, s stretch) {
 	if len(c.pages) == 0 {
 		c.pages = append(c.pages, nil)
 	} else if page == len(c.pages) {
@@ -68,7 +67,7 @@ func (c *Coverage) insert(page, i int, s stretch) {
 }
 
 // Next returns the first covered stretch that ends after x, and whether there is one.
-func (c *Coverage) Next(x int64) (start, end int64, found bool) {
+func (c *coverage) Next(x int64) (start, end int64, found bool) {
 	page, i := c.seek(x + 1)
 	if page == len(c.pages) {
 		return 0, 0, false
@@ -77,13 +76,13 @@ func (c *Coverage) Next(x int64) (start, end int64, found bool) {
 }
 
 // Contains reports whether all of start up to end is covered.
-func (c *Coverage) Contains(start, end int64) bool {
+func (c *coverage) Contains(start, end int64) bool {
 	from, to, found := c.Next(start)
 	return start >= end || found && from <= start && end <= to
 }
 
 // Below returns a copy of what is covered below limit.
-func (c *Coverage) Below(limit int64) (below Coverage) {
+func (c *coverage) Below(limit int64) (below coverage) {
 	for start, end, found := c.Next(0); found && start < limit; start, end, found = c.Next(end) {
 		below.Add(start, min(end, limit))
 	}
