@@ -98,13 +98,19 @@ func (tr *trial) divert(mode disktest.Mode, allowed *[]string) (d *disktest.Disk
 	return d, undo
 }
 
+var errUntold = errors.New("the change does not tell whether it failed")
+
 // judge checks what a change left, and returns that.
 func (tr *trial) judge(d *disktest.Disk, err error) string {
 	allowed, state := []string{tr.before, tr.after}, tr.stateOf(tr.path)
 	if d.FailAt < 0 {
-		check(tr, err)
 		allowed = allowed[1:]
-	} else {
+	}
+	switch {
+	case errors.Is(err, errUntold):
+	case d.FailAt < 0:
+		check(tr, err)
+	default:
 		wantError(tr, err, disktest.ErrInjected)
 	}
 	if !slices.Contains(allowed, state) {
@@ -220,7 +226,9 @@ func TestCommitsSurviveFaultsAndPowerLoss(t *testing.T) {
 // tryMaking tries something that makes the file at a path.
 func tryMaking(t *testing.T, start disktest.Image, stateOf func(string) string, makeAt func(path string) error) {
 	tr := newTrial(t, start, stateOf)
-	check(t, makeAt(tr.path))
+	if err := makeAt(tr.path); !errors.Is(err, errUntold) {
+		check(t, err)
+	}
 	tr.after = stateOf(tr.path)
 	tr.everyFault(func(failAt int, mode disktest.Mode) int {
 		var allowed []string
@@ -291,10 +299,9 @@ func TestCacheTablesSurviveFaultsAndPowerLoss(t *testing.T) {
 	}
 	tryMaking(t, nil, tables, func(path string) error {
 		f, err := Open(set, Options{CacheDir: filepath.Dir(path)})
-		if err != nil {
-			return err
-		}
-		return f.Close()
+		check(t, err) // a cache that fails is no error
+		check(t, f.Close())
+		return errUntold
 	})
 }
 

@@ -33,13 +33,12 @@ func (x *SiteIndex) newTable(box lattice.Box) (*table, error) {
 	if t.attach(path) {
 		return t, nil
 	}
-	if err := os.MkdirAll(x.cacheDir, 0o777); err != nil {
-		return nil, err
+	// A cache that is full or cannot be written only costs later processes time.
+	if os.MkdirAll(x.cacheDir, 0o777) != nil || disk.Guard(func() error { return t.make(x.cacheDir) }) != nil {
+		return t, t.make(os.TempDir())
 	}
-	if err := t.make(x.cacheDir); err != nil {
-		return nil, err
-	}
-	return t, t.save(path)
+	_ = t.save(path)
+	return t, nil
 }
 
 // make fills the table in a nameless file, since it has 8 bytes a site and need not stay in memory.
