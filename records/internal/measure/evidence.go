@@ -22,8 +22,9 @@ const (
 
 // A testimony is what one stripe adds to the evidence.
 type testimony struct {
-	sum, ends float64 // as in evidence
-	marks     marks
+	sum   float64 // as in evidence
+	ends  float64 // likewise, or its gain if it shows endNotOpen: the ends are of no use then
+	marks marks
 }
 
 // share packs a testimony into 128 bits. The marks take the lowest bits of ends,
@@ -61,7 +62,9 @@ func (s *stripes) testimonyOf(stripe int, parts *stripeTally) (found testimony) 
 		mark(endNotOpen, last && part.zeros[3] < sites)
 		mark(flawed, part.unitarity > UnitarityTolerance || !first && (spatialZeros > 0 || !last && part.zeros[3] > 0))
 	}
-	found.sum = sum.Value()
+	if found.sum = sum.Value(); found.marks&endNotOpen != 0 {
+		found.ends = parts[count-1].bounded.Value() - parts[count-1].temporal.Value()
+	}
 	return found
 }
 
@@ -76,6 +79,7 @@ type evidence struct {
 	size
 	sum   gauge.Sum // of Re tr over all planes
 	ends  float64   // the spatial planes of the first slice and the last
+	gain  float64   // to the sum, if the last time links led to unit links and not to the first slice
 	marks marks
 }
 
@@ -84,7 +88,11 @@ func (s *stripes) noEvidence() evidence { return evidence{size: size{s.n, s.nt, 
 func (e *evidence) add(t testimony) {
 	e.sum.Add(t.sum)
 	e.marks |= t.marks
-	e.ends += t.ends
+	if t.marks&endNotOpen != 0 {
+		e.gain += t.ends
+	} else {
+		e.ends += t.ends
+	}
 }
 
 func (e evidence) squares() float64 { return 6 * float64(e.volume) }
@@ -93,6 +101,12 @@ func (e evidence) plaquette() float64 { return e.sum.Value() / (e.squares() * fl
 
 func (e evidence) openPlaquette() float64 {
 	return (e.sum.Value() - e.ends/2) / (e.squares() * float64(e.colors)) * float64(e.slices) / float64(e.slices-1)
+}
+
+// boundedPlaquette is what openQCD claims with open-SF boundaries and no background
+// field: a slice of unit links follows the last, and its spatial planes count too.
+func (e evidence) boundedPlaquette() float64 {
+	return e.plaquette() + e.gain/(e.squares()*float64(e.colors)) + 0.5/float64(e.slices)
 }
 
 // weigh judges a claim's plaquette. The reason is the cause that the data shows, or "".
@@ -105,6 +119,8 @@ func (e evidence) weigh(c format.Claim) (_ Standing, reason string) {
 		return Wrong, "The writer may have summed in single precision. But a few spoilt links change the plaquette just as little."
 	case e.showsFixedBoundary(c):
 		return Excused, "The first time slice is a boundary of the Schrödinger functional, and the claim counts links at the other end that the file does not store."
+	case holds(claim, e.boundedPlaquette(), c.Exact):
+		return Holds, ""
 	case c.Exact, math.Abs(plaquette) < 100*printedTolerance: // any small number would fit
 	case holds(claim/e.squares(), plaquette, false):
 		return Excused, "The claim is exactly 6 × volume times the plaquette, the sum instead of the mean, as early CL2QCD wrote it."

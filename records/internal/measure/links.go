@@ -71,6 +71,7 @@ func Links(ctx context.Context, in Input) (Gauge, error) {
 type tally struct {
 	magnitudes
 	spatial, temporal, trace gauge.Sum
+	bounded                  gauge.Sum // temporal, if unit links followed the slice; only for the last
 	unitarity, lastRow       float64
 	moment                   float64
 	zeros                    [gauge.Directions]int64
@@ -93,7 +94,16 @@ func (t *tally) merge(other *tally) {
 	t.varies = t.varies || other.varies
 }
 
-// addPlaquettes adds what any claimed plaquette is judged by.
+// addEvidence adds what any claimed plaquette is judged by.
+func (s *stripes) addEvidence(to *tally, line gauge.Line, t int) {
+	to.addPlaquettes(line)
+	if t == s.nt-1 {
+		line.Ahead[2] = s.unitLine()
+		_, temporal := line.Plaquettes()
+		to.bounded.Merge(temporal)
+	}
+}
+
 func (t *tally) addPlaquettes(line gauge.Line) {
 	spatial, temporal := line.Plaquettes()
 	t.spatial.Merge(spatial)
@@ -128,7 +138,7 @@ func measureLinks(ctx context.Context, in Input) (Result, error) {
 			parts[i] = stripeTally{}
 			return s.walk(ctx, first+int(i), func(line gauge.Line, number, t int) {
 				part := &parts[i][t%stripeSlices]
-				part.addPlaquettes(line)
+				s.addEvidence(part, line, t)
 				part.magnitudes.merge(magnitudesOf(line.Links, true))
 				part.trace.Add(gauge.Traces(s.n, line.Links))
 				part.moment += s.momentOf(line, number, t)

@@ -242,3 +242,26 @@ func TestSameFieldTellsACopyFromAMovedField(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOpenSFClaimCountsUnitLinksAfterTheLastSlice(t *testing.T) {
+	extents := lattice.Extents{2, 4, 2, 18}
+	links, temporal := flux(extents, 3, 3)
+	slice := extents.Volume() / 18
+	sum := 9 * float64(slice) * (18 + 17*temporal + 1) // the spatial planes, all temporal ones but the last, and the boundary's own
+	for rank, x := 17*slice, make([]int, 4); rank < 18*slice; rank++ {
+		for k := range 3 {
+			extents.Coords(rank, x)
+			x[k] = (x[k] + 1) % extents[k]
+			for i := range 3 { // the links are diagonal
+				entry := func(rank int64, mu int) complex128 { return links[36*int(rank)+9*mu+4*i] }
+				sum += real(entry(rank, k) * entry(extents.Rank(x), 3) * cmplx.Conj(entry(rank, 3)))
+			}
+		}
+	}
+	g, claim := *measured(t, stored(extents, dtype.Complex128, []int{4, 3, 3}, links)).Gauge, sum/18/float64(extents.Volume())
+	for off, want := range map[float64]Standing{0: Holds, 1e-9: Wrong} {
+		if got := Judge(format.Claims{List: []format.Claim{{Plaquette: new(claim + off), Exact: true}}}, g); got.Standing != want {
+			t.Errorf("off by %g: %+v", off, got)
+		}
+	}
+}

@@ -37,6 +37,7 @@ type stripes struct {
 	n              int // colours
 	nx, ny, nz, nt int
 	lineWords      int
+	unitLine       func() []float64
 	planes         int // in a stripe
 	across         int // stripes that share their slices
 }
@@ -56,6 +57,13 @@ func stripesOf(in Input) (*stripes, error) {
 	if s.lineWords > maxLineWords {
 		return nil, errs.Invalidf("a line of sites takes %s, more than the limit of %s", humanize.IBytes(8*uint64(s.lineWords)), humanize.IBytes(8*maxLineWords))
 	}
+	s.unitLine = sync.OnceValue(func() []float64 {
+		link := make([]float64, 2*n*n)
+		for i := range n {
+			link[2*i*(n+1)] = 1
+		}
+		return slices.Repeat(link, gauge.Directions*s.nx)
+	})
 	s.planes = min(s.nz, max(min(s.nz/4, stripePlanes), 4, blockWords/4/(s.lineWords*s.ny)))
 	if s.lineWords > blockWords {
 		s.planes = 1

@@ -106,7 +106,7 @@ func plaquettesOf(in Input, stripe int) (testimony, error) {
 	var parts stripeTally
 	err = s.walk(context.Background(), stripe, func(line gauge.Line, _, t int) {
 		part := &parts[t%stripeSlices]
-		part.addPlaquettes(line)
+		s.addEvidence(part, line, t)
 		if mayBeExcused {
 			part.addDepartures(line)
 		}
