@@ -126,7 +126,7 @@ func (e Excerpt) explainAbsence(opened subject, names []string, cause error) err
 			return fmt.Errorf("%w; what is intact has no %s", damage[0], e.Name)
 		}
 		if n, _, isNumbered := cutNumber(names[min(1, len(names)-1)]); isNumbered && n >= t.File().NumRecords() {
-			absent, why = errs.Absentf, fmt.Sprintf("there is no record %d, as records are numbered from 0 and it holds %d", n, t.File().NumRecords())
+			absent, why = errs.Absentf, fmt.Sprintf("records are numbered from 0, and it holds %d; %v", t.File().NumRecords(), advice.ListRecords)
 		}
 	} else if _, err := walk(opened.Root(), names[:1]); err != nil {
 		return fmt.Errorf("%s: it %w, and has no %s: name a lattice file in it", e.File, syscall.EISDIR, names[0])
