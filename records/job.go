@@ -32,8 +32,8 @@ func (j Job) inner() ingest.Job {
 // Only the parts of one launch are sealed together: one mpirun or srun if that
 // started a process for each node, and otherwise one batch job or job array.
 func (j Job) Put(ctx context.Context, node int, in Input) (sealed bool, err error) {
-	place := ingest.Node{Number: node}
-	if self, err := launch.Self(); err == nil && self.Fits(int(in.View.Grid.Volume())) == nil && in.View.Grid != nil {
+	place := ingest.Node{Number: node, IfItFits: true}
+	if self, err := launch.Self(); err == nil {
 		place.Launcher = &self
 	}
 	outcome, err := j.inner().Put(warning(ctx, j.Warn), place, in.inner())

@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
-	"github.com/qiofs/qiofs/records/survey"
 )
 
 // ByWayOfLIME makes a file of the format that its name promises, for data that can only be put
 // into a LIME file. put makes that under a hidden name beside path, and it is removed in the end.
 // With replace, the new file takes the place of one that exists.
 func ByWayOfLIME(ctx context.Context, path string, replace bool, put func(ctx context.Context, lime string) error) error {
-	if err := survey.CheckWritable(path); err != nil {
+	if err := ingest.CheckWritable(path); err != nil {
 		return err
 	}
 	if !replace && disk.Exists(path) {

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/ingest"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/physics"
@@ -44,7 +45,7 @@ func Files(ctx context.Context, paths []string, reading store.Options, path stri
 }
 
 func convert(ctx context.Context, in *inputs, path string, options Options) error {
-	if err := survey.CheckWritable(path); err != nil {
+	if err := ingest.CheckWritable(path); err != nil {
 		return err
 	}
 	disk.ClearPartials(path, path+physics.DocumentEnding, path+".info")

@@ -120,7 +120,7 @@ func (in *input) checkHoles(ctx context.Context, f inFile) error {
 		return nil //nolint:nilerr // then there is nothing to say
 	}
 	_, emptyErr := f.file.Seek(0, unix.SEEK_DATA)
-	if emptyErr == nil && in.Checksum == nil && in.inspector.watches(in.Description) {
+	if emptyErr == nil && in.Checksum == nil && in.inspector.watches(in.Description) && in.inspector.want == nil {
 		return errs.Invalidf("%s has holes, the first at byte %d, so some of its links were never written; if those are meant to be zero, %v",
 			in.name, hole, advice.SkipVerification)
 	}

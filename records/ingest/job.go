@@ -11,6 +11,7 @@ import (
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/archive"
+	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/job"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
@@ -42,6 +43,8 @@ type Node struct {
 	// Launcher, if not nil, started one process for each node. Only the parts of that
 	// launch are then sealed together. Otherwise those of one batch job or job array are.
 	Launcher *launch.Process
+	// IfItFits means that a Launcher of another size than the grid's is passed over, and not refused.
+	IfItFits bool
 }
 
 // An Outcome is what one process has seen of its job.
@@ -98,7 +101,7 @@ func (j Job) Put(ctx context.Context, node Node, given Input) (Outcome, error) {
 // only if the process that should have sealed it died, and is not run again.
 func (j Job) Finish(ctx context.Context) (Outcome, error) {
 	return j.do(ctx, func(ctx context.Context, s *session) error {
-		missing, err := s.conclude(ctx)
+		missing, err := s.conclude(ctx, false)
 		switch {
 		case errors.Is(err, errEnded):
 			return s.noSuchJob()
@@ -114,8 +117,9 @@ func (j Job) Finish(ctx context.Context) (Outcome, error) {
 func (j Job) Abort(ctx context.Context) error {
 	_, err := j.do(ctx, func(_ context.Context, s *session) error {
 		existed := s.dir.Exists()
-		if err := s.removeMovedVolumes(); err != nil {
-			return err
+		// Up to its last steps a seal fails once the parts are gone, so only then must its process be dead.
+		if err := s.clearSeal(); err != nil && (s.dir.Entered(job.Committing) || s.dir.Entered(job.Moving)) {
+			return fmt.Errorf("it is being sealed: %w", err)
 		}
 		switch err := s.dir.Remove(); {
 		case err != nil:
@@ -134,7 +138,7 @@ func (s *session) noSuchJob() error {
 	if other := s.file.openJob(s.Name); other != "" {
 		return errs.Invalidf("there is no such job, but there is the job %q", other)
 	}
-	return errs.Invalidf("there is no such job")
+	return cmp.Or(disk.CheckNoOldJob(s.file.master), errs.Invalidf("there is no such job"))
 }
 
 // sealedRecord looks at the file afresh, and returns the job's record or nil.
@@ -146,12 +150,41 @@ func (s *session) sealedRecord() *write.Found {
 // tidy ends a job that another process has sealed. That one may have died before it could.
 func (s *session) tidy() {
 	s.Sealed = true
-	if s.dir.Entered(job.Sealing) {
-		if w, err := write.Open(s.Path, write.Options{}); err == nil { // this cuts the room that the append had to spare
-			w.Close()
-		}
+	_, _ = s.clearSeal(), s.dir.Remove() // what stays does no harm, and a copy may be read-only
+}
+
+// clearSeal removes what a process left that was killed while it sealed. It fails if one still has the lock.
+func (s *session) clearSeal() error {
+	if !s.dir.Entered(job.Sealing) && !s.dir.Entered(job.Moving) {
+		return nil
 	}
-	_ = s.dir.Remove() // it does no harm where it stays, and a copy may be read-only
+	if s.file.exists {
+		w, err := write.Open(s.Path, write.Options{}) // this cuts off an unfinished append
+		if err != nil {
+			return err
+		}
+		disk.ClearPartials(s.file.master)
+		return w.Close()
+	}
+	lock, err := s.lockName()
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return s.removeMovedVolumes()
+}
+
+// lockName locks a file that does not exist yet.
+func (s *session) lockName() (*disk.Lock, error) {
+	lock, err := disk.LockName(s.file.master)
+	if err != nil {
+		return nil, err
+	}
+	if place(s.Path).exists {
+		return nil, errors.Join(errOvertaken, lock.Close())
+	}
+	disk.ClearPartials(s.Path)
+	return lock, nil
 }
 
 // makesFile reports whether the record goes into a new file. The job's first process
@@ -210,16 +243,18 @@ func (s *session) adoptExtents() error {
 }
 
 // createEmpty gives a job that creates a single file something to show, and finds early whether it can.
-func (s *session) createEmpty(ctx context.Context) error {
+func (s *session) createEmpty(ctx context.Context, launchName string) error {
 	if !s.Create || s.Overwrite || s.file.exists || s.Volumes != packing.SingleFile {
 		return nil
 	}
-	// Parts come only after the file, so any that are there without it belong to one that the user has deleted.
-	forget := s.dir.Remnants()
+	// Parts come only after the file, so any that are there without it were meant for one that the user has deleted or moved.
+	disown := s.dir.Remnants()
 	if place(s.Path).exists {
 		return nil
 	}
-	forget()
+	if launchName == launch.Batch() { // a launcher's own name tells the runs apart
+		disown()
+	}
 	if err := s.makeFile(ctx, s.Path); !errors.Is(err, fs.ErrExist) {
 		return err
 	}

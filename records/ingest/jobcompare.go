@@ -27,7 +27,7 @@ func (c *contribution) compare(ctx context.Context, found *write.Found) error {
 		return err
 	}
 	if !c.ownVolumeHas(ctx, found, share) {
-		switch same, err := c.recordHas(ctx, found.Number, share); {
+		switch same, err := c.recordHas(ctx, found, share); {
 		case err != nil:
 			return err
 		case !same:
@@ -71,13 +71,14 @@ func (c *contribution) ownVolumeHas(ctx context.Context, found *write.Found, sha
 	return err == nil && stored == share
 }
 
-func (c *contribution) recordHas(ctx context.Context, n int, share lattice.Checksum) (bool, error) {
+func (c *contribution) recordHas(ctx context.Context, found *write.Found, share lattice.Checksum) (bool, error) {
 	file, err := store.Open(c.Path, store.Options{NoVerify: true})
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
-	if n >= file.NumRecords() || file.Record(n).Job != c.plan.Description.Job {
+	n := found.Number
+	if n >= file.NumRecords() || file.Record(n).Job != found.Job {
 		return false, fmt.Errorf("%w: its record has moved", errs.ErrChanged)
 	}
 	stored, d := file.Record(n), c.plan.Description

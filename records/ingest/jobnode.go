@@ -67,7 +67,7 @@ func (c *contribution) make(ctx context.Context) (err error) {
 }
 
 func (c *contribution) launch() (string, error) {
-	if c.Launcher == nil {
+	if c.Launcher == nil || c.IfItFits && c.Launcher.Fits(c.in.nodes()) != nil {
 		return launch.Batch(), nil
 	}
 	return c.Launcher.Launch, c.Launcher.Fits(c.in.nodes())
@@ -83,7 +83,7 @@ func (c *contribution) begin(ctx context.Context, launchName string) error {
 	if err := c.file.checkNoJob(c.Name); err != nil && !c.dir.Exists() {
 		return err
 	}
-	if err := c.createEmpty(ctx); err != nil {
+	if err := c.createEmpty(ctx, launchName); err != nil {
 		return err
 	}
 	const attempts = 8 // the directory may go at any moment, with the last job or an abort
@@ -181,7 +181,7 @@ func (c *contribution) publish(ctx context.Context) error {
 		mayBeLast, strangers, err = c.dir.MayBeLast(c.part, c.in.nodes(), c.MixLaunches)
 	}
 	if mayBeLast || job.IsGone(err) {
-		_, err = c.conclude(ctx)
+		_, err = c.conclude(ctx, true)
 	}
 	repeats := len(c.earlier) > 0 && !slices.ContainsFunc(c.earlier, func(p job.Part) bool { return p.Sum != c.part.Sum })
 	switch {

@@ -26,7 +26,7 @@ type plan struct {
 
 func (s *session) planOf(in *input) (*plan, error) {
 	p := &plan{Description: in.Description, View: in.View, XML: in.XML, Checksum: in.Checksum, Options: s.PutOptions}
-	p.Description.Job, p.View.ByteOrder = job.Escape(s.Name), field.LittleEndian
+	p.Description.Job, p.View.ByteOrder = job.Label(s.Name), field.LittleEndian
 	if s.Volumes == packing.SingleFile || !s.makesFile(s.PutOptions) {
 		return p, nil
 	}
@@ -81,12 +81,13 @@ func (p *plan) terms() []job.Term {
 		term("the grid", "%q", v.Grid),
 		term("the order of nodes", "%s fastest", v.NodeOrder),
 		term("the order of sites", "%s", v.Order),
-		term("the layout", "%q", v.Layout),
+		term("the layout", "%q, whole sites %t", v.Layout, v.WholeSites),
 		term("the record's XML", "%d bytes with the hash %.6x", len(p.XML), sha256.Sum256(p.XML)),
 		term("the checksum", "%v", p.Checksum),
 		term("the plaquette", "%s", plaquette),
 		term("ILDG", "%t, with the LFN %q", o.ILDG, o.LFN),
 		term("the packaging", "%s, volume format %d, native order %t, chunk size %d", o.Container, o.Volumes, o.Native, o.ChunkSize),
+		term("the grid of volumes", "%q", o.IOGrid),
 		term("overwriting", "%t", o.Overwrite),
 		term("writing volumes of their own", "%t", p.Volumes),
 	}

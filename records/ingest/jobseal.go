@@ -12,10 +12,10 @@ import (
 
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
-	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/job"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/records/report/advice"
 )
 
 var (
@@ -26,8 +26,9 @@ var (
 
 // conclude seals the record if one run has all its parts. Otherwise the status says what is missing.
 // Several nodes may try at once. One gets the file's lock, and the others wait until they see the record.
-func (s *session) conclude(ctx context.Context) (job.Status, error) {
-	start := time.Now()
+// A process that is not patient has been told that the others are gone.
+func (s *session) conclude(ctx context.Context, patient bool) (job.Status, error) {
+	start, hasSpoken := time.Now(), false
 	for pause := 2 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
 		look, err := s.dir.Look(s.MixLaunches)
 		if s.sealedRecord() != nil { // the parts go only after the record has come
@@ -41,12 +42,19 @@ func (s *session) conclude(ctx context.Context) (job.Status, error) {
 			return look.Status, err
 		}
 		seal := &sealing{session: s, look: look}
-		switch err := seal.run(ctx); {
+		err = seal.run(ctx)
+		switch waited := time.Since(start); {
 		case err == nil:
 			s.Sealed, s.sealedHere, s.Plaquettes = true, true, seal.inspector.result()
 			return look.Status, s.dir.Remove()
-		case !seal.isWorthRepeating(err, time.Since(start)):
+		case errors.Is(err, errBadPart):
 			return look.Status, err
+		case errors.Is(err, errOvertaken) || !s.dir.StillHas(look) || s.sealedRecord() != nil:
+		case !errors.Is(err, errs.ErrLocked) || waited > seal.patience(patient):
+			return look.Status, fmt.Errorf("%w. The job keeps its parts: %v, or %v", err, advice.FinishJob, advice.AbortJob)
+		case waited > 2*moment && !hasSpoken:
+			hasSpoken = true
+			report.Notef(ctx, "waiting for the seal: %v", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -64,17 +72,16 @@ type sealing struct {
 	inspector *inspector
 }
 
-func (s *sealing) isWorthRepeating(err error, waited time.Duration) bool {
-	// Any other writer has a moment to finish. One that seals this job has time to copy the record slowly.
-	const moment, sealStart, slowBytesPerSecond = 2 * time.Second, 30 * time.Second, 10e6
-	switch {
-	case errors.Is(err, errs.ErrLocked):
-		return waited < moment || !s.dir.Exists() ||
-			s.dir.Entered(job.Sealing) && (waited-sealStart).Seconds() < float64(s.plan.Description.Size())/slowBytesPerSecond
-	case errors.Is(err, errBadPart):
-		return false
+// moment is how long any other writer has to finish.
+const moment = 3 * time.Second
+
+// patience gives a process that seals this job the time to copy the record slowly.
+func (s *sealing) patience(patient bool) time.Duration {
+	const slowBytesPerSecond = 10e6
+	if !patient || !s.dir.Entered(job.Sealing) {
+		return moment
 	}
-	return errors.Is(err, errOvertaken) || !s.dir.StillHas(s.look)
+	return time.Minute + time.Duration(s.plan.Description.Size()/slowBytesPerSecond)*time.Second
 }
 
 func (s *sealing) run(ctx context.Context) error {
@@ -90,30 +97,31 @@ func (s *sealing) run(ctx context.Context) error {
 		return errNoLinks
 	}
 	s.inspector = o.inspectorOf("the record")
+	leave, err := s.dir.Enter(job.Sealing)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if !s.file.exists {
+		lock, err := s.lockName()
+		if err != nil {
+			return err
+		}
+		defer lock.Close()
+	}
 	if s.plan.Volumes {
 		return s.moveVolumes(ctx)
 	}
-	ctx, finish := report.Begin(ctx, s.Path, s.plan.Description.Size())
-	defer finish()
 	return s.copyParts(ctx)
 }
 
 // copyParts is an ordinary write, of a record whose bytes lie in the parts.
 func (s *sealing) copyParts(ctx context.Context) error {
+	ctx, finish := report.Begin(ctx, s.Path, s.plan.Description.Size())
+	defer finish()
 	o := s.plan.Options
 	record := (&arrival{Group: s.plan.group(), open: s.lendParts, inspector: s.inspector}).record("")
 	if s.makesFile(o) {
-		if !s.file.exists {
-			lock, err := disk.LockName(s.file.master)
-			if err != nil {
-				return err
-			}
-			defer lock.Close()
-			if place(s.Path).exists {
-				return errOvertaken
-			}
-			disk.ClearPartials(s.Path)
-		}
 		return o.makeFile(ctx, s.Path, record)
 	}
 	w, err := write.Open(s.Path, write.Options{Extents: o.Extents, Packaging: o.Packaging})
@@ -124,55 +132,44 @@ func (s *sealing) copyParts(ctx context.Context) error {
 	return w.Append(ctx, record)
 }
 
-// locked runs the part of the seal that has the file's lock. Its last step must make the record count.
-func (s *sealing) locked(seal func() error) error {
-	if s.sealedRecord() != nil {
-		return errOvertaken
-	}
-	err := s.dir.Enter(job.Sealing)
-	if err == nil {
-		err = seal()
-	}
-	if err != nil {
-		s.dir.Leave(job.Sealing)
-	}
-	return err
-}
-
 // checkStillWanted is the last look before the record counts. A node that has begun again may bring other data.
 func (s *sealing) checkStillWanted() error {
+	if _, err := s.dir.Enter(job.Committing); err != nil {
+		return err
+	}
 	if !s.dir.StillHas(s.look) {
 		return errOvertaken
 	}
 	return nil
 }
 
-// lendParts checks the parts against their sums while they are used.
+// lendParts runs under the file's lock. It checks the parts against their sums while they are used.
 func (s *sealing) lendParts(ctx context.Context, use func(content) error) error {
-	return s.locked(func() error {
-		room := new(workspace)
-		defer room.clear()
-		parts, err := openParts(room, s.look.Parts, s.plan.Description.Size()/int64(len(s.look.Parts)))
-		if err != nil {
-			return err
-		}
-		checkCtx, stop := context.WithCancel(ctx)
-		defer stop()
-		var checking errgroup.Group
-		if !s.NoVerify {
-			checking.Go(func() error { return parts.check(checkCtx) })
-		}
-		// A bad part may be the reason why the inspector refuses the links, so the check goes on after that.
-		useErr := use(parts)
-		if useErr != nil && !errors.Is(useErr, errs.ErrInvalid) {
-			stop()
-		}
-		switch err := checking.Wait(); {
-		case errors.Is(err, errBadPart) || useErr == nil && err != nil:
-			return err
-		case useErr != nil:
-			return useErr
-		}
-		return s.checkStillWanted()
-	})
+	if s.sealedRecord() != nil {
+		return errOvertaken
+	}
+	room := new(workspace)
+	defer room.clear()
+	parts, err := openParts(room, s.look.Parts, s.plan.Description.Size()/int64(len(s.look.Parts)))
+	if err != nil {
+		return err
+	}
+	checkCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	var checking errgroup.Group
+	if !s.NoVerify {
+		checking.Go(func() error { return parts.check(checkCtx) })
+	}
+	// A bad part may be the reason why the inspector refuses the links, so the check goes on after that.
+	useErr := use(parts)
+	if useErr != nil && !errors.Is(useErr, errs.ErrInvalid) {
+		stop()
+	}
+	switch err := checking.Wait(); {
+	case errors.Is(err, errBadPart) || useErr == nil && err != nil:
+		return err
+	case useErr != nil:
+		return useErr
+	}
+	return s.checkStillWanted()
 }

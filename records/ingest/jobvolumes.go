@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/field"
@@ -23,36 +24,31 @@ func (s *sealing) moveVolumes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	finals := set.Paths()
-	lock, err := disk.LockName(finals[0])
+	resumed := s.dir.Entered(job.Moving)
+	if _, taken := qio.FindSet(s.Path); s.file.exists || taken && !resumed {
+		return disk.Taken(s.Path)
+	}
+	paths, sum, err := s.inspectVolumes(ctx, set, resumed)
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
-	return s.locked(func() error {
-		resumed := s.dir.Entered(job.Moving)
-		if _, taken := qio.FindSet(s.Path); s.file.exists || taken && !resumed {
-			return disk.Taken(s.Path)
-		}
-		paths, sum, err := s.inspectVolumes(ctx, set, resumed)
-		if err != nil {
-			return err
-		}
-		job.BeforeChange()
-		if err := set.Complete(paths[0], sum); err != nil {
-			return err
-		}
-		if err := s.move(paths, finals); err != nil {
-			return err
-		}
-		report.Note(ctx, set.Warnings()...)
-		s.plan.Options.notePackaging(ctx)
-		return nil
-	})
+	job.BeforeChange()
+	if err := set.Complete(paths[0], sum); err != nil {
+		return err
+	}
+	if err := s.move(paths, set.Paths()); err != nil {
+		return err
+	}
+	report.Note(ctx, set.Warnings()...)
+	s.plan.Options.notePackaging(ctx)
+	return nil
 }
 
+// maxRereadBytes is the most that one host reads again only to print a plaquette.
+const maxRereadBytes = 64 << 20
+
 // inspectVolumes returns where each volume lies now, and the record's checksum.
-// It reads their sites only if there is a plaquette to compare.
+// It reads the sites of a large record only if there is a plaquette to compare.
 func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resumed bool) (paths []string, sum lattice.Checksum, err error) {
 	room := new(workspace)
 	defer room.clear()
@@ -79,7 +75,7 @@ func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resum
 		}
 		sites.Parts[v], sum = data.Storage(s.plan.Description.SiteSize()), sum.Combine(shareOf(p))
 	}
-	if s.plan.Options.Plaquette != nil {
+	if d := s.plan.Description; s.inspector.watches(d) && (s.inspector.want != nil || d.Size() <= maxRereadBytes) {
 		err = s.inspector.scan(ctx, field.Source{Description: s.plan.Description, Storage: set.Layout().ByRank(sites), BigEndian: true})
 	}
 	return paths, sum, err
@@ -87,7 +83,10 @@ func (s *sealing) inspectVolumes(ctx context.Context, set *write.SplitSet, resum
 
 func (s *sealing) move(paths, finals []string) error {
 	dir := filepath.Dir(finals[0])
-	if err := s.dir.Enter(job.Moving); err != nil {
+	if err := s.removeMovedVolumes(finals...); err != nil { // of an earlier launch, with another grid
+		return err
+	}
+	if _, err := s.dir.Enter(job.Moving); err != nil {
 		return err
 	}
 	for v := 1; v < len(paths); v++ {
@@ -106,23 +105,17 @@ func (s *sealing) move(paths, finals []string) error {
 	return disk.Real{}.SyncDir(dir)
 }
 
-// removeMovedVolumes undoes a seal that was killed before its master had its name.
-func (s *session) removeMovedVolumes() error {
-	if !s.dir.Entered(job.Moving) {
-		return nil
-	}
-	lock, err := disk.LockName(qio.Set{Plain: s.Path}.Path(0))
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
+// removeMovedVolumes undoes a seal that was killed before its master had its name. It spares some volumes.
+func (s *session) removeMovedVolumes(spared ...string) (err error) {
 	set, found := qio.FindSet(s.Path)
-	if !found || place(s.Path).exists {
+	if !found || !s.dir.Entered(job.Moving) {
 		return nil
 	}
 	for _, node := range set.Nodes() {
-		disk.Reveal(set.Path(node))
-		err = errors.Join(err, os.Remove(set.Path(node)))
+		if path := set.Path(node); !slices.Contains(spared, path) {
+			disk.Reveal(path)
+			err = errors.Join(err, os.Remove(path))
+		}
 	}
 	return err
 }

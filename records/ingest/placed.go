@@ -57,7 +57,10 @@ func (p placed) recordOf(name string) *write.Found {
 		return nil
 	}
 	defer master.Close()
-	return master.FindJob(job.Escape(name))
+	if found := master.Find(func(r write.Found) bool { return r.Job == job.Label(name) }); found != nil {
+		return found
+	}
+	return p.recordByReceipt(master, name)
 }
 
 // JobStatus says which nodes a [Job] awaits.
@@ -68,7 +71,7 @@ func PendingJob(path string) (*JobStatus, error) {
 	file := place(path)
 	name := file.openJob("")
 	if name == "" {
-		return nil, nil
+		return nil, disk.CheckNoOldJob(file.master)
 	}
 	parts, err := file.jobs().Dir(name).Look(false)
 	if job.IsGone(err) {
@@ -94,7 +97,10 @@ func (p placed) checkNoJob(own string) error {
 	if name := p.openJob(own); name != "" {
 		return fmt.Errorf("%s: %w: the job %q is writing a record; let it end, or %v, or %v", p.name, errs.ErrLocked, name, advice.FinishJob, advice.AbortJob)
 	}
-	return nil
+	return disk.CheckNoOldJob(p.master)
 }
 
-func (p placed) checkWritable() error { return cmp.Or(archive.CheckWritable(p.name), p.checkNoJob("")) }
+// CheckWritable refuses a name that lies in an archive, or that a job is writing to.
+func CheckWritable(name string) error {
+	return cmp.Or(archive.CheckWritable(name), place(name).checkNoJob(""))
+}

@@ -3,7 +3,9 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -73,11 +75,10 @@ func (p *putting) run(ctx context.Context, put func(context.Context, placed) err
 			in.close()
 		}
 	}()
-	file := place(p.path)
-	if err := file.checkWritable(); err != nil {
+	if err := CheckWritable(p.path); err != nil {
 		return nil, err
 	}
-	if err := put(ctx, file); err != nil {
+	if err := put(ctx, place(p.path)); err != nil {
 		return nil, err
 	}
 	for _, in := range p.inputs {
@@ -95,7 +96,11 @@ func (p *putting) intoNewFile(ctx context.Context) (err error) {
 	}
 	return p.withRecords(ctx, describer{extents: p.Extents, basis: p.StoredBasis}, func(ctx context.Context, all []write.Record) error {
 		disk.ClearPartials(p.path)
-		return p.makeFile(ctx, p.path, all...)
+		err := p.makeFile(ctx, p.path, all...)
+		if p.Append && errors.Is(err, fs.ErrExist) && place(p.path).exists {
+			return fmt.Errorf("%s: %w: it made the file meanwhile, so this was not stored", p.path, errs.ErrLocked)
+		}
+		return err
 	})
 }
 

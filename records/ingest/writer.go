@@ -85,7 +85,7 @@ func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := place(path).checkWritable(); err != nil {
+	if err := CheckWritable(path); err != nil {
 		return nil, err
 	}
 	if options.Mode != Append {

@@ -23,13 +23,20 @@ func IsGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is
 
 const dirPrefix, trashPrefix = "job-", "trash-"
 
-// Escape spells a job's name for a directory or for XML.
-func Escape(name string) string { return url.QueryEscape(name) }
+// Label spells a job's name for its record's private XML, of which older QIO reads only 511 bytes.
+func Label(name string) string {
+	const longest = 64
+	label := url.QueryEscape(name)
+	if len(label) > longest {
+		return label[:longest/2] + "~" + hash([]byte(name))
+	}
+	return label
+}
 
 // CheckName refuses a name that no directory could have.
 func CheckName(name string) error {
 	const longest = 255 - len(dirPrefix)
-	if name == "" || len(Escape(name)) > longest {
+	if name == "" || len(url.QueryEscape(name)) > longest {
 		return errs.Invalidf("expected a short name for the job, found %.60q", name)
 	}
 	return nil
@@ -61,7 +68,7 @@ type Dir struct {
 
 // Dir returns a job's directory, which need not exist.
 func (s Shelf) Dir(name string) Dir {
-	return Dir{string(s), filepath.Join(string(s), dirPrefix+Escape(name)), name}
+	return Dir{string(s), filepath.Join(string(s), dirPrefix+url.QueryEscape(name)), name}
 }
 
 // Exists reports whether the job has a directory.
@@ -93,20 +100,22 @@ type Stage string
 const (
 	// Sealing tells a process that finds the file locked that the wait is worth while.
 	Sealing Stage = "sealing"
+	// Committing says that the record may come although the parts are removed.
+	Committing Stage = "committing"
 	// Moving says that volumes which lack their master are this job's parts.
 	Moving Stage = "moving"
 )
 
-// Enter notes that a stage has begun.
-func (d Dir) Enter(stage Stage) error { return makeDir(filepath.Join(d.path, string(stage))) }
+// Enter notes that this process has begun a stage, until it calls leave.
+func (d Dir) Enter(stage Stage) (leave func(), err error) {
+	path := filepath.Join(d.path, string(stage)+"."+rand.Text())
+	return func() { os.Remove(path) }, makeDir(path)
+}
 
-// Leave takes that back.
-func (d Dir) Leave(stage Stage) { os.Remove(filepath.Join(d.path, string(stage))) }
-
-// Entered reports whether a stage has begun.
+// Entered reports whether any process is in a stage, or died there.
 func (d Dir) Entered(stage Stage) bool {
 	entries, _ := list(d.path)
-	return slices.Contains(entries, string(stage))
+	return slices.ContainsFunc(entries, func(name string) bool { return strings.HasPrefix(name, string(stage)+".") })
 }
 
 // makeDir always asks the file server, where a look first might be answered from this host's memory.

@@ -8,6 +8,7 @@
 //
 //	.NAME.parts/job-JOB/
 //		run.LAUNCH.TERMS.HASH   what the nodes of one launch agree on
+//		STAGE.RANDOM            how far a process has come with the seal
 //		parts/G/                the nodes from 64 G on
 //			N.LAUNCH.TERMS.ATTEMPT.data       a node's bytes
 //			N.LAUNCH.TERMS.ATTEMPT.begun      its ticket, which is renamed to

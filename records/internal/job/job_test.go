@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qiofs/qiofs/codec/dtype"
+	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records"
 )
@@ -219,4 +221,52 @@ func TestDeletingTheFileForgetsItsJob(t *testing.T) {
 	mustAwait(t, j, "awaits 1 of 3 nodes: 2")
 	put(t, j, 'b', 2)
 	mustHold(t, j, "b")
+}
+
+func TestMovingTheFileLosesNoPart(t *testing.T) {
+	t.Parallel()
+	j, notes := jobIn(t.TempDir(), records.Packaging{}), ""
+	j.Warn = func(note string) { notes += note }
+	put(t, j, 'a', 2)
+	must(t, os.Rename(j.Path, j.Path+".moved"))
+	if put(t, j, 'a', 0, 1); !strings.Contains(notes, "not sealed yet") {
+		t.Errorf("the notes were %q", notes)
+	}
+	j.MixLaunches = true
+	must(t, j.Finish(t.Context()))
+	mustHold(t, j, "a")
+}
+
+func TestAReplacedRecordKeepsItsJob(t *testing.T) {
+	t.Parallel()
+	j := jobIn(t.TempDir(), records.Packaging{})
+	j.Name = strings.Repeat("é", 40)
+	put(t, j, 'a', 0, 1, 2)
+	must(t, records.PutInstead(t.Context(), j.Path, 0, records.PutOptions{}, inputFrom(bytes.NewReader(wholeOf('b')))))
+	mustFail(t, putOne(t, j, 'a', 0), "sealed before")
+	j.Name += "2"
+	put(t, j, 'c', 0, 1, 2)
+	mustHold(t, j, "bc")
+}
+
+func TestJobsOfRelease2(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	j := jobIn(dir, records.Packaging{})
+	must(t, errors.Join(putAlone(t, j, 'a'), putAlone(t, j, 'b')))
+	file, err := records.Open(j.Path, records.Options{})
+	must(t, err)
+	defer file.Close()
+	all, _ := os.ReadFile(j.Path)
+	sum, err := scidac.ParseChecksum(all[bytes.Index(all, []byte("<scidacChecksum>")):][:140])
+	must(t, err)
+	receipt := fmt.Appendf(nil, `[{"job":"%.8x","date":%q,"sum":{"A":%d,"B":%d}}]`, sha256.Sum256([]byte(j.Name)), file.Record(0).Date, sum.A, sum.B)
+	must(t, os.WriteFile(filepath.Join(dir, ".f.jobs"), receipt, 0o666))
+	put(t, j, 'a', 0, 1, 2)
+	mustHold(t, j, "ab")
+
+	j.Name = "open"
+	must(t, os.MkdirAll(filepath.Join(dir, ".f.lock", "job-open"), 0o777))
+	mustFail(t, putOne(t, j, 'c', 0), "removing the directory")
+	mustFail(t, j.Abort(t.Context()), "removing the directory")
 }

@@ -155,6 +155,43 @@ func TestTheProcessThatMovesVolumesIsKilled(t *testing.T) {
 	}
 }
 
+func TestAnAbortUndoesAKilledSeal(t *testing.T) {
+	atEachStep(t, []string{"single"}, func(t *testing.T, s scene) {
+		must(t, putAlone(t, s.disk, 'a'))
+		before, _ := os.ReadFile(s.disk.Path)
+		put(t, s.here, 'b', 0, 1)
+		s.victim("2")
+		if err := s.here.Abort(t.Context()); err != nil {
+			mustFail(t, err, "sealed already")
+			mustHold(t, s.disk, "ab")
+		} else if after, _ := os.ReadFile(s.disk.Path); !bytes.Equal(before, after) {
+			t.Fatalf("the file had %d bytes, and has %d", len(before), len(after))
+		}
+	})
+}
+
+// An abort comes at each step of a seal that goes on afterwards, as when its process is slow or frozen.
+func TestNoRecordComesAfterAnAbortHasSucceeded(t *testing.T) {
+	t.Parallel()
+	for at, reached := 0, true; reached; at++ {
+		dir := t.TempDir()
+		j := jobIn(dir, records.Packaging{})
+		put(t, j, 'a', 0, 1)
+		steps, want := 0, "a"
+		undo := disk.Divert(dir, stepping{step: func() {
+			if steps++; steps == at+1 && j.Abort(t.Context()) == nil {
+				want = ""
+			}
+		}})
+		if err := putOne(t, j, 'a', 2); (err == nil) != (want == "a") {
+			t.Errorf("step %d: the records should be %q, but the node gave %v", at, want, err)
+		}
+		undo()
+		mustHold(t, j, want)
+		reached = steps > at
+	}
+}
+
 func TestTheAbortIsKilled(t *testing.T) {
 	atEachStep(t, []string{"single"}, func(t *testing.T, s scene) {
 		put(t, s.here, 'a', 0, 1)

@@ -178,23 +178,23 @@ func (p Part) IsDone() bool {
 	return slices.Contains(names, filepath.Base(p.doneTicket()))
 }
 
-// Remnants returns a function that removes the runs and parts which are there now, and none that come later.
-func (d Dir) Remnants() (forget func()) {
-	var paths []string
+// Remnants returns a function that makes the parts which are there now, and none
+// that come later, those of another launch. Later nodes may then bring other terms.
+func (d Dir) Remnants() (disown func()) {
 	files, _ := d.runFiles() // mostly there is no directory
-	for _, file := range files {
-		paths = append(paths, filepath.Join(d.path, file.name))
-	}
 	var parts []Part
 	if files != nil {
 		parts, _ = d.allParts()
 	}
 	return func() {
 		for _, p := range parts {
-			p.Discard()
+			disowned := p
+			disowned.stem = filepath.Join(filepath.Dir(p.stem), strings.Replace(filepath.Base(p.stem), p.launch, "earlier", 1))
+			// Several processes may do this at once. A ticket whose bytes are lost has its node awaited again.
+			_, _ = os.Rename(p.doneTicket(), disowned.doneTicket()), os.Rename(p.Path(), disowned.Path())
 		}
-		for _, path := range paths {
-			_ = remove(path) // without its parts it only misleads the status
+		for _, file := range files {
+			_ = remove(filepath.Join(d.path, file.name)) // without its parts it only misleads the status
 		}
 	}
 }

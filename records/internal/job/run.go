@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
@@ -80,26 +81,29 @@ func (d Dir) Join(r Run) error {
 		}
 	}
 	files, err := d.runFiles()
-	if err != nil {
+	if err != nil || slices.ContainsFunc(files, func(file runFile) bool { return file.tag == r.tag() }) {
 		return err
 	}
-	mine, rival := r.tag(), runFile{}
-	for _, file := range files {
-		if file.tag == mine {
-			return nil
-		} else if file.launch == mine.launch {
-			rival = file
-		}
+	if err := d.checkAgreement(r, files); err != nil {
+		return err
 	}
-	if rival.name != "" {
-		return d.disagreement(r, rival)
+	if err := d.writeRun(r); err != nil {
+		return err
 	}
+	// Of two that disagree and begin at the same moment, at least one sees the other now.
+	if files, err = d.runFiles(); err != nil {
+		return err
+	}
+	return d.checkAgreement(r, files)
+}
+
+func (d Dir) writeRun(r Run) error {
 	text, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
 	BeforeChange()
-	err = disk.Publish(filepath.Join(d.path, fmt.Sprintf("run.%s.%s", mine, hash(text))), func(file disk.File) error {
+	err = disk.Publish(filepath.Join(d.path, fmt.Sprintf("run.%s.%s", r.tag(), hash(text))), func(file disk.File) error {
 		_, err := file.WriteAt(text, 0)
 		return err
 	})
@@ -109,8 +113,13 @@ func (d Dir) Join(r Run) error {
 	return err
 }
 
-func (d Dir) disagreement(mine Run, rival runFile) error {
-	first, err := d.readRun(rival)
+func (d Dir) checkAgreement(mine Run, files []runFile) error {
+	own := mine.tag()
+	rival := slices.IndexFunc(files, func(file runFile) bool { return file.launch == own.launch && file.terms != own.terms })
+	if rival < 0 {
+		return nil
+	}
+	first, err := d.readRun(files[rival])
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (e environment) process() (Process, error) {
 }
 
 func (l launcher) read(e environment) (p Process, err error) {
-	p.Launch = cmp.Or(l.launch(e), e.batch())
+	p.Launch = cmp.Or(e.withRestarts(l.launch(e)), e.batch())
 	if p.Number, err = e.number(l.number); err != nil {
 		return p, err
 	}
@@ -109,12 +109,20 @@ func (e environment) batch() string {
 	switch job := e.first("SLURM_JOB_ID", "SLURM_JOBID"); {
 	case e.value("SLURM_ARRAY_JOB_ID") != "":
 		return e.setting("SLURM_ARRAY_JOB_ID")
-	case job != "": // a job that is requeued keeps its number, and starts from the top
-		return strings.TrimSpace(e.setting(job) + " " + e.setting("SLURM_RESTART_COUNT"))
+	case job != "":
+		return e.withRestarts(e.setting(job))
 	case e.value("SGE_TASK_ID") != "":
 		return e.setting("JOB_ID")
 	}
 	return arrayIndex.ReplaceAllString(e.setting(e.first("PBS_JOBID", "LSB_JOBID", "FLUX_ENCLOSING_ID")), "[]")
+}
+
+// withRestarts adds to a name, as a Slurm job that is requeued keeps its number and starts from the top.
+func (e environment) withRestarts(name string) string {
+	if name == "" {
+		return ""
+	}
+	return strings.TrimSpace(name + " " + e.setting("SLURM_RESTART_COUNT"))
 }
 
 // openMPILaunch adds Open MPI 4's random key to its name for the launch, which has only 16 bits.

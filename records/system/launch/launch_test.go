@@ -34,6 +34,7 @@ func TestSelf(t *testing.T) {
 		script + "PMI_ID=3": {3, 0, "SLURM_JOB_ID=7"},
 		script + "FLUX_TASK_RANK=2 FLUX_JOB_SIZE=4 FLUX_JOB_ID=f1": {2, 4, "FLUX_JOB_ID=f1"},
 		script + "SLURM_STEP_ID=1 SLURM_STEP_NUM_TASKS=4":          {0, 4, "SLURM_JOB_ID=7 SLURM_STEP_ID=1"},
+		script + "SLURM_STEP_ID=0 SLURM_RESTART_COUNT=1":           {0, 64, "SLURM_JOB_ID=7 SLURM_STEP_ID=0 SLURM_RESTART_COUNT=1"},
 		"PMI_RANK=12 PMI_SIZE=16":                                  {12, 16, ""},
 	} {
 		setOnly(t, settings)

@@ -82,23 +82,34 @@ func (g *Glance) Header() (extents lattice.Extents, p packing.Packaging) {
 type Found struct {
 	scidac.Record
 	Number, Listed int
+	checksum       disk.Span
 }
 
-// FindJob returns the last record that a job of this name wrote, or nil.
-func (g *Glance) FindJob(job string) (found *Found) {
-	var next Found
+// Sum returns the record's stored checksum, while its Glance is open.
+func (f Found) Sum() lattice.Checksum {
+	sum, _ := scidac.ParseChecksum(textOf(f.checksum)) // a bad one matches no other
+	return lattice.Checksum(sum)
+}
+
+// Find returns the last record that is wanted, or nil.
+func (g *Glance) Find(wanted func(Found) bool) (found *Found) {
+	var next, last Found
 	for role, span := range g.frames() {
 		switch role {
 		case qio.RolePrivate:
 			next.Record, _ = scidac.ParseRecord(textOf(span)) // a bad one names no job
 		case qio.RoleBinary:
-			if next.Job == job {
-				found = new(next)
+			if last = next; wanted(last) {
+				found = new(last)
 			}
 			if next.Type != scidac.Global {
 				next.Listed++
 			}
 			next.Record, next.Number = scidac.Record{}, next.Number+1
+		case qio.RoleChecksum:
+			if last.checksum = span; wanted(last) {
+				found = new(last)
+			}
 		}
 	}
 	return found

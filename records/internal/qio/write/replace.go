@@ -68,6 +68,7 @@ func (p *replacement) opaqueEntry(r Record) (*entry, error) {
 
 func (p *replacement) describedEntry(r Record) (*entry, error) {
 	old, g := p.old.Heading(), p.old.Group()
+	r.Job = old.Job // or running that job again would add the old record
 	// A gauge field keeps its ILDG records.
 	if r.ILDG == nil && p.isILDG() && slices.Equal(r.Shape, old.Shape) {
 		format, _ := scidac.ParseFormat(p.old.Frame(g.Governing).Text()) // it was sound when it was indexed
