@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/qiofs/qiofs/fusefs/internal/commit"
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records/errs"
@@ -20,22 +21,16 @@ import (
 	"github.com/qiofs/qiofs/records/survey"
 )
 
-// Cat writes one file of the tree, such as "records/0000/payload", with no mount.
-// It writes nothing of a payload that is damaged.
-func Cat(w io.Writer, file, name string, options Options) error {
-	return Excerpt{File: file, Name: name, Options: options}.Copy(context.Background(), w)
-}
-
 // An Excerpt is one file of a tree, to be read with no mount.
 type Excerpt struct {
 	File    string // a lattice file, a volume set, or a directory of them
-	Name    string // a path in its tree
+	Name    string // a path in its tree, such as records/0000/payload
 	Options Options
 	// Node, if not nil, narrows a payload or an array to that node's slice.
 	Node *int
 }
 
-// Copy is [Cat] that can be cancelled.
+// Copy writes the file to w. It writes nothing of a payload that is damaged.
 func (e Excerpt) Copy(ctx context.Context, w io.Writer) error {
 	return e.read(ctx, w, func(p *payload.Payload) error { return p.Copy(ctx, w) })
 }
@@ -118,7 +113,7 @@ func openOnce(ctx context.Context, file string, options Options) (subject, error
 // explainAbsence blames the file's damage, if it has any, since records past that are not in the tree.
 func (e Excerpt) explainAbsence(opened subject, names []string, cause error) error {
 	absent, why := errs.Invalidf, fmt.Sprintf("%v, and a path looks like records/0000/payload", advice.ListRecords)
-	if _, isBare := cause.(syscall.Errno); !isBare { //nolint:errorlint // a wrapped errno has a reason
+	if !commit.IsBare(cause) {
 		why = cause.Error()
 	}
 	if t, isFile := opened.(*tree.Tree); isFile {

@@ -1,20 +1,13 @@
 package fusefs
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"log"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
-	"github.com/hanwen/go-fuse/v2/fs"
-	"github.com/hanwen/go-fuse/v2/fuse"
-
+	"github.com/qiofs/qiofs/fusefs/internal/adapter"
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
@@ -23,23 +16,13 @@ import (
 	"github.com/qiofs/qiofs/records/report/plain"
 )
 
-const (
-	maxRequest = 1 << 20
-	// maxBackground is the reads of cached files that may be under way at once.
-	// Each sequential reader keeps one waiting, and the kernel's default is 12.
-	maxBackground = 128
-	// controlName is a file in the root that no listing shows. Unmount reads it.
-	controlName = ".qiofs"
-)
-
 // Server is a mounted tree.
 type Server struct {
 	point   mountPoint
 	entry   host.Mount
 	subject subject
 	notes   []string
-	adapter *adapter
-	fuse    *fuse.Server
+	mount   *adapter.Mount
 	dismiss func()          // ends the watch of AutoUnmount
 	ended   context.Context // by the unmount, or by giving up a descriptor
 	end     func()
@@ -72,64 +55,52 @@ func Mount(path, dir string, options Options) (*Server, error) {
 }
 
 // start mounts once. Whoever finds the mount early waits until the tree is whole.
-func (s *Server) start(path string, options Options) (err error) {
+func (s *Server) start(path string, options Options) error {
 	if options.Direct && options.Write != nil {
 		// The kernel would have to allow all mappings of such files, writable ones too, or none.
 		options.Direct = false
 		s.notes = append(s.notes, "the option direct has no effect on a writable mount, where nothing could be mapped then; O_DIRECT serves for one file")
 	}
-	s.adapter = &adapter{options: options, home: folderOf(path), control: tree.NewReport(tree.InoControl, time.Time{}, s.describe)}
-	root := &inode{adapter: s.adapter, node: absent{}}
-	open := func() error {
-		opened, notes, err := openSubject(path, s.point.dir, options)
-		if err == nil {
-			s.subject, s.notes, root.node = opened, append(s.notes, notes...), opened.Root()
-		}
-		return err
-	}
 	// A file is made, or emptied, only once mounting is known to work.
-	mountsFirst := options.Write != nil && options.Write.Mode != ingest.Append
-	if !mountsFirst {
-		if err := open(); err != nil {
+	if options.Write == nil || options.Write.Mode == ingest.Append {
+		if err := s.open(path, options); err != nil {
 			return err
 		}
 	}
-	if options.System.AutoUnmount && !IsDescriptor(s.point.dir) {
-		dismiss, err := host.DetachAfterDeath(s.point.dir)
+	if err := s.attach(path, options); err != nil {
+		return err
+	}
+	if s.subject == nil {
+		if err := s.open(path, options); err != nil {
+			s.mount.Refuse(s.end)
+			return err
+		}
+	}
+	return s.mount.Serve(s.subject.Root(), s.end)
+}
+
+func (s *Server) open(path string, options Options) error {
+	opened, notes, err := openSubject(path, s.point.dir, options)
+	s.subject, s.notes = opened, append(s.notes, notes...)
+	return err
+}
+
+// attach asks the kernel for the mount.
+func (s *Server) attach(path string, o Options) (err error) {
+	dir := s.point.dir
+	if o.System.AutoUnmount && !IsDescriptor(dir) {
+		dismiss, err := host.DetachAfterDeath(dir)
 		if err != nil {
 			return err
 		}
 		s.dismiss = dismiss
 	}
-	if err := s.attach(root, path, options); err != nil {
-		return err
-	}
-	if mountsFirst {
-		err = open()
-	}
-	go func() { s.fuse.Serve(); s.end() }()
-	if err != nil {
-		return err
-	}
-	return s.fuse.WaitMount()
-}
-
-// attach asks the kernel for the mount. Requests wait until the server starts.
-func (s *Server) attach(root *inode, source string, options Options) (err error) {
-	logger := cmp.Or(options.Log, log.New(io.Discard, "", 0))
-	bridge := fs.NewNodeFS(root, &fs.Options{RootStableAttr: &fs.StableAttr{Ino: tree.InoRoot}, NullPermissions: true, Logger: logger})
-	s.fuse, err = fuse.NewServer(bridge, s.point.dir, &fuse.MountOptions{
-		FsName: source, Name: host.Subtype, Options: s.kernelOptions(options), AllowOther: options.AllowOther, Logger: logger,
-		MaxWrite: maxRequest, MaxBackground: maxBackground, DirectMount: !IsDescriptor(s.point.dir), DisableXAttrs: true, DisableReadDirPlus: true,
-		DisableSplice:            true, // it fails for replies of this size
-		ExplicitDataCacheControl: true, // or each read of a cached file would ask for its attributes
-		ExtraCapabilities:        capabilities(options.Write != nil),
+	s.mount, err = adapter.Attach(dir, adapter.Options{
+		Source: path, Home: folderOf(path), Handed: IsDescriptor(dir), Writable: o.Write != nil, AllowOther: o.AllowOther, Direct: o.Direct,
+		UID: o.System.UID, GID: o.System.GID, Kernel: s.kernelOptions(o), Control: tree.NewReport(tree.InoControl, time.Time{}, s.describe), Log: o.Log,
 	})
-	if err != nil {
-		return fmt.Errorf("%s: cannot mount: %w", s.point.dir, host.ExplainMountFailure(err, s.point.dir, options.AllowOther))
-	}
-	s.entry, _ = host.FindMount(s.point.dir)
-	return nil
+	s.entry, _ = host.FindMount(dir)
+	return err
 }
 
 func (s *Server) kernelOptions(options Options) (words []string) {
@@ -152,7 +123,7 @@ func (s *Server) kernelOptions(options Options) (words []string) {
 
 // abandon undoes as much as a failed Mount has done.
 func (s *Server) abandon() error {
-	if s.fuse == nil {
+	if s.mount == nil {
 		return s.close()
 	}
 	if err := s.Detach(); err != nil {
@@ -160,13 +131,6 @@ func (s *Server) abandon() error {
 	}
 	return s.Wait()
 }
-
-// absent is the root of a mount whose file could not be made.
-type absent struct{}
-
-func (absent) Stat() (tree.Attributes, error)                { return tree.Attributes{}, syscall.ENOENT }
-func (absent) Lookup(string, tree.Caller) (tree.Node, error) { return nil, syscall.ENOENT }
-func (absent) List() ([]tree.Entry, error)                   { return nil, syscall.ENOENT }
 
 // Notes returns what the user should know of the mount, such as an option that had no effect.
 func (s *Server) Notes() []string { return slices.Clone(s.notes) }

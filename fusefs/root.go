@@ -15,7 +15,7 @@ import (
 	"github.com/qiofs/qiofs/records/survey"
 )
 
-// A subject is what a mount or Cat shows: an ensemble, or the tree of one file.
+// A subject is what a mount or an Excerpt shows: an ensemble, or the tree of one file.
 type subject interface {
 	Root() tree.Directory
 	Notes() []string

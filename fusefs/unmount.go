@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/qiofs/qiofs/fusefs/internal/adapter"
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/stage"
 	"github.com/qiofs/qiofs/records/errs"
@@ -64,7 +65,7 @@ func unmountAndWait(dir string, pid int) error {
 }
 
 func readControl(dir string) (state control, err error) {
-	text, err := os.ReadFile(filepath.Join(dir, controlName))
+	text, err := os.ReadFile(filepath.Join(dir, adapter.ControlName))
 	if err == nil {
 		err = json.Unmarshal(text, &state)
 	}

@@ -1,12 +1,11 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/edsrzf/mmap-go"
 )
 
 // Size returns the File's length.
@@ -101,25 +100,12 @@ func changed(handle *os.File) error {
 // Sync makes the File durable.
 func (f *File) Sync() error { return f.use((*os.File).Sync) }
 
-// ErrUnmappable means that a File can be read only with ReadAt.
-var ErrUnmappable = errors.New("the staged file cannot be mapped")
-
-// Map returns the bytes on disk, until unmap is called, even past Remove. Read them under a fault.Guard.
-func (f *File) Map() (data []byte, unmap func(), err error) {
-	var mapping mmap.MMap
-	err = f.use(func(handle *os.File) error {
-		info, err := handle.Stat()
-		if err != nil {
-			return err
+// Lend runs a function on the file on disk, which has all the bytes and may have more.
+func (f *File) Lend(run func(*os.File) error) error {
+	return f.use(func(handle *os.File) error {
+		if info, err := handle.Stat(); err != nil || info.Size() < f.Size() {
+			return cmp.Or(err, changed(handle))
 		}
-		if info.Size() < f.Size() {
-			return changed(handle)
-		}
-		mapping, err = mmap.MapRegion(handle, int(f.Size()), mmap.RDONLY, 0, 0)
-		if err != nil {
-			return fmt.Errorf("%w: %w", ErrUnmappable, err)
-		}
-		return nil
+		return run(handle)
 	})
-	return mapping, func() { _ = mapping.Unmap() }, err
 }

@@ -9,7 +9,6 @@
 // directory is made when it is looked up, and kept only if somebody changes it
 // (catalog.go). Whenever a file's contents may have changed it gets a new
 // identity, so that the kernel never caches two contents as one (identity.go).
-// A file that is worked out from many records is a row in derived.go.
 //
 // Numbers in names have at least four digits, so that they sort. XML is shown up to its
 // first NUL, and a small document stands in where there is none. In raw/, odd characters

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -160,8 +161,8 @@ func (f *folder) Stat() (Attributes, error) {
 func (f *folder) Lookup(name string, by Caller) (Node, error) {
 	t := f.tree
 	var absent error = syscall.ENOENT
-	if f == t.root && isDerivedName(name) {
-		absent = Refuse(syscall.ENOENT, "%s", cmp.Or(t.derive()[name], "its records hold nothing of that sort"))
+	if f == t.root && name == namePropagator {
+		absent = Refuse(syscall.ENOENT, "%v", cmp.Or(t.findPropagator(), errors.New("its records hold nothing of that sort")))
 	}
 	found, isRetry := t.followDetour(by, nameIn{f, name})
 	if !isRetry {
@@ -187,7 +188,7 @@ func (f *folder) nodeOf(name string, epoch uint64, by Caller) Node {
 
 func (f *folder) List() ([]Entry, error) {
 	if f == f.tree.root {
-		f.tree.derive()
+		_ = f.tree.findPropagator() // status tells why there is none
 	}
 	entries, s, err := f.listKept()
 	if err != nil {

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"io"
 	"os"
 	"syscall"
 	"time"
@@ -158,4 +159,21 @@ func Walk(from Node, names []string) (Node, error) {
 // Refuse returns an error that prints as the reason and unwraps to the errno.
 func Refuse(errno syscall.Errno, format string, args ...any) error {
 	return rule.Refusef(errno, format, args...)
+}
+
+// Copy writes all that a Reader has.
+func Copy(ctx context.Context, w io.Writer, r Reader) error {
+	spare := make([]byte, 1<<20)
+	for offset := int64(0); ctx.Err() == nil; {
+		data, done, err := r.Lend(ctx, spare, offset)
+		if err == nil {
+			_, err = w.Write(data)
+		}
+		done()
+		if err != nil || len(data) == 0 {
+			return err
+		}
+		offset += int64(len(data))
+	}
+	return context.Cause(ctx)
 }

@@ -80,7 +80,7 @@ func (t *Tree) status() ([]byte, error) {
 		mode = "writable"
 	}
 	sections := section("Staged", staged) + section("Left by an earlier mount, to copy in again or delete", t.engine.Leftovers()) +
-		section("Damage", damageOf(file)) + section("Notes", slices.Concat(t.notesOn(file), t.underived(), t.BasisNotes(), sum.notes)) +
+		section("Damage", damageOf(file)) + section("Notes", slices.Concat(t.notesOn(file), t.propagatorNotes(), sum.notes)) +
 		section("Warnings", t.warnings.lines()) + section("Latest errors", t.errors.lines())
 	verified := file.Verified()
 	if sections == "" && verified == sum.count {

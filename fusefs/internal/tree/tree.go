@@ -43,8 +43,8 @@ type Tree struct {
 	summary  atomic.Pointer[summary]
 	infoSize atomic.Pointer[infoSize]
 
-	deriving sync.Mutex // guards derived, and comes before mu
-	derived  *derived
+	searching  sync.Mutex // guards propagator, and comes before mu
+	propagator *propagatorFile
 
 	mu         sync.Mutex
 	engine     *commit.Engine
@@ -65,7 +65,7 @@ const (
 	inoRecords
 	inoStats
 	InoStatus
-	inoFirstDerived
+	inoPropagator
 	inoFirstRaw = 1 << (InoBits - 1)
 	InoBits     = 40
 )

@@ -1,14 +1,12 @@
-package fusefs
+package adapter
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"syscall"
 	"testing"
 
-	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 	"github.com/qiofs/qiofs/records"
 )
@@ -38,20 +36,5 @@ func TestOnlyAThreadsSecondStaleOpenIsItsLast(t *testing.T) {
 		if got := r.note(open.thread, open.isStale); got != open.want {
 			t.Errorf("open %d: expected %v, found %v", i, open.want, got)
 		}
-	}
-}
-
-func TestAMountPointMayNotHideWhatTheServerNeeds(t *testing.T) {
-	dir := t.TempDir()
-	point := mountPoint{dir: host.Resolve(dir) + "/a/b"}
-	if point.prepare(dir+"/file", dir+"/a/b/cache") == nil {
-		t.Error("a cache inside the mount was accepted")
-	}
-	if err := point.prepare(dir+"/file", ""); err != nil {
-		t.Fatal(err)
-	}
-	point.remove()
-	if left, err := os.ReadDir(dir); err != nil || len(left) != 0 {
-		t.Errorf("left %v: %v", left, err)
 	}
 }

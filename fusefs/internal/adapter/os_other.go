@@ -1,6 +1,6 @@
 //go:build !linux
 
-package fusefs
+package adapter
 
 // Mounting is for Linux. These let the commands that need no mount build elsewhere.
 const openDirect = 0

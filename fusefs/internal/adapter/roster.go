@@ -1,4 +1,4 @@
-package fusefs
+package adapter
 
 import (
 	"container/list"
@@ -43,7 +43,7 @@ func (r *roster) add(n *inode) {
 
 // OnForget is called once the kernel has no more use for the inode.
 func (n *inode) OnForget() {
-	r := &n.adapter.roster
+	r := &n.mount.roster
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if n.place != nil { // the root has none

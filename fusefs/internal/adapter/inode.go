@@ -1,4 +1,4 @@
-package fusefs
+package adapter
 
 import (
 	"cmp"
@@ -16,22 +16,13 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 )
 
-// An adapter is what the inodes of one mount share.
-type adapter struct {
-	options Options
-	home    string // the directory that holds the data
-	control tree.Node
-	retries retries
-	roster  roster
-}
-
 // An inode passes FUSE requests to a node. It ignores the context's
 // cancellation: any signal to the caller causes that, and must not abort a commit.
 type inode struct {
 	fs.Inode
-	adapter *adapter
-	node    tree.Node
-	place   *list.Element // in the roster
+	mount *Mount
+	node  tree.Node
+	place *list.Element // in the roster
 }
 
 var (
@@ -85,13 +76,13 @@ func processOf(ctx context.Context) tree.Caller {
 // fill returns how long the kernel may keep the attributes.
 func (n *inode) fill(a tree.Attributes, out *fuse.Attr) time.Duration {
 	*out = fuse.Attr{Ino: a.Ino, Size: uint64(a.Size), Blocks: uint64(a.Size+511) / 512, Blksize: maxRequest, Mode: a.Mode, Nlink: 1}
-	system := &n.adapter.options.System
-	out.Uid, out.Gid = *cmp.Or(system.UID, &a.UID), *cmp.Or(system.GID, &a.GID)
+	shown := &n.mount.options
+	out.Uid, out.Gid = *cmp.Or(shown.UID, &a.UID), *cmp.Or(shown.GID, &a.GID)
 	if !a.Modified.IsZero() {
 		out.SetTimes(&a.Modified, &a.Modified, &a.Modified)
 	}
 	// A commit changes other nodes than the one it was asked through.
-	if a.Volatile || n.adapter.options.Write != nil {
+	if a.Volatile || n.mount.options.Writable {
 		return 0
 	}
 	return time.Second
@@ -106,18 +97,18 @@ func (n *inode) newChild(ctx context.Context, name string, child tree.Node, out 
 	out.SetAttrTimeout(timeout)
 	out.SetEntryTimeout(timeout)
 	id := fs.StableAttr{Mode: a.Mode & syscall.S_IFMT, Ino: a.Ino, Gen: a.Gen}
-	made := &inode{adapter: n.adapter, node: child}
+	made := &inode{mount: n.mount, node: child}
 	n.NewInode(ctx, made, id)
 	// go-fuse keeps the inode that it has of that identity, if any, and drops this one.
 	if known := n.GetChild(name); known == nil || known.StableAttr() != id {
-		n.adapter.roster.add(made)
+		n.mount.roster.add(made)
 	}
 	return &made.Inode, 0
 }
 
 func (n *inode) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
-	if n.IsRoot() && name == controlName {
-		return n.newChild(ctx, name, n.adapter.control, out)
+	if n.IsRoot() && name == ControlName {
+		return n.newChild(ctx, name, n.mount.options.Control, out)
 	}
 	child, err := n.node.(tree.Directory).Lookup(name, callerOf(ctx))
 	if err != nil {
@@ -230,7 +221,7 @@ func (n *inode) Fsync(ctx context.Context, fh fs.FileHandle, _ uint32) syscall.E
 // Statfs reports the file system that holds the file, since that is where writes go.
 func (n *inode) Statfs(_ context.Context, out *fuse.StatfsOut) syscall.Errno {
 	var stat syscall.Statfs_t
-	err := syscall.Statfs(n.adapter.home, &stat)
+	err := syscall.Statfs(n.mount.options.Home, &stat)
 	out.FromStatfsT(&stat)
 	return errnoOf(err)
 }

@@ -1,4 +1,4 @@
-package fusefs
+package adapter
 
 import (
 	"context"
@@ -6,17 +6,19 @@ import (
 	"os"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
+	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
 )
 
 func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
 	if flags&(syscall.O_ACCMODE|syscall.O_TRUNC) == uint32(os.O_RDONLY) {
-		return n.openToRead(ctx, n.adapter.options.Direct || flags&openDirect != 0)
+		return n.openToRead(ctx, n.mount.options.Direct || flags&openDirect != 0)
 	}
 	f, isMutable := n.node.(tree.MutableRegular)
 	if !isMutable {
@@ -28,7 +30,7 @@ func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, 
 
 func (n *inode) openToRead(ctx context.Context, direct bool) (fs.FileHandle, uint32, syscall.Errno) {
 	r, err := n.node.(tree.Regular).Open()
-	isLastChance := n.adapter.retries.note(callerOf(ctx).Thread, errors.Is(err, syscall.ESTALE))
+	isLastChance := n.mount.retries.note(callerOf(ctx).Thread, errors.Is(err, syscall.ESTALE))
 	if changing, isFollowed := n.node.(*ensemble.File); isFollowed && isLastChance {
 		r, err = changing.OpenLatest()
 		direct = true
@@ -79,4 +81,27 @@ func (r *retries) note(thread int, isStale bool) (again bool) {
 	}
 	r.threads[thread] = struct{}{}
 	return false
+}
+
+// pollInterval is how soon a request that waits for a verdict learns that it should stop.
+const pollInterval = 50 * time.Millisecond
+
+// whileWanted returns a context that ends when the program behind a request is being stopped.
+//
+// The request's own context will not do: the kernel cancels it for any signal,
+// such as a profiler's. So from then on the caller's pending signals are watched.
+func whileWanted(request context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.Background())
+	caller, signalled := host.Caller(callerOf(request).Thread), request.Done()
+	go func() {
+		defer cancel()
+		select {
+		case <-signalled:
+		case <-ctx.Done():
+		}
+		for ctx.Err() == nil && caller.Fate() == host.Undisturbed {
+			time.Sleep(pollInterval)
+		}
+	}()
+	return ctx, cancel
 }
