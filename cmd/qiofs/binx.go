@@ -40,8 +40,8 @@ func siteFlags() []cli.Flag {
 
 // site returns what siteFlags say, as a description that still lacks its extents.
 func (r *flagReader) site() field.Description {
-	siteType := siteTypes[r.choice("type", slices.Clone(siteTypes)...)]
-	d := field.Description{Element: elementFor(siteType, r.wordSize()), Shape: siteShapes[siteType]}
+	siteType := siteTypes[r.choice("type", siteTypes...)]
+	d := field.Description{Element: elementFor(siteType, r.bits("precision")), Shape: siteShapes[siteType]}
 	switch count := r.c.Int("count"); {
 	case count < 1:
 		r.fail("--count: expected at least 1, found %d", count)
@@ -74,13 +74,13 @@ func runBinX(c *cli.Context) error {
 	return err
 }
 
-func elementFor(siteType string, wordSize int) dtype.Type {
+func elementFor(siteType string, bits int) dtype.Type {
 	word := dtype.Float64
-	if wordSize == 4 {
+	if bits == 32 {
 		word = dtype.Float32
 	}
 	switch {
-	case siteType == "int" && wordSize == 8:
+	case siteType == "int" && bits == 64:
 		return dtype.Int64
 	case siteType == "int":
 		return dtype.Int32

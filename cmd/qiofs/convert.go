@@ -110,7 +110,7 @@ func (r *flagReader) conversion() convert.Options {
 	options := convert.Options{
 		Packaging: r.packaging(), For: c.String("for"), Format: strings.ToLower(c.String("format")),
 		Salvage: c.Bool("salvage"), NoVerify: c.Bool("no-verify"),
-		Float: 32 * r.choice("float", "", "32", "64"), Rows: c.Int("rows"), Gauge: r.reading().Type == store.GaugeType,
+		Float: r.bits("float"), Rows: c.Int("rows"), Gauge: r.reading().Type == store.GaugeType,
 		Times: r.timeRange(), Tile: r.extents("tile"), Reunitarize: c.Bool("reunitarize"),
 	}
 	options.Steps = []convert.Step{r.fermions().Step}
@@ -126,13 +126,7 @@ func (r *flagReader) conversion() convert.Options {
 	if c.IsSet("rows") && options.Rows < 1 {
 		r.fail("--rows: expected at least 1, found %d", options.Rows)
 	}
-	if c.IsSet("records") {
-		selection, err := store.ParseSelection(c.String("records"))
-		if err != nil {
-			r.fail("--records: %v", err)
-		}
-		options.Records = selection
-	}
+	options.Records = parsed(r, "records", store.ParseSelection)
 	r.followOrder(&options.Packaging)
 	return options
 }

@@ -2,8 +2,8 @@ package main
 
 import (
 	"bytes"
-	"io"
-	"os"
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +13,6 @@ import (
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/convert/fermions"
-	"github.com/qiofs/qiofs/records/store"
 )
 
 func fermionFlags() []cli.Flag {
@@ -32,56 +31,30 @@ func fermionFlags() []cli.Flag {
 }
 
 func (r *flagReader) fermions() fermions.Options {
-	c := r.c
-	pick := func(flag string, choices ...string) string { return choices[r.choice(flag, slices.Clone(choices)...)] }
-	o := fermions.Options{
-		Basis: r.basis("basis"), From: c.String("from"), TimeBoundary: pick("time-boundary", "", "periodic", "antiperiodic"),
-		Pack: c.Bool("pack"), Unpack: c.Bool("unpack"), Parity: pick("parity", "", "even", "odd"),
+	return fermions.Options{
+		Basis: r.basis("basis"), From: r.c.String("from"), TimeBoundary: r.word("time-boundary", "periodic", "antiperiodic"),
+		Kappa: r.number("kappa", math.SmallestNonzeroFloat64, "a number above 0, such as 0.12"), Source: parsed(r, "source", parseSite),
+		XML: parsed(r, "xml", readXML), Pack: r.c.Bool("pack"), Unpack: r.c.Bool("unpack"), Parity: r.word("parity", "even", "odd"),
 	}
-	var err error
-	if c.IsSet("kappa") {
-		if o.Kappa, err = strconv.ParseFloat(strings.TrimSpace(c.String("kappa")), 64); err != nil || o.Kappa <= 0 {
-			r.fail("--kappa: expected a number above 0, such as 0.12, found %q", c.String("kappa"))
-		}
-	}
-	if c.IsSet("source") {
-		o.Source = r.coordinates("source")
-	}
-	if c.IsSet("xml") {
-		o.XML = r.metadata("xml")
-	}
-	return o
 }
 
-func (r *flagReader) coordinates(flag string) (site []int) {
-	words := strings.Split(r.c.String(flag), ",")
+func parseSite(text string) (site []int, _ error) {
+	words := strings.Split(text, ",")
 	for _, word := range words {
 		x, err := strconv.Atoi(strings.TrimSpace(word))
 		if err != nil || len(words) != 4 {
-			r.fail("--%s: expected X,Y,Z,T, such as 0,0,0,8, found %q", flag, r.c.String(flag))
+			return nil, fmt.Errorf("expected X,Y,Z,T, such as 0,0,0,8, found %q", text)
 		}
 		site = append(site, x)
 	}
-	return site
+	return site, nil
 }
 
-// metadata reads the file that a flag names. XML parsers allow nothing before the prolog.
-func (r *flagReader) metadata(flag string) []byte {
-	file, err := os.Open(r.c.String(flag))
-	if err != nil {
-		r.fail("--%s: %v", flag, err)
-		return nil
+// readXML drops what stands before the prolog, since XML parsers allow nothing there.
+func readXML(path string) ([]byte, error) {
+	text, err := readText(path)
+	if text = bytes.TrimLeft(text, "\ufeff \t\r\n"); err == nil && !bytes.HasPrefix(text, []byte("<")) {
+		err = fmt.Errorf("%s is not XML in UTF-8", path)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, store.MaxText))
-	trimmed := bytes.TrimLeft(text, "\ufeff \t\r\n")
-	switch {
-	case err != nil:
-		r.fail("--%s: %v", flag, err)
-	case len(text) == store.MaxText:
-		r.fail("--%s: %s is past the limit of %d bytes", flag, file.Name(), store.MaxText)
-	case !bytes.HasPrefix(trimmed, []byte("<")):
-		r.fail("--%s: %s is not XML in UTF-8", flag, file.Name())
-	}
-	return trimmed
+	return text, err
 }

@@ -1,34 +1,21 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
+	"io"
+	"math"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
-	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
-	"github.com/qiofs/qiofs/fusefs"
 	"github.com/qiofs/qiofs/lattice"
-	"github.com/qiofs/qiofs/records"
 	"github.com/qiofs/qiofs/records/store"
 )
-
-func readFlags() []cli.Flag {
-	return help.Grouped(groupReading,
-		&cli.StringFlag{Name: "dims", Usage: "`EXTENTS` of the lattice, x first, for a new file or one that does not say"},
-		&cli.StringFlag{Name: "precision", Usage: "`BITS` in each real number, if the file does not say: 32 or 64"},
-		&cli.StringFlag{Name: "type", Usage: "`TYPE` of a file that does not show it, such as links with no header: " + strings.Join(store.Types(), ", ")},
-		storedBasisFlag(),
-		&cli.StringFlag{Name: "cache", TakesFile: true, Usage: "remember in `DIR` what was verified, and where the sites of volume sets lie"})
-}
-
-func noVerifyFlag() cli.Flag { return &cli.BoolFlag{Name: "no-verify", Usage: "do not test checksums"} }
 
 // A flagReader turns flags into values, and keeps the first usage error.
 type flagReader struct {
@@ -47,43 +34,49 @@ func (r *flagReader) fail(format string, args ...any) {
 	}
 }
 
-// choice returns the index of the flag's value among choices, or 0 if it has none.
+// choice returns the index of the flag's value among choices, or 0 if it has none. The choice "" stands for that.
 func (r *flagReader) choice(name string, choices ...string) int {
 	i := slices.Index(choices, strings.ToLower(r.c.String(name)))
 	if i < 0 && r.c.IsSet(name) {
-		r.fail("--%s: expected %s, found %q", name, strings.Join(slices.DeleteFunc(choices, func(s string) bool { return s == "" }), " or "), r.c.String(name))
+		r.fail("--%s: expected %s, found %q", name, strings.TrimPrefix(strings.Join(choices, " or "), " or "), r.c.String(name))
 	}
 	return max(i, 0)
 }
 
-func (r *flagReader) extents(name string) lattice.Extents {
+// word returns the flag's value, which must be among choices. It is "" if the flag has none.
+func (r *flagReader) word(name string, choices ...string) string {
+	choices = append([]string{""}, choices...)
+	return choices[r.choice(name, choices...)]
+}
+
+// bits returns 32 or 64, or 0 if the flag is not given.
+func (r *flagReader) bits(name string) int { return 32 * r.choice(name, "", "32", "64") }
+
+// parsed returns the zero value for a flag that is not given.
+func parsed[T any](r *flagReader, name string, parse func(string) (T, error)) (value T) {
 	if !r.c.IsSet(name) {
-		return nil
+		return value
 	}
-	extents, err := lattice.ParseExtents(r.c.String(name))
+	value, err := parse(r.c.String(name))
 	if err != nil {
 		r.fail("--%s: %v", name, err)
 	}
-	return extents
+	return value
 }
 
-func (r *flagReader) wordSize() int { return 4 * r.choice("precision", "", "32", "64") }
-
-func (r *flagReader) reading() store.Options {
-	options := store.Options{Extents: r.extents("dims"), WordSize: r.wordSize(), StoredBasis: r.basis("stored-basis"), NoVerify: r.c.Bool("no-verify")}
-	types := append([]string{""}, store.Types()...)
-	options.Type = types[r.choice("type", slices.Clone(types)...)]
-	if dir := r.c.String("cache"); dir != "" {
-		var err error
-		if options.CacheDir, err = filepath.Abs(dir); err != nil {
-			r.fail("--cache: %v", err)
+// number reads a finite number that is not below least. It may be written as Fortran does, such as 1d-6.
+func (r *flagReader) number(name string, least float64, expected string) float64 {
+	return parsed(r, name, func(text string) (float64, error) {
+		value, err := strconv.ParseFloat(strings.Replace(strings.ToLower(strings.TrimSpace(text)), "d", "e", 1), 64)
+		if err != nil || !(value >= least) || math.IsInf(value, 0) {
+			return 0, fmt.Errorf("expected %s, found %.40q", expected, text)
 		}
-	}
-	return options
+		return value, nil
+	})
 }
 
-func (r *flagReader) tree() fusefs.Options {
-	return fusefs.Options{View: records.View(r.view()), Read: records.Options(r.reading())}
+func (r *flagReader) extents(name string) lattice.Extents {
+	return parsed(r, name, lattice.ParseExtents)
 }
 
 func usagef(c *cli.Context, format string, args ...any) error {
@@ -105,27 +98,36 @@ func needArgs(c *cli.Context, least, most int) error {
 	return nil
 }
 
-// explainInterruption puts plain words in the place of the context's error.
-func explainInterruption(err error, out string) error {
-	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("%s: interrupted, and nothing was written", out)
+// text reads the file that a flag names. It returns nil if the flag is not given.
+func (r *flagReader) text(name string) []byte {
+	if !r.c.IsSet(name) || r.err != nil {
+		return nil
 	}
-	return err
+	text, err := readText(r.c.String(name))
+	if err != nil {
+		r.err = fmt.Errorf("--%s: %w", name, err)
+	}
+	return text
 }
 
-// openWithNotes opens a file, and tells the user what the library has to say of it.
-func openWithNotes(path string, options store.Options) (*store.File, error) {
-	file, err := store.Open(path, options)
-	if err == nil {
-		console.Notes(file.Notes()...)
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, store.MaxText+1))
+	if len(text) > store.MaxText {
+		return nil, fmt.Errorf("%s is longer than the limit of 64 MiB for metadata", path)
+	}
+	return text, err
 }
 
-// The headings that several commands share. A command may have others of its own.
-const (
-	groupView      = "View (how the numbers are arranged outside the file)"
-	groupReading   = "Reading the input"
-	groupPackaging = "Packaging of what is written"
-	groupOutput    = "Output"
-)
+// noteUnused names those of the flags that were given.
+func noteUnused(c *cli.Context, reason string, names ...string) {
+	for _, name := range names {
+		if c.IsSet(name) {
+			console.Notef("--%s has no effect: %s", name, reason)
+		}
+	}
+}

@@ -64,3 +64,11 @@ func demoCommand() *cli.Command {
 		},
 	}
 }
+
+// The headings that several commands share. A command may have others of its own.
+const (
+	groupView      = "View (how the numbers are arranged outside the file)"
+	groupReading   = "Reading the input"
+	groupPackaging = "Packaging of what is written"
+	groupOutput    = "Output"
+)

@@ -4,12 +4,14 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
 
 	_ "github.com/qiofs/qiofs/cmd/qiofs/internal/addresslimit" // acts before main
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/cmdline"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/exit"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
@@ -22,7 +24,7 @@ var version string
 func main() {
 	advice.Reword(wording)
 	app := newApp()
-	err := app.Run(arrange(app, os.Args))
+	err := app.Run(cmdline.Arrange(app, os.Args))
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
@@ -75,4 +77,12 @@ func buildVersion() string {
 		return info.Main.Version
 	}
 	return version
+}
+
+// explainInterruption puts plain words in the place of the context's error.
+func explainInterruption(err error, out string) error {
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%s: interrupted, and nothing was written", out)
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/cmdline"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/server"
@@ -53,13 +54,13 @@ func mountCommand() *cli.Command {
 
 func runMount(c *cli.Context) error {
 	daemon := server.ThisDaemon()
-	listed, err := applyMountOptions(c)
+	listed, err := cmdline.ApplyMountOptions(c)
 	if err != nil {
-		return err
+		return usagef(c, "%v", err)
 	}
 	flags := readFlagsOf(c, 1, 2)
 	path, dir, options := c.Args().Get(0), c.Args().Get(1), flags.tree()
-	options.AllowOther, options.System = c.Bool("allow-other"), listed.system
+	options.AllowOther, options.System = c.Bool("allow-other"), listed.System
 	options.Direct, options.Write = c.Bool("direct"), flags.writing(path)
 	if c.IsSet("run") && (c.Bool("foreground") || fusefs.IsDescriptor(dir) || strings.TrimSpace(c.String("run")) == "") {
 		flags.fail("--run needs a command and a directory, and does not go with -f")
@@ -90,11 +91,11 @@ func runMount(c *cli.Context) error {
 	if daemon != nil {
 		return daemon.Serve(service, termsOf(c))
 	}
-	for _, option := range listed.unknown {
+	for _, option := range listed.Unknown {
 		console.Notef("there is no mount option %q: it has no effect", option)
 	}
 	switch {
-	case listed.fake:
+	case listed.Fake:
 		return nil
 	case c.IsSet("run"):
 		return server.Run(c.String("run"), dir, termsOf(c))

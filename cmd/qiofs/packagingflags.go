@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/dustin/go-humanize"
@@ -45,11 +46,14 @@ func (r *flagReader) packaging() packing.Packaging {
 	if p.Native || p.Volumes != packing.SingleFile {
 		p.Grid = view.Grid
 	}
-	if r.c.IsSet("chunk") {
-		size, err := humanize.ParseBytes(r.c.String("chunk"))
-		if p.ChunkSize = int64(size); err != nil || size == 0 || size > math.MaxUint32 {
-			r.fail("--chunk: expected from 1 byte to just under 4 GiB, found %q", r.c.String("chunk"))
-		}
-	}
+	p.ChunkSize = parsed(r, "chunk", parseChunkSize)
 	return p
+}
+
+func parseChunkSize(text string) (int64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size == 0 || size > math.MaxUint32 {
+		return 0, fmt.Errorf("expected from 1 byte to just under 4 GiB, found %q", text)
+	}
+	return int64(size), nil
 }

@@ -4,18 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
-	"github.com/qiofs/qiofs/records/convert"
 	"github.com/qiofs/qiofs/records/ingest"
-	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -59,7 +54,7 @@ func runPut(c *cli.Context) error {
 	}
 	flags := readFlagsOf(c, 2, -1)
 	flags.checkPutMode()
-	options, node, replaced := flags.putOptions(), ingest.Node{Number: flags.node()}, flags.replaced()
+	options, node, replaced := flags.putOptions(), ingest.Node{Number: flags.node()}, parsed(flags, "replace", store.ParseNumber)
 	if flags.nodeIsAuto() {
 		node.Launcher = new(flags.launched())
 	}
@@ -131,104 +126,4 @@ func endJob(c *cli.Context) error {
 	done, err := jobOf(c, options).Finish(ctx)
 	printPlaquettes(c.Args().First(), done.Plaquettes, false)
 	return explainInterruption(err, c.Args().First())
-}
-
-// makingFlags returns those that are given of the flags that may make the file.
-func (r *flagReader) makingFlags() []string {
-	return slices.DeleteFunc([]string{"create", "append", "overwrite"}, func(name string) bool { return !r.c.Bool(name) })
-}
-
-// checkPutMode refuses flags that belong to another way of using put.
-func (r *flagReader) checkPutMode() {
-	c, making := r.c, r.makingFlags()
-	switch inJob := c.IsSet("job"); {
-	case c.Args().First() == "-":
-		r.fail("FILE comes first, and cannot be standard output")
-	case inJob && c.String("job") == "":
-		r.fail("--job: expected a name, found none")
-	case inJob && !c.IsSet("node"):
-		r.fail("--job needs --node: a number, or auto")
-	case inJob && c.IsSet("replace"):
-		r.fail("a job can only append: leave out --replace, and use `qiofs rm` afterwards")
-	case !inJob && c.IsSet("node"):
-		r.fail("--node needs --job, which names the record that the nodes write together")
-	case !inJob && c.IsSet("mix-launches"):
-		r.fail("--mix-launches needs --job")
-	case (inJob || c.IsSet("replace")) && c.NArg() > 2:
-		r.fail("--job and --replace write one record, but %d sources are given", c.NArg()-1)
-	case c.Bool("append") && len(making) > 1:
-		r.fail("give only one of --create, --append and --overwrite")
-	case len(making) > 0 && c.IsSet("replace"):
-		r.fail("a new file has no record to replace: give --%s or --replace", making[0])
-	case len(making) == 0 && c.IsSet("file-xml"):
-		r.fail("--file-xml needs --create")
-	}
-}
-
-func (r *flagReader) putOptions() ingest.PutOptions {
-	c, p := r.c, r.packaging()
-	if len(r.makingFlags()) > 0 {
-		r.followEnding(&p)
-		if err := p.Validate(); err != nil {
-			r.fail("%v", err)
-		}
-	} else {
-		// The library refuses other choices that the file does not match, but cannot tell a default from none.
-		for name, isDefault := range map[string]bool{"container": p.Container == packing.LIME, "volumes": p.Volumes == packing.SingleFile, "file-order": !p.Native} {
-			if isDefault {
-				noteUnused(c, "a file keeps its packaging", name)
-			}
-		}
-	}
-	return ingest.PutOptions{
-		Create: c.Bool("create"), Append: c.Bool("append"), Overwrite: c.Bool("overwrite"), Extents: r.extents("dims"),
-		FileXML: r.text("file-xml"), Packaging: p, StoredBasis: r.basis("stored-basis"), Plaquette: r.plaquette(), Unguarded: c.Bool("no-verify"),
-	}
-}
-
-// followEnding gives a new file the format that its name promises, unless --container says otherwise.
-func (r *flagReader) followEnding(p *packing.Packaging) {
-	path := r.c.Args().First()
-	switch format, ildg, err := convert.PromisedBy(path); {
-	case ildg && p.Container == packing.LIME:
-		p.ILDG = true
-	case r.c.IsSet("container"):
-	case format == packing.DIME.String() && !p.WantsILDG():
-		p.Container = packing.DIME
-	case err != nil:
-		r.fail("%s: its ending promises a format that qiofs does not write: name it .scidac or .ildg, or give --container", path)
-	case r.otherFormat() != "":
-		r.checkOtherFormat(format)
-	}
-}
-
-func (r *flagReader) plaquette() *float64 {
-	if !r.c.IsSet("plaquette") {
-		return nil
-	}
-	value, err := strconv.ParseFloat(strings.TrimSpace(r.c.String("plaquette")), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		r.fail("--plaquette: expected a number, found %.40q", r.c.String("plaquette"))
-	}
-	return &value
-}
-
-func (r *flagReader) replaced() int {
-	if !r.c.IsSet("replace") {
-		return 0
-	}
-	n, err := store.ParseNumber(r.c.String("replace"))
-	if err != nil {
-		r.fail("--replace: %v", err)
-	}
-	return n
-}
-
-// noteUnused names those of the flags that were given.
-func noteUnused(c *cli.Context, reason string, names ...string) {
-	for _, name := range names {
-		if c.IsSet(name) {
-			console.Notef("--%s has no effect: %s", name, reason)
-		}
-	}
 }

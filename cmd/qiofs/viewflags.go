@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -35,16 +34,7 @@ func timeFlag() cli.Flag {
 	return &cli.StringFlag{Name: "t", DefaultText: "all", Usage: "read only the time slices `A:B`, from A up to but not including B"}
 }
 
-func (r *flagReader) timeRange() field.TimeRange {
-	if !r.c.IsSet("t") {
-		return field.TimeRange{}
-	}
-	slices, err := field.ParseTimeRange(r.c.String("t"))
-	if err != nil {
-		r.fail("--t: %v", err)
-	}
-	return slices
-}
+func (r *flagReader) timeRange() field.TimeRange { return parsed(r, "t", field.ParseTimeRange) }
 
 // writtenView is the view of data that is to be written.
 func (r *flagReader) writtenView() field.View {
@@ -56,14 +46,13 @@ func (r *flagReader) writtenView() field.View {
 }
 
 func (r *flagReader) view() field.View {
-	layouts := append([]string{""}, field.Layouts()...)
 	asked := field.View{
 		Order:     lattice.Order(r.choice("order", "lex", "even-odd")),
 		Grid:      r.extents("grid"),
 		ByteOrder: field.ByteOrder(r.choice("byte-order", "host", "big", "little")),
-		Layout:    layouts[r.choice("layout", slices.Clone(layouts)...)],
+		Layout:    r.word("layout", field.Layouts()...),
 		NodeOrder: lattice.AxisOrder(r.choice("node-order", "", "x", "t", "z")),
-		Float:     32 * r.choice("float", "", "32", "64"),
+		Float:     r.bits("float"),
 		Basis:     r.basis("basis"),
 		Time:      r.timeRange(),
 	}

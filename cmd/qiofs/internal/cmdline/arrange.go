@@ -1,4 +1,5 @@
-package main
+// Package cmdline takes a command line as people and mount(8) write it, and hands it to urfave/cli as that wants it.
+package cmdline
 
 import (
 	"slices"
@@ -7,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// arrange puts a command's flags before its arguments, where urfave/cli looks for them.
-func arrange(app *cli.App, argv []string) []string {
+// Arrange puts a command's flags before its arguments, where urfave/cli looks for them.
+func Arrange(app *cli.App, argv []string) []string {
 	if isMountHelper(app, argv) {
 		argv = slices.Concat(argv[:1], []string{"mount"}, fromMountHelper(argv[1:]))
 	}

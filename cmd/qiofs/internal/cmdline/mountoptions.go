@@ -1,9 +1,8 @@
-package main
+package cmdline
 
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,48 +12,6 @@ import (
 
 	"github.com/qiofs/qiofs/fusefs"
 )
-
-// isMountHelper recognises how mount(8) runs a file system: qiofs FILE DIR [-sfnv] -o OPTIONS.
-func isMountHelper(app *cli.App, argv []string) bool {
-	return strings.HasPrefix(filepath.Base(argv[0]), "mount.") && (len(argv) < 2 || argv[1] != "mount") ||
-		len(argv) > 3 && app.Command(argv[1]) == nil && slices.Contains(argv[3:], "-o")
-}
-
-var helperSwitches = regexp.MustCompile(`^-[sfnv]+$`)
-
-// fromMountHelper turns what mount(8) passes into arguments of the mount command.
-func fromMountHelper(args []string) (ours []string) {
-	for ; len(args) > 0; args = args[1:] {
-		switch word := args[0]; {
-		case word == "-t" && len(args) > 1: // the type, which is ours
-			args = args[1:]
-		case word == "-o" && len(args) > 1:
-			args = args[1:]
-			ours = append(ours, "-o", fromHelperOptions(args[0]))
-		case helperSwitches.MatchString(word):
-			for _, letter := range word[1:] {
-				if letter == 'f' { // to mount(8) it is "fake", not "foreground"
-					ours = append(ours, "-o", "fake")
-				} else {
-					ours = append(ours, "-"+string(letter))
-				}
-			}
-		default:
-			ours = append(ours, word)
-		}
-	}
-	return ours
-}
-
-// fromHelperOptions undoes two habits of mount(8). It passes rw whenever it is not told ro, so only the
-// option writable says that the user wants to write. And it puts ro first, though `mount -r` must overrule fstab.
-func fromHelperOptions(list string) string {
-	options := slices.DeleteFunc(splitMountOptions(list), func(o string) bool { return o == "rw" })
-	if slices.Contains(options, "ro") {
-		options = append(options, "ro")
-	}
-	return strings.Join(options, ",")
-}
 
 // An SELinux label may hold commas, and is then quoted.
 var mountOptionWord = regexp.MustCompile(`(?:"[^"]*"|[^,])+`)
@@ -76,31 +33,31 @@ var ignoredMountOptions = strings.Fields(`defaults auto noauto user users nouser
 	dev nodev suid nosuid atime noatime relatime norelatime diratime nodiratime strictatime nostrictatime lazytime nolazytime
 	dirsync iversion noiversion nomand nosymfollow silent loud default_permissions`)
 
-// mountOptions is what -o says beyond the flags of the command.
-type mountOptions struct {
-	system  fusefs.SystemOptions
-	fake    bool     // check the arguments, and mount nothing
-	unknown []string // passed over, under -s
+// MountOptions is what -o says beyond the flags of the command.
+type MountOptions struct {
+	System  fusefs.SystemOptions
+	Fake    bool     // check the arguments, and mount nothing
+	Unknown []string // passed over, under -s
 }
 
 var errNoSuchOption = errors.New("no such option")
 
-// applyMountOptions sets flags from -o lists such as ro,order=even-odd,grid=1,1,2,2.
-func applyMountOptions(c *cli.Context) (listed mountOptions, _ error) {
+// ApplyMountOptions sets flags from -o lists such as ro,order=even-odd,grid=1,1,2,2.
+func ApplyMountOptions(c *cli.Context) (listed MountOptions, _ error) {
 	for _, option := range splitMountOptions(strings.Join(c.StringSlice("o"), ",")) {
 		switch err := listed.apply(c, option); {
 		case errors.Is(err, errNoSuchOption) && c.Bool("s"):
-			listed.unknown = append(listed.unknown, option)
+			listed.Unknown = append(listed.Unknown, option)
 		case errors.Is(err, errNoSuchOption):
-			return listed, usagef(c, "there is no mount option %q", option)
+			return listed, fmt.Errorf("there is no mount option %q", option)
 		case err != nil:
-			return listed, usagef(c, "the mount option %q: %v", option, err)
+			return listed, fmt.Errorf("the mount option %q: %w", option, err)
 		}
 	}
 	return listed, nil
 }
 
-func (o *mountOptions) apply(c *cli.Context, option string) (err error) {
+func (o *MountOptions) apply(c *cli.Context, option string) (err error) {
 	name, value, hasValue := strings.Cut(option, "=")
 	if slices.Contains(ignoredMountOptions, name) || strings.HasPrefix(strings.ToLower(name), "x-") {
 		return nil
@@ -108,21 +65,21 @@ func (o *mountOptions) apply(c *cli.Context, option string) (err error) {
 	name, value = strings.ReplaceAll(name, "_", "-"), strings.Trim(value, `"`)
 	switch option = strings.ReplaceAll(option, "_", "-"); {
 	case option == "exec" || option == "noexec":
-		o.system.NoExec = option == "noexec"
+		o.System.NoExec = option == "noexec"
 	case option == "sync" || option == "async":
-		o.system.Sync = option == "sync"
+		o.System.Sync = option == "sync"
 	case option == "auto-unmount":
-		o.system.AutoUnmount = true
+		o.System.AutoUnmount = true
 	case option == "fake":
-		o.fake = true
+		o.Fake = true
 	case option == "ro" || option == "writable":
 		err = c.Set("rw", strconv.FormatBool(option == "writable"))
 	case name == "uid":
-		o.system.UID, err = parseID(value)
+		o.System.UID, err = parseID(value)
 	case name == "gid":
-		o.system.GID, err = parseID(value)
+		o.System.GID, err = parseID(value)
 	case name == "context" && value != "":
-		o.system.Context = value
+		o.System.Context = value
 	default:
 		err = setFlag(c, name, value, hasValue)
 	}
