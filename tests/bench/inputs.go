@@ -100,6 +100,8 @@ func (b *bench) make(name string) {
 		b.writeMany(name, 1)
 	case "records":
 		b.writeMany(name, b.listed)
+	case "chains":
+		b.writeChains(name)
 	case "fread":
 		check(os.WriteFile(b.path("fread.c"), freadSource, 0o600))
 		b.sh("cc -O2 -o fread fread.c")
