@@ -15,7 +15,7 @@ import (
 type Options struct {
 	View records.View
 	Read records.Options
-	// Write, if not nil, makes the mount writable. Read and Log take the place of its Reading and its Warn.
+	// Write, if not nil, makes the mount writable. Its Reading is taken from Read.
 	Write *records.WriteOptions
 	// AllowOther opens the mount to other users, subject to the modes of its files.
 	AllowOther bool
@@ -42,6 +42,7 @@ type SystemOptions struct {
 func (o Options) tree(mountPoint string) tree.Options {
 	inner := tree.Options{View: field.View(o.View), Read: store.Options(o.Read), Log: o.Log, MountPoint: mountPoint}
 	if w := o.Write; w != nil {
+		inner.Listener = w.Warn
 		inner.Write = &ingest.WriteOptions{Mode: w.Mode, Extents: w.Extents, XML: w.XML, Packaging: packing.Packaging(w.Packaging)}
 	}
 	return inner

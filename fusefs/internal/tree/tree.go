@@ -28,6 +28,8 @@ type Options struct {
 	MountPoint string
 	// Log, if not nil, gets each error and warning that goes to status.
 	Log *log.Logger
+	// Listener, if not nil, hears each of those warnings too.
+	Listener func(warning string)
 }
 
 // A Tree shows one file or volume set.
@@ -83,7 +85,7 @@ func inoOf(id uint64) uint64 { return id << commitBits }
 func Open(path string, options Options) (_ *Tree, err error) {
 	t := &Tree{path: path, options: options, detours: map[int]*detour{}}
 	t.errors.log, t.warnings.log = options.Log, options.Log
-	ctx, cancel := context.WithCancel(report.To(context.Background(), report.Listener{Note: t.warnings.add}))
+	ctx, cancel := context.WithCancel(report.To(context.Background(), report.Listener{Note: t.warn}))
 	t.cancel = cancel
 	if options.Until != nil {
 		defer context.AfterFunc(options.Until, cancel)()
@@ -100,6 +102,13 @@ func Open(path string, options Options) (_ *Tree, err error) {
 	}
 	t.plant()
 	return t, nil
+}
+
+func (t *Tree) warn(text string) {
+	t.warnings.add(text)
+	if t.options.Listener != nil {
+		t.options.Listener(text)
+	}
 }
 
 // plant makes the nodes that are there from the start.
