@@ -2,6 +2,7 @@ package tests
 
 import (
 	"bytes"
+	"encoding/binary"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,5 +88,26 @@ func TestMILCsEvenSitesBecomeQUDAsHalfRecord(t *testing.T) {
 	mustSay(t, string(back[1].data), "<info><Nvecs>1</Nvecs></info>")
 	if !bytes.Equal(back[4].data, evenOnly) || !bytes.Equal(back[3].data, frames[3].data) {
 		t.Errorf("the vector or its XML changed: %s", back[3].data)
+	}
+}
+
+func TestTwelveVectorsAreNoPropagatorAndMultigridsUnpackToo(t *testing.T) {
+	t.Parallel()
+	dir, numbers := t.TempDir(), randomComplexes(3, 16*12*12)
+	data, err := binary.Append(nil, binary.BigEndian, numbers)
+	must(t, err)
+	for name, shape := range map[string][]int{"Ns4Nc3": {2, 2, 2, 2, 4, 3}, "Ns2Nc6": {2, 2, 2, 2, 2, 6}} {
+		writeLimeFrames(t, filepath.Join(dir, name), []limeFrame{
+			{"scidac-private-file-xml", []byte("<scidacFile><spacetime>4</spacetime><dims>2 2 2 2</dims><volfmt>0</volfmt></scidacFile>")},
+			{"scidac-private-record-xml", []byte("<scidacRecord><datatype>QUDA_D" + name + "_ColorSpinorField</datatype>" +
+				"<precision>D</precision><typesize>192</typesize><datacount>12</datacount></scidacRecord>")},
+			{"scidac-binary-data", data},
+		})
+		run(t, dir, qiofs, "convert", name, name+"-each", "--unpack")
+		last := arrayOf(t, []byte(run(t, dir, qiofs, "cat", name+"-each", "npy/11.npy")), shape...)
+		mustBeNear(t, name, last[15*12:], numbers[len(numbers)-12:], 0)
+		mustSay(t, try(t, dir, qiofs, "cat", name+"-each", "propagator.npy").stderr, "no propagator.npy")
+		run(t, dir, qiofs, "convert", name+"-each", name+"-all", "--pack")
+		run(t, dir, qiofs, "diff", name, name+"-all")
 	}
 }

@@ -75,8 +75,9 @@ func TestTheStoredBasisIsShownOrGivenAndNeverGuessed(t *testing.T) {
 	if basis, _ := basisOf(t, dir, "copy"); basis != "milc" {
 		t.Errorf("the copy has the basis %q", basis)
 	}
-	// Its basis is now MILC's, but its normalisation is not.
-	run(t, dir, qiofs, "convert", "copy", "back", "--for", "chroma")
+	// Its basis is now MILC's, but its normalisation is not, and nothing shows that.
+	mustSay(t, try(t, dir, qiofs, "convert", "copy", "back", "--for", "chroma", "--kappa", "0.12").stderr, "--from")
+	run(t, dir, qiofs, "convert", "copy", "back", "--for", "chroma", "--from", "chroma")
 	run(t, dir, qiofs, "diff", "back", unknown)
 	mustSay(t, try(t, dir, qiofs, "convert", propagatorSample(t, "tmlqcd"), "out", "--basis", "milc").stderr, "one by one", "--for")
 	for flags, noted := range map[string]bool{"--layout milc": true, "--layout tmlqcd": false, "--layout milc --basis milc": false} {
@@ -135,6 +136,21 @@ func TestColumnsGoByTheirLabelsAndStatusSaysWhyThereIsNoPropagator(t *testing.T)
 	} {
 		mustSay(t, run(t, dir, qiofs, "cat", file, "status"), "propagator.npy", why)
 		mustSay(t, try(t, dir, qiofs, "cat", file, "propagator.npy").stderr, why)
+	}
+}
+
+func TestDiffFindsOnePropagatorInTheThreeCodesFiles(t *testing.T) {
+	t.Parallel()
+	dir, milc := t.TempDir(), propagatorSample(t, "milc")
+	mustSay(t, try(t, dir, qiofs, "diff", propagatorSample(t, "tmlqcd"), milc, "--tolerance", "1e-7").stderr, "2 kappa = 0.24")
+	run(t, dir, qiofs, "diff", propagatorSample(t, "tmlqcd"), milc, "--tolerance", "1e-7")
+	run(t, dir, qiofs, "diff", milc, propagatorSample(t, "chroma"), "--tolerance", "1e-7", "--stored-basis", "degrand-rossi")
+	// An array shows no writer, and this one has MILC's normalisation still.
+	run(t, dir, qiofs, "cat", milc, "propagator.npy", "-o", "p.npy")
+	run(t, dir, qiofs, "diff", milc, "p.npy")
+	run(t, dir, qiofs, "convert", milc, "wrong", "--for", "chroma", "--from", "chroma")
+	if r := try(t, dir, qiofs, "diff", milc, "wrong", "--tolerance", "0.1"); r.code != 1 {
+		t.Errorf("a copy for Chroma that was not rescaled: exit %d, %s", r.code, r.stdout)
 	}
 }
 

@@ -100,6 +100,9 @@ func TestTwelveFilesAreOnePropagator(t *testing.T) {
 		}
 		mustBeNear(t, pattern, solutionsIn(t, limeFrames(t, dir, fmt.Sprint(n)), "chroma"), want, 1e-9)
 	}
+	slices.Reverse(names)
+	mustSay(t, try(t, dir, qiofs, slices.Concat([]string{"convert"}, names, []string{"joined"})...).stderr, "wrong propagator")
+	slices.Reverse(names)
 	must(t, os.Link(filepath.Join(dir, names[0]), filepath.Join(dir, "p.0200.00.00.inverted")))
 	for why, inputs := range map[string][]string{
 		"11 of 12": names[1:], "differ in more than": append(names[1:12:12], "p.0200.00.00.inverted"),
@@ -162,6 +165,48 @@ func TestAPropagatorKeepsItsStoredSourcesAndTakesChromasXML(t *testing.T) {
 	run(t, dir, qiofs, "convert", propagatorSample(t, "milc"), "mine", "--for", "chroma", "--xml", "my.xml")
 	if got := run(t, dir, qiofs, "cat", "mine", "records/0/record.xml"); got != "<?xml version=\"1.0\"?>\r\n<Propagator>mine</Propagator>" {
 		t.Errorf("the record's XML is %q", got)
+	}
+}
+
+func TestSomeTimeSlicesKeepTmLQCDsRecords(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	run(t, dir, qiofs, "convert", propagatorSample(t, "milc"), "slices", "--for", "tmlqcd", "--time-boundary", "periodic", "--t", "1:3")
+	run(t, dir, qiofs, "convert", propagatorSample(t, "tmlqcd"), "own", "--t", "1:3")
+	run(t, dir, qiofs, "diff", "slices", "own", "--tolerance", "1e-7")
+}
+
+func TestOpenQCDGetsItsOwnSpinorsBack(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for _, name := range []string{"openqcd-spinor", "openqcd-spinor-even"} {
+		sample := shared(t, "samples/fermions/"+name+".sfld")
+		run(t, dir, qiofs, "convert", sample, name+".lime", "--basis", "milc")
+		run(t, dir, qiofs, "convert", name+".lime", name, "--for", "openqcd")
+		if !bytes.Equal(read(t, dir, name), read(t, sample)) {
+			t.Errorf("%s changed", name)
+		}
+		mustSay(t, try(t, dir, qiofs, "convert", name+".lime", "other.sfld").stderr, "--basis chiral")
+	}
+	mustSay(t, try(t, dir, qiofs, "convert", shared(t, "samples/grid/grid-odd-sites.scidac"), "odd", "--for", "openqcd").stderr, "--parity")
+}
+
+// Grid aborts on a private record that lacks one of its numbers, and takes a record of many vectors for one of the wrong size.
+func TestGridGetsAllThatItsReaderDemands(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	run(t, dir, qiofs, "convert", shared(t, "samples/public/milc-eigenvectors.scidac"), "packed", "--pack", "--records", "0-2")
+	for out, c := range map[string]struct {
+		in      string
+		records int
+	}{"vectors": {"packed", 3}, "links.scidac": {shared(t, "samples/fermions/gauge.ildg"), 1}} {
+		r := try(t, dir, qiofs, "convert", c.in, out, "--for", "grid")
+		frames := limeFrames(t, dir, out)
+		record := []string{"grid-format", "scidac-record-xml", "scidac-private-record-xml", "ildg-binary-data", "scidac-checksum"}
+		if !slices.Equal(kindsOf(frames[2:]), slices.Repeat(record, c.records)) || strings.Contains(r.stderr, "cannot read") {
+			t.Errorf("%s: %q, %s", out, kindsOf(frames), r.stderr)
+		}
+		mustSay(t, string(frames[4].data), "<colors>3</colors><spins>1</spins>")
 	}
 }
 

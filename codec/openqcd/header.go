@@ -80,6 +80,16 @@ func ParseSpinor(head []byte) (h SpinorHeader, ok bool) {
 	return SpinorHeader{start.Dims, eo == 1, math.Float64frombits(binary.LittleEndian.Uint64(head[20:]))}, eo <= 1
 }
 
+// Marshal returns the header's bytes.
+func (h SpinorHeader) Marshal() []byte {
+	eo := uint32(0)
+	if h.EvenOnly {
+		eo = 1
+	}
+	extents := Header{Dims: h.Dims}.Marshal()[:16]
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(extents, eo), math.Float64bits(h.Norm))
+}
+
 // Thrice returns the number in a header's bytes, which is three times its Plaquette. Dividing it may lose its last bit.
 func Thrice(head []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(head[16:])) }
 

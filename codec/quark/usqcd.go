@@ -17,6 +17,7 @@ const (
 	staggeredRecord   = "usqcdKSPropInfo"
 	chromaFile        = "propagator"
 	pointDescription  = "point"
+	plainID           = "<id>converted by qiofs</id>"
 	usqcdVersionField = "<version>1.0</version>"
 )
 
@@ -99,7 +100,7 @@ func PairsXML(s Solve, staggered bool) []byte {
 // PlainXML is the XML of a propagator in one record, and of its file. It has
 // the root of Chroma's file XML, and keeps what is known of the solve.
 func PlainXML(s Solve) []byte {
-	text := "<id>converted by qiofs</id>"
+	text := plainID
 	if s.Kappa != 0 {
 		text += fmt.Sprintf("<kappa>%v</kappa>", s.Kappa)
 	}

@@ -83,7 +83,7 @@ func XMLOfEach(recordXML []byte, count int) [][]byte {
 
 // ParityOf returns "even" or "odd" if the metadata of a half record says which sites it holds.
 func ParityOf(fileXML, recordXML []byte) string {
-	if format, _ := scidac.Lookup(fileXML, "format"); format == "Packed" {
+	if format, _ := scidac.Lookup(fileXML, "format"); format == "Packed" || Root(recordXML) == OpenQCDSpinor {
 		return "even"
 	}
 	for _, text := range [][]byte{recordXML, fileXML} {
@@ -97,8 +97,12 @@ func ParityOf(fileXML, recordXML []byte) string {
 var (
 	milcPacked = regexp.MustCompile(`<format>\s*Packed\s*</format>`)
 	milcCount  = regexp.MustCompile(`<Nvecs>[^<]*</Nvecs>`)
+	eigenvalue = regexp.MustCompile(`(?i)<(eval|eigval|eigenvalue)[ >]`)
 	qudaHalf   = regexp.MustCompile(`<subset>\s*parity\s*</subset>`)
 )
+
+// SaysEigenvectors reports whether a record's XML has an eigenvalue, or a file's counts its vectors.
+func SaysEigenvectors(xml []byte) bool { return eigenvalue.Match(xml) || milcCount.Match(xml) }
 
 // WithoutPacking takes from a file's XML MILC's mark that its records hold the even sites in half the time slices.
 func WithoutPacking(fileXML []byte) []byte { return milcPacked.ReplaceAll(fileXML, nil) }

@@ -19,20 +19,28 @@ type Writer string
 
 // The writers.
 const (
-	Chroma Writer = "Chroma"
-	Grid   Writer = "Grid"
-	MILC   Writer = "MILC"
-	TmLQCD Writer = "tmLQCD"
+	Chroma  Writer = "Chroma"
+	Grid    Writer = "Grid"
+	MILC    Writer = "MILC"
+	TmLQCD  Writer = "tmLQCD"
+	OpenQCD Writer = "openQCD"
+	// Qiofs has converted a propagator for a code that has Chroma's normalisation and time boundary.
+	Qiofs Writer = "qiofs"
 )
+
+// OpenQCDSpinor is the root of the XML that stands for the header of an openQCD spinor.
+const OpenQCDSpinor = "openqcd-spinorHeader"
 
 // chromaRoots begin the record XML of Chroma's propagators and sources.
 var chromaRoots = []string{"Propagator", "SequentialProp", "MakeSource", "SequentialSource", "SinkSmear"}
 
 var milcKey = regexp.MustCompile(`(?m)(^|>)\s*quark\.(kappa|description)\b`)
 
-// FileWriter returns the writer of a USQCD propagator file. Its type does not tell, but its info does.
+// FileWriter returns the writer of a propagator's file. USQCD's type does not tell, but its info does.
 func FileWriter(fileXML []byte) Writer {
 	switch {
+	case bytes.Contains(fileXML, []byte(plainID)):
+		return Qiofs
 	case Root(fileXML) != diracFile:
 		return ""
 	case bytes.Contains(fileXML, []byte("<Propagator>")):
@@ -53,6 +61,10 @@ func RecordWriter(datatype, formatType string, recordXML []byte, file Writer) Wr
 		return Grid
 	case slices.Contains(chromaRoots, Root(recordXML)):
 		return Chroma
+	case Root(recordXML) == OpenQCDSpinor:
+		return OpenQCD
+	case bytes.Contains(recordXML, []byte(plainID)):
+		return Qiofs
 	case ParseLabel(recordXML).Role != Unlabelled: // any other was added by another program
 		return file
 	}

@@ -24,8 +24,8 @@ type code struct {
 	names []string // the usual one first
 	// gauge are the forms in which it reads a gauge field. The first is chosen, unless the user names another.
 	gauge []gaugeForm
-	// fields means that it reads LIME files of other records too, in this dialect.
-	fields  bool
+	// fields is the format in which it reads other records, and dialect is for LIME.
+	fields  string
 	dialect format.Dialect
 	// sets means that it reads volume sets.
 	sets bool
@@ -51,15 +51,15 @@ var (
 
 // codes has a row for each code. None of them reads ILDG whose links lack rows.
 var codes = []code{
-	{names: []string{"chroma", "qdp"}, gauge: []gaugeForm{asILDG, asSciDAC, asNERSC}, fields: true, sets: true},
-	{names: []string{"milc"}, gauge: []gaugeForm{asILDG, asSciDAC, asMILC, asNERSC}, fields: true, sets: true},
-	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: true, onlySU3: true},
-	{names: []string{"quda"}, gauge: []gaugeForm{asILDG, asSciDAC}, fields: true, sets: true},
+	{names: []string{"chroma", "qdp"}, gauge: []gaugeForm{asILDG, asSciDAC, asNERSC}, fields: "lime", sets: true},
+	{names: []string{"milc"}, gauge: []gaugeForm{asILDG, asSciDAC, asMILC, asNERSC}, fields: "lime", sets: true},
+	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: "lime", onlySU3: true},
+	{names: []string{"quda"}, gauge: []gaugeForm{asILDG, asSciDAC}, fields: "lime", sets: true},
 	// PyQUDA reunitarises NERSC links of 32 bits, and then finds the plaquette wrong.
-	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC, {format: "npy-pyquda"}}, fields: true},
+	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC, {format: "npy-pyquda"}}, fields: "lime"},
 	// Grid's ILDG reader aborts on some other programs' metadata. NERSC is its own checkpoints' format.
-	{names: []string{"grid"}, gauge: []gaugeForm{asNERSC, asILDG, asSciDAC, asOpenQCD}, fields: true, dialect: format.Grid},
-	{names: []string{"openqcd"}, gauge: []gaugeForm{asOpenQCD}},
+	{names: []string{"grid"}, gauge: []gaugeForm{asNERSC, asILDG, asSciDAC, asOpenQCD}, fields: "lime", dialect: format.Grid},
+	{names: []string{"openqcd"}, gauge: []gaugeForm{asOpenQCD}, fields: "openqcd-spinor"},
 }
 
 // Codes returns the names that Options.For takes.
@@ -100,13 +100,13 @@ func suitCode(_ context.Context, b *Batch) error {
 		return BadOptionsf("%s cannot read such a volume set: leave out %v and %v", b.Code, advice.OptionVolumes, advice.OptionFileOrder)
 	case hasLinks && len(b.Records) == 1:
 		return b.suitGauge(c)
-	case !c.fields || hasLinks && (b.options.WantsILDG() || !slices.Contains(c.gauge, asSciDAC)):
+	case hasLinks && (b.options.WantsILDG() || !slices.Contains(c.gauge, asSciDAC)):
 		return errs.Invalidf("%s reads a file of one gauge field, which these %d records are not: choose one with %v", b.Code, len(b.Records), advice.OptionRecords)
-	case b.format.Name != packing.LIME.String():
-		return BadOptionsf("%s reads these records only from a LIME file, but the format is %s", b.Code, b.format.Name)
+	case b.formatAsked && b.format.Name != c.fields:
+		return BadOptionsf("%s reads these records only in the format %s, but the format is %s", b.Code, c.fields, b.format.Name)
 	}
 	b.Dialect = c.dialect
-	return nil
+	return b.setFormat(c.fields)
 }
 
 // suitGauge takes the first of a code's forms that agrees with what the user asked for. To PyQUDA, npy means npy-pyquda.
@@ -188,6 +188,9 @@ func (b *Batch) summary() string {
 	form := gaugeForm{format: b.format.Name, ildg: b.options.ILDG}
 	if links, isLinks := field.LinksOf(b.Records[0].Description); isLinks && len(b.Records) == 1 {
 		return fmt.Sprintf("%s: for %s, a gauge field as %v with %d bits and %d rows", b.Path, b.Code, form, bitsOf(b.Records[0].Description), links.Rows)
+	}
+	if b.format.Writing.OneField {
+		return fmt.Sprintf("%s: for %s, a file of the format %v", b.Path, b.Code, form)
 	}
 	order := map[format.Dialect]string{format.QIO: "QIO's", format.Grid: "Grid's", format.Bare: "tmLQCD's"}[b.Dialect]
 	return fmt.Sprintf("%s: for %s, a LIME file with its physical records in %s order", b.Path, b.Code, order)

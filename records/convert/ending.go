@@ -17,7 +17,7 @@ const ildgEnding = ".ildg"
 // foreignEndings promise a kind of file that no format here writes.
 var foreignEndings = []string{
 	".h5", ".hdf5", ".hdf", ".he5", ".nc", ".npz", ".mat", ".jld", ".jld2", ".pkl", ".pt", ".csv", ".json", ".xml", ".sdb", ".kyu",
-	".gz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".tgz", ".sfld", ".ddalphaamg",
+	".gz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".tgz", ".ddalphaamg",
 }
 
 var trailingNumber = regexp.MustCompile(`\.\d+$`)

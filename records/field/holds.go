@@ -24,6 +24,8 @@ const (
 	ColorVector
 	// ColorMatrix is N × N, as in a staggered propagator or a gauge transformation.
 	ColorMatrix
+	// CoarseVector is 2 × N, on a coarse lattice of QUDA's multigrid. It has no gamma basis.
+	CoarseVector
 )
 
 // A Holding says what each site of a record holds.
@@ -61,6 +63,8 @@ func Holds(d Description) Holding {
 	// Four square matrices are links. Fewer rows are only if the file says so.
 	case hasLinkAxes(d) && (d.Gauge != "" || d.Shape[1] == d.Shape[2] && d.Shape[2] > 1):
 		return Holding{GaugeLinks, 1, Links{d.Gauge, d.Shape[1], d.Shape[2]}}
+	case strings.Contains(d.Datatype, "Ns2Nc") && len(d.Shape) > 1 && d.Shape[len(d.Shape)-2] == 2:
+		return Holding{CoarseVector, Product(d.Shape[:len(d.Shape)-2]), Links{Colors: d.Shape[len(d.Shape)-1]}}
 	}
 	named := slices.IndexFunc(datatypeNames, func(n datatypeName) bool { return strings.Contains(d.Datatype, n.part) })
 	shape, colors := d.Shape, d.Shape[len(d.Shape)-1]

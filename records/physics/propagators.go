@@ -1,17 +1,22 @@
 package physics
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/qiofs/qiofs/codec/quark"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/propagator"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 )
+
+// A difference beyond rounding has another cause.
+const rounding = 1e-6
 
 // propagatorsIn returns the propagators of two files, if each holds one.
 func propagatorsIn(a, b *store.File) (p, q *propagator.Propagator) {
@@ -48,21 +53,40 @@ func diffPropagators(ctx context.Context, p, q *propagator.Propagator) (Differen
 			report.Notef(ctx, "%s: only the propagator is compared, and not the %s beside it", file.Name(), english.Plural(rest, "record", ""))
 		}
 	}
-	d, err := compare(ctx, sides[0], sides[1])
-	if d.Largest > 1e-6 { // more than rounding
-		noteConventions(ctx, p.Writer, q.Writer)
+	d, err := compareInOneNormalisation(ctx, [2]*propagator.Propagator{p, q}, sides)
+	if (p.Writer == quark.TmLQCD) != (q.Writer == quark.TmLQCD) && d.Largest > rounding {
+		report.Notef(ctx, "if time is antiperiodic, tmLQCD's propagators differ from other codes' by a phase. To remove it, first %v", advice.ConvertForCode)
 	}
 	d.Records, d.Propagators = [2]int{p.Records[0].Number, q.Records[0].Number}, true
 	return d, err
 }
 
-// noteConventions names the likely innocent causes of a difference.
-func noteConventions(ctx context.Context, a, b quark.Writer) {
-	if (a == quark.MILC) != (b == quark.MILC) {
-		report.Notef(ctx, "MILC's propagators are larger than most codes' by 1 / (2 kappa). To give both one normalisation, first %v", advice.ConvertForCode)
-	} else if (a == quark.TmLQCD) != (b == quark.TmLQCD) {
-		report.Notef(ctx, "if time is antiperiodic, tmLQCD's propagators differ from other codes' by a phase. To remove it, first %v", advice.ConvertForCode)
+// compareInOneNormalisation multiplies MILC's propagator by 2κ, if the other is not MILC's. A file that does
+// not show its writer may have either normalisation, so both are tried, and the nearer counts.
+func compareInOneNormalisation(ctx context.Context, wholes [2]*propagator.Propagator, sides [2]side) (Difference, error) {
+	n := slices.IndexFunc(wholes[:], func(p *propagator.Propagator) bool { return p.Writer == quark.MILC && !p.Staggered() })
+	if n < 0 || wholes[1-n].Writer == quark.MILC {
+		return compare(ctx, sides[0], sides[1])
 	}
+	other := wholes[1-n]
+	factor := 2 * cmp.Or(other.Solve.Kappa, wholes[n].Solve.Kappa) // MILC gives only six decimals
+	if factor <= 0 {
+		report.Notef(ctx, "%s is MILC's, and so larger than most codes' by 1 / (2 kappa), but neither file gives kappa. To rescale it, first %v", sides[n].name, advice.ConvertForCode)
+		return compare(ctx, sides[0], sides[1])
+	}
+	scaled := sides
+	scaled[n].Source = propagator.Scaled(field.WithFloat(sides[n].Source, 64), complex(factor, 0))
+	d, err := compare(ctx, scaled[0], scaled[1])
+	if err == nil && other.Writer == "" && d.Largest > 0 {
+		quiet, _ := report.Collect(report.Counting(ctx, nil))
+		if stored, err := compare(quiet, sides[0], sides[1]); err != nil || stored.Largest <= d.Largest {
+			return stored, err
+		}
+	}
+	if err == nil {
+		report.Notef(ctx, "%s has MILC's normalisation, so it was multiplied by 2 kappa = %v", sides[n].name, factor)
+	}
+	return d, err
 }
 
 // JoinColumns takes the Stats of a file's records, and puts one in the place of a propagator's

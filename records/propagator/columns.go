@@ -52,7 +52,7 @@ func ToColumns(s field.Source) field.Source {
 
 // placesInColumns gives for each α, β, a, b its place among β, b, α, a.
 func placesInColumns(d field.Description) []int {
-	spins, colors := spinsOf(d), field.Holds(d).Colors
+	spins, colors := Spins(d), field.Holds(d).Colors
 	places := make([]int, spins*spins*colors*colors)
 	for at := range places {
 		sinkSpin, sourceSpin := at/(spins*colors*colors), at/(colors*colors)%spins
@@ -67,7 +67,7 @@ func Named(d field.Description) field.Description { return reshaped(d, 2) }
 
 // reshaped describes a vector (rank 1) or a propagator (rank 2) on the sites of d, by USQCD's name for it.
 func reshaped(d field.Description, rank int) field.Description {
-	spins, colors := spinsOf(d), field.Holds(d).Colors
+	spins, colors := Spins(d), field.Holds(d).Colors
 	name := []string{"ColorVector", "ColorMatrix"}[rank-1]
 	d.Shape, d.Spins, d.Colors = slices.Repeat([]int{colors}, rank), 0, colors
 	if spins > 1 {
@@ -76,7 +76,15 @@ func reshaped(d field.Description, rank int) field.Description {
 	}
 	d.Precision = map[int]string{4: "F", 8: "D"}[d.Element.Word().Size()]
 	d.Datatype, d.Typesize, d.Datacount, d.Job = fmt.Sprintf("USQCD_%s%d_%s", d.Precision, colors, name), d.SiteSize(), 1, ""
+	if spins == 2 { // USQCD has no name for it
+		d.Datatype = QUDAName(d)
+	}
 	return d
+}
+
+// QUDAName returns QUDA's datatype for vectors of a precision, spins and colours.
+func QUDAName(d field.Description) string {
+	return fmt.Sprintf("QUDA_%sNs%dNc%d_ColorSpinorField", d.Precision, d.Spins, d.Colors)
 }
 
 func withCount(d field.Description, count int) field.Description {

@@ -11,7 +11,7 @@ import (
 	"github.com/qiofs/qiofs/records/store"
 )
 
-// maxRecords spares files of eigenvectors the search, and maxColors bounds the size of a site.
+// maxRecords bounds the search, which a mount repeats after each change, and maxColors bounds the size of a site.
 const maxRecords, maxColors = 1024, 64
 
 // A NotWhole error says why records that look like a propagator are none.
@@ -32,14 +32,14 @@ func notWholef(format string, args ...any) error {
 
 // In returns the propagator that a file holds, as [Among] does.
 func In(file *store.File) (*Propagator, error) {
-	if file.NumRecords() > maxRecords {
-		return nil, nil
-	}
-	records := make([]*store.Record, file.NumRecords())
+	records := make([]*store.Record, min(file.NumRecords(), maxRecords))
 	for n := range records {
 		records[n] = file.Record(n)
 	}
 	p, err := Among(records)
+	if p != nil && file.NumRecords() > maxRecords {
+		return nil, notWholef("it has more than %d records, and is not searched to its end", maxRecords)
+	}
 	// A lost record would move every later column to another's place.
 	if damage := file.Damage(); p != nil && !p.InOnePiece() && len(damage) > 0 {
 		return nil, fmt.Errorf("some of its columns may be lost or out of place: %w", damage[0])
@@ -50,10 +50,7 @@ func In(file *store.File) (*Propagator, error) {
 // Among returns the propagator that the records of one or more files hold. It returns
 // nil and no error if nothing in them looks like one. It reads only metadata.
 func Among(records []*store.Record) (*Propagator, error) {
-	if len(records) > maxRecords {
-		return nil, nil
-	}
-	var found findings
+	found := findings{isSource: map[*store.Record]bool{}}
 	for _, r := range records {
 		if err := found.add(r); err != nil {
 			return nil, err
@@ -68,7 +65,7 @@ func Among(records []*store.Record) (*Propagator, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(p.Records, r) && !slices.Contains(found.sources, r) && quark.ParseLabel(xml).Role != quark.Source {
+		if !slices.Contains(p.Records, r) && !found.isSource[r] && quark.ParseLabel(xml).Role != quark.Source {
 			p.Others = append(p.Others, r)
 		}
 	}
@@ -99,7 +96,7 @@ func (f *findings) propagator() (*Propagator, error) {
 }
 
 func byLabel(candidates []candidate) ([]candidate, error) {
-	spins, colors := spinsOf(candidates[0].record.Description), field.Holds(candidates[0].record.Description).Colors
+	spins, colors := Spins(candidates[0].record.Description), field.Holds(candidates[0].record.Description).Colors
 	name := func(spin, color int) string {
 		if spins == 1 {
 			return fmt.Sprint("colour ", color)
@@ -145,7 +142,7 @@ func byPlace(candidates []candidate) (*Propagator, error) {
 	}
 	p, err := fromCandidates(candidates)
 	if err == nil {
-		p.InOrderGiven = !numbered && first.record.File() != candidates[len(candidates)-1].record.File()
+		p.ByFileNames, p.InOrderGiven = numbered, !numbered && first.record.File() != candidates[len(candidates)-1].record.File()
 	}
 	return p, err
 }
@@ -195,8 +192,8 @@ func Unlike(a, b field.Description) error {
 	return nil
 }
 
-// IsVector reports whether a record holds fermions, whether Dirac or staggered.
+// IsVector reports whether a record holds fermions, whether Dirac, staggered or coarse.
 func IsVector(d field.Description) bool {
 	content := field.Holds(d).Content
-	return content == field.DiracFermion || content == field.ColorVector
+	return content == field.DiracFermion || content == field.ColorVector || content == field.CoarseVector
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/codec/quark"
-	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/store"
 )
@@ -25,7 +24,7 @@ type candidate struct {
 // findings sorts records by what their metadata says, one after another.
 type findings struct {
 	wholes, labelled, unlabelled []candidate
-	sources                      []*store.Record
+	isSource                     map[*store.Record]bool
 	twoFlavours                  bool
 	file                         fileSoFar
 }
@@ -33,9 +32,9 @@ type findings struct {
 // fileSoFar is what a file has said up to a record. Each of tmLQCD's frames holds until the next of its type.
 type fileSoFar struct {
 	*store.File
-	isPropagator bool
-	writer       quark.Writer
-	solve        quark.Solve
+	isPropagator, isEigenvectors bool
+	writer                       quark.Writer
+	solve                        quark.Solve
 
 	formatType, gauge string
 	twoFlavours       bool
@@ -45,7 +44,7 @@ type fileSoFar struct {
 func (f *findings) add(r *store.Record) error {
 	held := field.Holds(r.Description)
 	isWhole := held.Content == field.DiracPropagator || held.Content == field.ColorMatrix
-	if !isWhole && !IsVector(r.Description) || held.Colors > maxColors {
+	if !isWhole && held.Content != field.DiracFermion && held.Content != field.ColorVector || held.Colors > maxColors {
 		return nil
 	}
 	if err := f.file.advanceTo(r); err != nil {
@@ -62,7 +61,7 @@ func (f *findings) add(r *store.Record) error {
 	f.file.source = nil
 	switch {
 	case c.label.Role == quark.Source || f.file.formatType == quark.TypeSourceFormat:
-		f.file.source, f.sources = r, append(f.sources, r)
+		f.file.source, f.isSource[r] = r, true
 	case r.Kind != field.Field:
 	case isWhole:
 		// One colour matrix a site may be anything, such as a gauge transformation.
@@ -84,19 +83,19 @@ func (f *findings) add(r *store.Record) error {
 func (f *findings) addVectors(c candidate, texts [][]byte, count int) {
 	for n := 0; len(texts) == count && n < count; n++ {
 		if c.vector, c.label, c.source = n, quark.ParseLabel(texts[n]), nil; c.label.Role == quark.Solution {
+			c.writer = f.file.writer
 			f.labelled = append(f.labelled, c)
 		}
 	}
 }
 
 func (f *findings) addColumn(c candidate, xml []byte) {
-	_, isEigenvector := scidac.Lookup(xml, "eigVal")
 	c.saidToBeColumn = f.file.isPropagator || f.file.formatType != ""
 	f.twoFlavours = f.twoFlavours || f.file.twoFlavours
 	switch {
 	case c.label.Role == quark.Solution && max(c.label.Spin, c.label.Color) >= 0:
 		f.labelled = append(f.labelled, c)
-	case isEigenvector || strings.HasPrefix(c.record.Datatype, "QUDA_"):
+	case f.file.isEigenvectors || quark.SaysEigenvectors(xml) || strings.HasPrefix(c.record.Datatype, "QUDA_"):
 	case c.saidToBeColumn || field.HasSpin(c.record.Description):
 		f.unlabelled = append(f.unlabelled, c)
 	}
@@ -108,7 +107,10 @@ func (s *fileSoFar) advanceTo(r *store.Record) error {
 		if err != nil {
 			return err
 		}
-		*s = fileSoFar{File: r.File(), isPropagator: quark.SaysPropagator(xml), writer: quark.FileWriter(xml), solve: quark.ParseSolve(xml)}
+		*s = fileSoFar{
+			File: r.File(), isPropagator: quark.SaysPropagator(xml), isEigenvectors: quark.SaysEigenvectors(xml),
+			writer: quark.FileWriter(xml), solve: quark.ParseSolve(xml),
+		}
 	}
 	carried, err := r.Carried()
 	for _, frame := range carried.Frames {

@@ -27,8 +27,8 @@ type Propagator struct {
 	Sources []*store.Record
 	Writer  quark.Writer
 	Solve   quark.Solve
-	// InOrderGiven means that its columns are in several files, and that neither labels nor names number them.
-	InOrderGiven bool
+	// Columns without labels, in several files, go ByFileNames if those number them, and else InOrderGiven.
+	ByFileNames, InOrderGiven bool
 
 	columns []column // the source's spin is slowest; nil if it is in one piece
 }
@@ -133,12 +133,15 @@ func (p *Propagator) Payload(view field.View) (*payload.Payload, error) {
 	return payload.New(source, view, ledgers...)
 }
 
-func columnsOf(d field.Description) int { return spinsOf(d) * field.Holds(d).Colors }
+func columnsOf(d field.Description) int { return Spins(d) * field.Holds(d).Colors }
 
-// spinsOf returns 1 for what is staggered.
-func spinsOf(d field.Description) int {
-	if field.HasSpin(d) {
+// Spins returns the length of a spin index, which is 1 for what is staggered.
+func Spins(d field.Description) int {
+	switch {
+	case field.HasSpin(d):
 		return spin.Spins
+	case field.Holds(d).Content == field.CoarseVector:
+		return 2
 	}
 	return 1
 }

@@ -92,7 +92,9 @@ func (o Options) Step(_ context.Context, b *convert.Batch) error {
 	}
 	target, forCode := codeNamed(b.Code)
 	asked := o.Pack || o.Unpack || o.Parity != "" || o.Basis != "" || o.fact() != ""
-	if !asked && (!forCode || !slices.ContainsFunc(b.Records, mayBeQuarks)) {
+	if !asked && !forCode {
+		return noteOrder(b)
+	} else if !asked && !slices.ContainsFunc(b.Records, mayBeQuarks) {
 		return target.refuseOthers(b)
 	}
 	stored, err := b.Stored()
@@ -111,7 +113,7 @@ func (o Options) Step(_ context.Context, b *convert.Batch) error {
 	switch {
 	case p != nil:
 		return c.convertPropagator(p)
-	case errors.As(err, &notWhole) && (notWhole.Columns || o.fact() != ""):
+	case errors.As(err, &notWhole) && (notWhole.Columns && target.form != oneVector || o.fact() != ""):
 		return c.refusef("it is no whole propagator: %w", err)
 	case err != nil && notWhole == nil:
 		return err
@@ -119,6 +121,20 @@ func (o Options) Step(_ context.Context, b *convert.Batch) error {
 		return convert.BadOptionsf("%v would have no effect: the records are no propagator", o.fact())
 	}
 	return c.convertVectors()
+}
+
+// noteOrder warns of a plain join that puts columns in another order than their files' names give, as nothing will then tell them apart.
+func noteOrder(b *convert.Batch) error {
+	const columns = spin.Spins * 3
+	if len(b.Records) != columns || !isVector(b.Records[0]) {
+		return nil
+	}
+	stored, err := b.Stored()
+	if p, _ := propagator.Among(stored); p != nil && p.ByFileNames && !slices.Equal(p.Records, stored) {
+		b.Note(fmt.Sprintf("the columns were joined in the order given, which is not that of their names, so the new file holds a wrong propagator: "+
+			"give them in order, or %v", advice.ConvertForCode))
+	}
+	return err
 }
 
 // takeBasis refuses to turn columns one by one, since other programs would take them for solutions of the sources in their labels.

@@ -65,7 +65,7 @@ func (m *move) writeOneRecord(whole convert.Record) (err error) {
 	case xml == nil:
 		xml = quark.PlainXML(m.solve)
 	}
-	if m.target.writer == quark.Chroma && quark.RecordWriter("", "", xml, "") != quark.Chroma {
+	if m.target.name == "chroma" && quark.RecordWriter("", "", xml, "") != quark.Chroma {
 		m.notef("QDP++ reads it as it is, but Chroma's measurements also want their own <Propagator> XML: %v", advice.GiveChromaXML)
 	}
 	m.noteSourcesLeftOut()
@@ -110,12 +110,11 @@ func tmlqcdInfoOf(r *store.Record, others []format.Frame) (info []format.Frame, 
 	return info, err
 }
 
-// writeBare gives the batch's records, which are single fermions, tmLQCD's frames and no others.
+// writeBare gives the batch's records, which are single fermions, tmLQCD's frames and no others. The dialect adds each one's format.
 func (c *conversion) writeBare(head []format.Frame) {
 	c.Dialect = format.Bare
 	frames := append([]format.Frame{format.FrameOf(quark.TypeKind, []byte(quark.SolutionsOnly))}, head...)
 	for n, r := range c.Records {
-		frames = append(frames, format.FrameOf(quark.TypeSolutionFormat, quark.SolutionFormat(8*r.Element.Word().Size(), r.Extents)))
 		c.Records[n], frames = withMetadata(r, format.Metadata{Frames: frames}), nil
 	}
 }

@@ -34,9 +34,6 @@ func (c *conversion) parity() (string, error) {
 			return "", err
 		}
 		stated := quark.ParityOf(fileXML, xml)
-		if isOpenQCDs(r) {
-			stated = even
-		}
 		switch {
 		case parity == "":
 			parity, sayer = stated, r.Label()

@@ -28,8 +28,7 @@ type move struct {
 }
 
 func (c *conversion) convertPropagator(p *propagator.Propagator) error {
-	origin, known := originOf(p, c.options.From)
-	m := &move{conversion: c, p: p, origin: origin}
+	m := &move{conversion: c, p: p}
 	if err := cmp.Or(m.refuseForm(), m.gatherFacts()); err != nil {
 		return err
 	}
@@ -40,19 +39,41 @@ func (c *conversion) convertPropagator(p *propagator.Propagator) error {
 		m.notef("a staggered propagator has no gamma basis, and its numbers were not changed")
 		return m.giveForm()
 	}
-	if !known {
-		m.notef("the file does not show its writer, so its normalisation and time boundary were taken for those of %s; if they are not, %v",
-			origin.name, advice.GiveOrigin)
-	}
-	if err := cmp.Or(m.planBasis(), m.planScale(), m.planBoundary()); err != nil {
+	if err := cmp.Or(m.findOrigin(), m.planBasis(), m.planScale(), m.planBoundary()); err != nil {
 		return err
 	}
 	return m.giveForm()
 }
 
+// findOrigin settles whose normalisation and time boundary the propagator has. If nothing
+// shows its writer, its form and its basis must both be that code's.
+func (m *move) findOrigin() error {
+	var known bool
+	if m.origin, known = codeNamed(m.options.From); known {
+		return nil
+	}
+	if m.origin, known = findCode(func(c code) bool { return slices.Contains(c.writers, m.p.Writer) }); known {
+		return nil
+	}
+	basis := cmp.Or(m.p.Records[0].SourceBasis, m.p.Records[0].Basis)
+	m.origin, known = findCode(func(c code) bool { return c.basis == basis })
+	switch {
+	case m.p.InOnePiece() && (m.origin.unitSource || m.origin.spreadsPhase && m.options.TimeBoundary != periodic):
+		return m.refusef("the propagator has the basis of %s but the form of %s, and nothing shows whose normalisation and time boundary it has: %v",
+			m.origin.name, codes[0].name, advice.GiveOrigin)
+	case !known || m.p.InOnePiece():
+		m.origin = codes[0]
+	}
+	m.notef("the file does not show its writer, so its normalisation and time boundary were taken for those of %s; if they are not, %v",
+		m.origin.name, advice.GiveOrigin)
+	return nil
+}
+
 func (m *move) refuseForm() error {
 	name, o, form := m.target.name, m.options, m.target.form
 	switch {
+	case form == oneVector:
+		return m.refusef("%s has no file for a propagator, only for one spinor: choose a column with %v", name, advice.OptionRecords)
 	case len(m.p.Extents) != 4:
 		return m.refusef("the propagator has %d dimensions, and only those of four can be converted for a code", len(m.p.Extents))
 	case form == bareColumns && (m.p.Staggered() || m.p.Columns() != 12):
@@ -171,7 +192,7 @@ func (m *move) whole() (convert.Record, error) {
 	return r.WithSites(func(s field.Source) (field.Source, error) {
 		s, err := m.turned(s)
 		if m.factors != nil {
-			s = scaledByTime(s, m.factors)
+			s = propagator.Scaled(s, m.factors...)
 		}
 		s.Description = propagator.Named(s.Description)
 		return s, err
@@ -189,30 +210,5 @@ func (c *conversion) turned(s field.Source) (field.Source, error) {
 func (m *move) noteSourcesLeftOut() {
 	if n := len(m.stored) - len(m.p.Records) - len(m.p.Others); n > 0 {
 		m.notef("not kept: the input's %s", english.Plural(n, "source record", ""))
-	}
-}
-
-// scaledByTime multiplies each time slice of a field by its factor.
-func scaledByTime(s field.Source, factors []complex128) field.Source {
-	scaled := timeSlices{sites: s.Extents.Volume() / int64(len(factors))}
-	for _, factor := range factors {
-		scaled.slices = append(scaled.slices, field.Changed(s.Storage, s.SiteSize(), s.SiteSize(), func(dst, src []byte) {
-			s.ToHostOrder(src)
-			spin.Scale(src, s.Element.Word().Size(), factor)
-			copy(dst, src)
-		}))
-	}
-	return field.Source{Description: s.Description, Storage: scaled, BigEndian: field.HostEndian.IsBig()}
-}
-
-// timeSlices is Storage that takes each time slice from another.
-type timeSlices struct {
-	slices []lattice.Storage
-	sites  int64 // in each
-}
-
-func (s timeSlices) Fetch(dst []byte, m lattice.Move) {
-	for offset, run := range m.Runs(s.sites) {
-		s.slices[run.Position/s.sites].Fetch(dst[offset:], run)
 	}
 }

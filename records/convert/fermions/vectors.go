@@ -1,7 +1,6 @@
 package fermions
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,9 +22,10 @@ func (c *conversion) convertVectors() error {
 	allVectors := !slices.ContainsFunc(c.Records, func(r convert.Record) bool { return !isVector(r) })
 	milcPacked := c.stored[0].Packed
 	pack := o.Pack || form == packedColumns && allVectors && !o.Unpack && (len(c.Records) > 1 || c.Records[0].Kind == field.Half)
-	unpack := o.Unpack || (form == pairs || form == bareColumns) && !o.Pack && slices.ContainsFunc(c.Records, isPacked)
-	makeWhole := o.Parity != "" || form == bareColumns && slices.ContainsFunc(c.Records, isHalf) ||
-		form == pairs && slices.ContainsFunc(c.Records, isHalf) && (pack || !milcPacked)
+	// MILC's own way to pack one parity is for MILC alone.
+	staysMILCs := milcPacked && form == pairs && !pack
+	makeWhole := o.Parity != "" || form != noForm && !c.target.halves && !staysMILCs && slices.ContainsFunc(c.Records, isHalf)
+	unpack := o.Unpack || form != noForm && !c.target.packs && !o.Pack && (slices.ContainsFunc(c.Records, isPacked) || milcPacked && c.target.halves)
 	if !pack && !unpack && !makeWhole {
 		if err := c.turnAll(); err != nil {
 			return err
@@ -142,14 +142,11 @@ func (c *conversion) pack(parity string) error {
 // asQUDAs names vectors as QUDA does. It takes one parity for a lattice with x halved.
 func asQUDAs(s field.Source) field.Source {
 	held := field.Holds(s.Description)
-	s.Spins, s.Colors, s.Typesize, s.Datacount = 1, held.Colors, s.SiteSize()/held.Count, held.Count
-	if held.Content == field.DiracFermion {
-		s.Spins = spin.Spins
-	}
+	s.Spins, s.Colors, s.Typesize, s.Datacount = propagator.Spins(s.Description), held.Colors, s.SiteSize()/held.Count, held.Count
 	if s.Shape = []int{s.Spins, s.Colors}; held.Count > 1 {
 		s.Shape = []int{held.Count, s.Spins, s.Colors}
 	}
-	s.Datatype = fmt.Sprintf("QUDA_%sNs%dNc%d_ColorSpinorField", s.Precision, s.Spins, s.Colors)
+	s.Datatype = propagator.QUDAName(s.Description)
 	if s.Kind == field.Half {
 		s.Extents = s.Box.Extents()
 	}
@@ -186,7 +183,7 @@ func (c *conversion) unpack(parity string) (err error) {
 			c.SetExtents(records[n].Extents)
 		}
 	}
-	if half {
+	if half && !c.target.halves {
 		c.notef("the vectors are half records, which MILC cannot read: for that, %v", advice.GiveParity)
 	}
 	c.Records = records

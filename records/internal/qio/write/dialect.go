@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qiofs/qiofs/codec/quark"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
@@ -20,9 +21,16 @@ func (e *entry) inDialect(dialect format.Dialect) error {
 	case format.Grid:
 		return e.forGrid()
 	case format.Bare:
+		e.dropFormats()
+		e.Frames = append(e.Frames, format.FrameOf(quark.TypeSolutionFormat, quark.SolutionFormat(8*e.Element.Word().Size(), e.Extents)))
 		e.head, e.formats, e.binaryType = nil, nil, qio.TypeBinary
 	}
 	return nil
+}
+
+// dropFormats takes out other programs' formats, which would be taken for the one that describes the data.
+func (e *entry) dropFormats() {
+	e.Frames = slices.DeleteFunc(slices.Clone(e.Frames), func(f Frame) bool { return qio.RoleOf(f.Type) == qio.RoleFormat })
 }
 
 // forGrid follows Grid's ScidacReader. It seeks grid-format, the user's XML, the private
@@ -34,12 +42,11 @@ func (e *entry) forGrid() (err error) {
 	header := gridFormat(e.Description)
 	if own := slices.IndexFunc(e.Frames, func(f Frame) bool { return strings.TrimPrefix(f.Type, qio.DIMEPrefix) == typeGridFormat }); own >= 0 {
 		header, err = e.Frames[own].Bytes()
-		e.Frames = slices.Delete(slices.Clone(e.Frames), own, own+1)
 	}
-	// Another program's format would be taken for the one that describes the data.
-	e.Frames = slices.DeleteFunc(slices.Clone(e.Frames), func(f Frame) bool { return qio.RoleOf(f.Type) == qio.RoleFormat })
-	private, user := e.head[0], e.head[1]
-	e.head = []text{{typeGridFormat, bytes.TrimRight(header, "\x00")}, user, private}
+	e.dropFormats()
+	// Grid aborts on a private record that lacks either number. It writes 1 for an index that a field does not have.
+	e.Colors, e.Spins = max(e.Colors, 1), max(e.Spins, 1)
+	e.head = []text{{typeGridFormat, bytes.TrimRight(header, "\x00")}, {qio.TypeRecordXML, e.XML}, e.private()}
 	if e.isILDG() {
 		e.formats = nil
 	}
@@ -50,7 +57,7 @@ func (e *entry) forGrid() (err error) {
 // gridFormat returns Grid's FieldMetaData. A plaquette and a link trace of 0 claim nothing.
 func gridFormat(d field.Description) []byte {
 	var dimensions, boundaries string
-	for _, n := range field.BoxOf(d).Extents() {
+	for _, n := range d.Extents {
 		dimensions += fmt.Sprintf("<elem>%d</elem>", n)
 		boundaries += "<elem>PERIODIC</elem>"
 	}

@@ -83,9 +83,7 @@ func (t *target) entryOf(r Record) (_ *entry, err error) {
 	if e.lengths, err = t.lengthsOf(r.Description); err != nil {
 		return nil, err
 	}
-	private := field.Private(r.Description)
-	private.Date = cmp.Or(private.Date, time.Now().UTC().Format(time.ANSIC)+" UTC")
-	e.head = []text{{qio.TypePrivate, private.Marshal()}, {qio.TypeRecordXML, r.XML}}
+	e.head = []text{e.private(), {qio.TypeRecordXML, r.XML}}
 	if ildg := t.ildgFor(r); ildg != nil {
 		e.binaryType, e.formats = qio.TypeILDGBinary, ildgTexts(ildg, r.Description)
 	} else if t.packaging.Container == packing.DIME || field.NeedsBinX(r.Description) {
@@ -96,6 +94,12 @@ func (t *target) entryOf(r Record) (_ *entry, err error) {
 		e.formats = []text{{qio.TypeBinX, binx}}
 	}
 	return e, e.inDialect(t.dialect)
+}
+
+func (e *entry) private() text {
+	private := field.Private(e.Description)
+	private.Date = cmp.Or(private.Date, time.Now().UTC().Format(time.ANSIC)+" UTC")
+	return text{qio.TypePrivate, private.Marshal()}
 }
 
 // binxOf describes the bytes that the master holds.

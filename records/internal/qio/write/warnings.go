@@ -21,7 +21,7 @@ func (c census) with(e *entry) census {
 	const binaryAndChecksum = 2
 	c.frames += len(e.head) + len(e.Frames) + len(e.formats) + binaryAndChecksum
 	c.records++
-	if e.isILDG() {
+	if len(e.formats) > 0 && e.formats[0].Type == qio.TypeILDGFormat {
 		c.ildg++
 	}
 	return c
