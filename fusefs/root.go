@@ -56,7 +56,7 @@ func openSubject(path, dir string, options Options) (_ subject, notes []string, 
 
 // ildgNotes says at once what would otherwise show only after the first commit.
 func ildgNotes(file *store.File, p packing.Packaging) []string {
-	if dimensions := len(file.Extents()); (p.ILDG || p.LFN != "") && dimensions != 0 && dimensions != 4 {
+	if dimensions := len(file.Extents()); p.WantsILDG() && dimensions != 0 && dimensions != 4 {
 		return []string{fmt.Sprintf("%v and %v have no effect: ILDG is for four dimensions, and the lattice is %s", advice.OptionILDG, advice.OptionLFN, file.Extents())}
 	}
 	return nil

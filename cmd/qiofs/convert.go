@@ -134,8 +134,9 @@ func (r *flagReader) conversion() convert.Options {
 // followOrder makes --order and --grid describe the new file, since a conversion has no view, or else refuses them.
 func (r *flagReader) followOrder(p *packing.Packaging) {
 	view := r.view()
+	isPlain, asksForOrder := p.Volumes == packing.SingleFile && !p.Native, view.Order != lattice.Lex || view.Grid != nil
 	switch {
-	case p.Volumes == packing.SingleFile && !p.Native && (view.Order != lattice.Lex || view.Grid != nil):
+	case isPlain && asksForOrder:
 		r.fail("--order and --grid need --file-order native or --volumes: a plain file is always in rank order")
 	case p.Volumes == packing.Partfile && view.Order != lattice.Lex:
 		r.fail("--order %s would have no effect: a partfile is always in rank order", view.Order)

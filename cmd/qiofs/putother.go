@@ -12,7 +12,8 @@ import (
 // otherFormat returns the format of one field, such as nersc, that the name of put's new file promises, or "".
 func (r *flagReader) otherFormat() string {
 	format, _, _ := convert.PromisedBy(r.c.Args().First()) // followEnding reports a bad ending
-	if len(r.makingFlags()) == 0 || r.c.IsSet("container") || format == packing.LIME.String() || format == packing.DIME.String() {
+	holdsRecords := format == packing.LIME.String() || format == packing.DIME.String()
+	if holdsRecords || r.c.IsSet("container") || len(r.makingFlags()) == 0 {
 		return ""
 	}
 	return format

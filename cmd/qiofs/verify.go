@@ -12,6 +12,7 @@ import (
 
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/help"
+	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/survey"
@@ -60,7 +61,8 @@ func runVerify(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if !out.quiet && (c.NArg() > 1 || out.count != 1 || out.first != c.Args().First() || len(tally.Skipped) > 0) {
+	justOneFile := c.NArg() == 1 && out.count == 1 && out.first == c.Args().First()
+	if !out.quiet && (!justOneFile || len(tally.Skipped) > 0) {
 		out.printSummary(tally, options.Share)
 	}
 	return saveManifest(ctx, c.String("write-manifest"), tally, tally.Err(out.strict))
@@ -126,7 +128,7 @@ func printResult(result survey.Result) error {
 		case r.Status == survey.StatusOK && r.Reason != "":
 			fmt.Fprintf(out, "  record %d: %s\n", r.Record, plain.Line(r.Reason))
 		}
-		if s := r.Stats; s != nil && s.Gauge != nil && s.NotFinite == 0 && len(s.Mismatches) == 0 && s.Untested == "" {
+		if s := r.Stats; s != nil && s.Gauge != nil && meetsItsClaims(s) {
 			fmt.Fprintf(out, "  record %d: plaquette %.10g (%s), link trace %.10g (%s)\n", r.Record,
 				s.Gauge.Plaquette, claimWord(s.ClaimedPlaquette), s.Gauge.LinkTrace, claimWord(s.ClaimedLinkTrace))
 		}
@@ -141,6 +143,10 @@ func printResult(result survey.Result) error {
 		fmt.Fprintf(out, "  %s\n", plain.Line(text))
 	}
 	return out.Flush()
+}
+
+func meetsItsClaims(s *physics.Stats) bool {
+	return s.NotFinite == 0 && len(s.Mismatches) == 0 && s.Untested == ""
 }
 
 func claimWord(claim *float64) string {

@@ -81,7 +81,9 @@ func (e *existing) Add(ctx context.Context, o format.Output) error {
 	for _, part := range ledger.Stored().Parts {
 		size += part.Length
 	}
-	if size != o.Size() || found.Element != o.Element || !slices.Equal(found.Shape, o.Shape) || field.HasSites(o.Description) && !slices.Equal(found.Extents, o.Extents) {
+	sameSites := found.Element == o.Element && slices.Equal(found.Shape, o.Shape)
+	sameLattice := !field.HasSites(o.Description) || slices.Equal(found.Extents, o.Extents)
+	if size != o.Size() || !sameSites || !sameLattice {
 		return e.differs("its extents, rows or precision are others")
 	}
 	quiet := report.Counting(ctx, nil)

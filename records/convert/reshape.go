@@ -49,7 +49,8 @@ func asGauge(d field.Description) (field.Description, error) {
 	if d.Kind != field.Field || len(d.Extents) != 4 || !isFloat {
 		return d, errs.Invalidf("%v: expected a field of floating-point numbers in four dimensions, found a %s record of %s", advice.OptionGauge, d.Kind, d.Element)
 	}
-	if d.Element == element && len(d.Shape) == 3 && d.Shape[0] == 4 && d.Shape[1] == d.Shape[2]-1 {
+	lacksARow := len(d.Shape) == 3 && d.Shape[0] == 4 && d.Shape[1] == d.Shape[2]-1
+	if d.Element == element && lacksARow {
 		d.Gauge = "su" // it lost its ILDG records, as in DIME, but not its shape
 		return d, nil
 	}
@@ -119,7 +120,8 @@ func (b *Batch) reshapeLinks(r Record) (_ Record, err error) {
 		r = r.Then(func(_ *Reading, c *Content) error { c.Description = asQIOLinks(c.Description); return nil })
 	}
 	// Only ILDG can say what the user did: that this is a gauge field, or that rows are missing.
-	if !holds.OneField && (o.Gauge || o.For != "" && o.WantsILDG() || rows < links.Rows) {
+	codeReadsILDG := o.For != "" && o.WantsILDG()
+	if !holds.OneField && (o.Gauge || rows < links.Rows || codeReadsILDG) {
 		r = r.Then(func(reading *Reading, c *Content) error { b.nameInILDG(reading.ctx, r.Label, c); return nil })
 	}
 	return r, nil

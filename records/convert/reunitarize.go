@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"cmp"
+
 	"github.com/qiofs/qiofs/lattice/gauge"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
@@ -22,7 +24,8 @@ func (b *Batch) reunitarize(r Record, rows int) (Record, error) {
 		}
 		s = symplecticBy(s, rows)
 		group := gauge.Group{N: links.Colors, Symplectic: s.Gauge == "sp"}
-		if s.Gauge != "" && s.Gauge != "su" && s.Gauge != "sp" || group.N < 2 || group.N > 256 || group.Symplectic && group.N%2 == 1 {
+		isKnownGroup := cmp.Or(s.Gauge, "su") == "su" || group.Symplectic && group.N%2 == 0
+		if !isKnownGroup || group.N < 2 || group.N > 256 {
 			return s, errs.Invalidf("%v is for links of SU(N) and Sp(N) up to 256 colours, not of %.8s(%d)", advice.OptionReunitarize, s.Gauge, group.N)
 		}
 		return projected(s, group), nil

@@ -90,9 +90,11 @@ func (a Array) inPlaceOf(old field.Description, view field.View) (_ Group, fits 
 	if old.Kind == field.Opaque {
 		view.ByteOrder = field.BigEndian // bytes have no order
 	}
-	shape, shapeErr := old.ArrayShape(view)
+	if shape, err := old.ArrayShape(view); err != nil || !slices.Equal(shape, a.Shape) {
+		return Group{}, false
+	}
 	g, err := a.groupOf(old, view)
-	return g, shapeErr == nil && err == nil && g.Element == a.Element && slices.Equal(shape, a.Shape)
+	return g, err == nil && g.Element == a.Element
 }
 
 func (a Array) newGroup(d field.Description, view field.View) (Group, error) {

@@ -6,9 +6,9 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 )
 
-// StoredIn returns the group that stores the same bytes in a gamma basis. It turns
+// storedIn returns the group that stores the same bytes in a gamma basis. It turns
 // them if their own basis is known, and otherwise takes them to be in that one.
-func (g Group) StoredIn(basis string) (_ Group, err error) {
+func (g Group) storedIn(basis string) (_ Group, err error) {
 	own := cmp.Or(g.View.Basis, g.Basis)
 	if basis == "" || !field.HasSpin(g.Description) {
 		return g, nil
@@ -22,6 +22,16 @@ func (g Group) StoredIn(basis string) (_ Group, err error) {
 	return g, err
 }
 
+// StoredOver gives a folder's record the stored basis that the user names. With none, and if
+// its own is known, it gets that of the record which it replaces: the file's other records, and
+// its readers, still have that. old is nil for a new record.
+func (g Group) StoredOver(old *field.Description, named string) (Group, error) {
+	if named == "" && old != nil && g.Basis != "" {
+		named = old.Basis
+	}
+	return g.storedIn(named)
+}
+
 // withBasis gives the description of bare numbers the stored basis that the
 // user names, or else that of the record which they replace, if there is one.
 func withBasis(d field.Description, named string, old *field.Description) field.Description {
@@ -29,12 +39,4 @@ func withBasis(d field.Description, named string, old *field.Description) field.
 		d.Basis, d.SourceBasis = old.Basis, old.SourceBasis
 	}
 	return field.WithStoredBasis(d, named)
-}
-
-// storedBasis returns the basis for bytes that a BinX describes, or "" for their own.
-func (d *describer) storedBasis(described field.Description) string {
-	if d.basis == "" && d.old != nil && described.Basis != "" {
-		return d.old.Basis // the file's other records, and its readers, still have that
-	}
-	return d.basis
 }

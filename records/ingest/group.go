@@ -39,7 +39,7 @@ func groupOf(d field.Description, view field.View) (Group, error) {
 	if err := cmp.Or(view.CheckForWriting(), err); err != nil {
 		return Group{}, err
 	}
-	return Group{Description: shown, View: field.Normalized(view, shown)}.StoredIn(d.Basis)
+	return Group{Description: shown, View: field.Normalized(view, shown)}.storedIn(d.Basis)
 }
 
 // describeFor completes the description of a new record.

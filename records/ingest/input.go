@@ -166,7 +166,7 @@ func (d *describer) parseBinX(text []byte) (Group, error) {
 		}
 		g, err := groupOf(described, view)
 		if err == nil {
-			g, err = g.StoredIn(d.storedBasis(described))
+			g, err = g.StoredOver(d.old, d.basis)
 		}
 		if err != nil {
 			return g, err

@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/qiofs/qiofs/fusefs/internal/rule"
-	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/ingest"
 )
 
@@ -21,13 +20,8 @@ func (f *File) parseArray(c *Change) (ingest.Array, ingest.Group, error) {
 	if f.parsed.err != nil {
 		return ingest.Array{}, ingest.Group{}, f.parsed.err
 	}
-	var old *field.Description
-	if r := f.entry.Record(false); r != nil && r.IsStored() {
-		stored, _ := r.Stored()
-		old = &stored.Description
-	}
 	f.parsed.array.StoredBasis = f.engine.options.Read.StoredBasis
-	group, err := f.parsed.array.Group(f.engine.File.Extents(), f.engine.options.View, old)
+	group, err := f.parsed.array.Group(f.engine.File.Extents(), f.engine.options.View, f.entry.Record(false).oldDescription())
 	group.Offset = f.parsed.array.Offset
 	return f.parsed.array, group, err
 }

@@ -68,6 +68,9 @@ func (f *File) occupy(at Slot) {
 // Staged returns the bytes that are not committed yet, or nil.
 func (f *File) Staged() *stage.File { return f.staged }
 
+// isStaged is false for a part that its directory lacks.
+func (f *File) isStaged() bool { return f != nil && f.staged != nil }
+
 // InUse reports whether the file is staged, open for writing, or about to be either.
 func (f *File) InUse() bool { return f.staged != nil || f.writers > 0 || f.unit.IsBusy() }
 

@@ -65,6 +65,15 @@ func (r *Record) Stored() (*store.Record, error) {
 	return r.engine.File.Record(index), nil
 }
 
+// oldDescription returns that of the stored record, or nil if there is none. The Record may be nil.
+func (r *Record) oldDescription() *field.Description {
+	if r == nil || !r.IsStored() {
+		return nil
+	}
+	stored, _ := r.Stored()
+	return &stored.Description
+}
+
 // Sync commits the directory, if it is changed and complete.
 func (r *Record) Sync(c *Change) error {
 	r.inspect(c)
@@ -75,7 +84,8 @@ func (r *Record) Sync(c *Change) error {
 func (r *Record) commit(c *Change, newPayload bool) (err error) {
 	var texts [rule.Parts][]byte
 	for part, f := range r.files {
-		if part := rule.Part(part); part == rule.XML || part != rule.Payload && f != nil && f.staged != nil {
+		// The payload is no text, and record.xml is needed even if it has not changed.
+		if part := rule.Part(part); part == rule.XML || part != rule.Payload && f.isStaged() {
 			texts[part], err = f.text(c)
 		}
 		if err != nil {
@@ -91,7 +101,7 @@ func (r *Record) commit(c *Change, newPayload bool) (err error) {
 		return err
 	}
 	for part, f := range r.files {
-		if f != nil && f.staged != nil {
+		if f.isStaged() {
 			f.settle(c, AsWritten{Text: texts[part]})
 		}
 	}
@@ -125,14 +135,14 @@ func (r *Record) storeXML(c *Change, text []byte) error {
 func (r *Record) storePayload(c *Change, xml []byte) (err error) {
 	payload, binx := r.files[rule.Payload], r.parseBinX(c)
 	group := ingest.Group{Description: binx.description, View: binx.view, XML: xml}
-	if f := r.files[rule.Checksum]; f != nil && f.staged != nil {
+	if f := r.files[rule.Checksum]; f.isStaged() {
 		group.Checksum = &f.parseChecksum(c).sum
 	}
 	shown := r.View
 	if r.files[rule.BinX].staged != nil {
 		shown = binx.view
 	}
-	if group, err = group.StoredIn(r.storedBasis(group)); err != nil {
+	if group, err = group.StoredOver(r.oldDescription(), r.engine.options.Read.StoredBasis); err != nil {
 		return err
 	}
 	shown.Basis = cmp.Or(group.View.Basis, shown.Basis)
@@ -147,15 +157,6 @@ func (r *Record) storePayload(c *Change, xml []byte) (err error) {
 		payload.unstage(c)
 	}
 	return err
-}
-
-// storedBasis returns the mount's stored basis, or else the old record's, so that a known basis is turned back to it.
-func (r *Record) storedBasis(group ingest.Group) string {
-	basis := r.engine.options.Read.StoredBasis
-	if old, _ := r.Stored(); basis == "" && old != nil && group.Basis != "" {
-		return old.Basis
-	}
-	return basis
 }
 
 // store appends a group, or replaces the record with it. Its data is a staged file.

@@ -50,8 +50,8 @@ func (s *State) decide(r request) Action {
 	if h := s.hitch(); h.reason != "" {
 		return s.blame(h)
 	}
-	newData := s.Kind == Array || s.Kind == Record && (s.Files[Payload].Staged || s.Files[BinX].Differs)
-	return Action{Verb: Commit, NewData: newData}
+	newPayload := s.Kind == Record && (s.Files[Payload].Staged || s.Files[BinX].Differs)
+	return Action{Verb: Commit, NewData: newPayload || s.Kind == Array}
 }
 
 // blame fails the call that asked, if the hitch is its fault.

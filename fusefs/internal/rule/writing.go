@@ -63,11 +63,15 @@ func (e Truncate) apply(s *State) Action {
 	if err := s.checkLength(e.Part, e.Size); err != nil {
 		return answer(err)
 	}
-	f.gapsAreZeros = h != nil && h.copies && (e.Size == 0 || h.owner && f.gapsAreZeros)
+	// A sparse copy empties the file, skips the zeros, and may then set the size.
+	continuesCopy := h != nil && h.owner && f.gapsAreZeros
+	f.gapsAreZeros = h != nil && h.copies && (e.Size == 0 || continuesCopy)
 	f.abandoned = f.abandoned && e.Size > 0
 	if h != nil {
 		h.writing, h.owner, h.barred, h.failure = true, true, false, nil
-		h.wrote = h.wrote || f.gapsAreZeros && e.Size > 0 // a sparse copy of nothing but zeros
+		if f.gapsAreZeros && e.Size > 0 { // a sparse copy of nothing but zeros
+			h.wrote = true
+		}
 	}
 	f.Staged, f.Size, f.whole, f.spoiled, s.failure = true, e.Size, false, "", ""
 	return Action{}

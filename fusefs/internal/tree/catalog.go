@@ -28,7 +28,8 @@ func newCatalog() catalog {
 // serialOf finds a record that nobody has changed by the name it had at first.
 func (t *Tree) serialOf(name string) (serial int, found bool) {
 	serial, err := strconv.Atoi(name)
-	if original := t.engine.Original; err != nil || serial < 0 || serial >= original || survey.Numbered(serial, original) != name {
+	isOriginal := err == nil && 0 <= serial && serial < t.engine.Original
+	if !isOriginal || survey.Numbered(serial, t.engine.Original) != name {
 		return 0, false
 	}
 	_, exists := t.engine.Index(serial)

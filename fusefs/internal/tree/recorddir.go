@@ -117,7 +117,9 @@ func (d *recordDir) showStored(parts ...rule.Part) {
 		case f == nil:
 			f = d.addFile(p.String(), d.inoFor(slotFirstPart+int(p)), d.sourceOf(p))
 			f.Modified, f.UID, f.GID = d.written, d.UID, d.GID
-			d.checksumAppeared = d.checksumAppeared || p == rule.Checksum && d.isKept
+			if p == rule.Checksum && d.isKept {
+				d.checksumAppeared = true
+			}
 		case f.Staged() == nil:
 			f.show(d.sourceOf(p))
 			f.Modified = d.written

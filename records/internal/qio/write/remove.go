@@ -91,7 +91,8 @@ func (s *state) enclosedBy(g qio.Group) (frames []int32) {
 	for n := since; n < max(g.Binary, g.Checksum); n++ {
 		role := master.Role(int(n))
 		isFormat := role == qio.RoleFormat || role == qio.RoleILDGFormat
-		if role == qio.RoleOther && n > first || isFormat && n != g.Format && n < g.Binary {
+		isSecondFormat := isFormat && n != g.Format && n < g.Binary
+		if isSecondFormat || role == qio.RoleOther && n > first {
 			frames = append(frames, n)
 		}
 	}

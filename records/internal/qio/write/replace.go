@@ -95,10 +95,14 @@ func (p *replacement) fitsInPlace() bool {
 	switch {
 	case !sameLayout(p.old.Heading().Description, e.Description) || len(e.Frames) > 0:
 		return false
-	case e.isILDG() && !p.isILDG() || e.isILDG() && p.packaging.WantsILDG() && p.ildgFor(e.Record).LFN != string(p.old.LFN()):
+	case e.isILDG() && !p.isILDG():
+		return false
+	case e.isILDG() && p.packaging.WantsILDG() && p.ildgFor(e.Record).LFN != string(p.old.LFN()):
 		return false
 	}
-	return p.keepsPrivate() || p.isILDG() || g.BinX == qio.Absent && !field.NeedsBinX(e.Description)
+	// A new private XML can be put in, but no new BinX.
+	involvesBinX := g.BinX != qio.Absent || field.NeedsBinX(e.Description)
+	return p.keepsPrivate() || p.isILDG() || !involvesBinX
 }
 
 // keepsPrivate reports whether the private XML can stay. A date changes only if a new one is given.

@@ -164,7 +164,8 @@ func (s *state) listedRecords() (listed int) {
 func (s *state) checkUnchanged() error {
 	disk.Refresh(s.paths[0])
 	now, err := disk.VersionAt(s.paths[0])
-	if err != nil || !now.SameFile(s.file.Master().Opened()) || s.size != unknownSize && now.Size != s.size {
+	resized := s.size != unknownSize && now.Size != s.size
+	if err != nil || resized || !now.SameFile(s.file.Master().Opened()) {
 		return fmt.Errorf("%s: %w: another program moved, replaced or resized it", s.paths[0], errs.ErrChanged)
 	}
 	return s.file.Watch().Check()
