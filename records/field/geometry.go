@@ -37,6 +37,8 @@ func arrangementOf(d Description, view View) (a lattice.Arrangement, code codeLa
 		return a, code, err
 	case d.Kind == Field:
 		a = lattice.Arrangement{Grid: view.Grid, Nodes: view.NodeOrder, Order: view.Order, Sites: code.sites}
+	case d.Kind == Hypercube && code.name != "" && Sites(d) == d.Extents.Volume():
+		return a, code, code.refuse(errors.New("a hypercube stays in rank order, and this one would pass for a whole field in the layout"))
 	case d.Kind == Half && code.sites > lattice.XFastest:
 		return a, code, code.refuse(errors.New("a half record does not say which parity it holds, and the order of its sites depends on that"))
 	case d.Kind == Half && view.NodeOrder != 0:

@@ -230,6 +230,10 @@ func TestHalfRecordsFollowTheGrid(t *testing.T) {
 func TestHypercubesKeepRankOrder(t *testing.T) {
 	box := lattice.Box{Lower: []int{1, 0, 0, 2}, Upper: []int{3, 1, 0, 6}}
 	d := must(Completed(Description{Kind: Hypercube, Box: box, Element: dtype.Float32, Shape: []int{2}}, machines[1].extents))
+	whole := d
+	whole.Box = d.Extents.Box()
+	_, err := whole.In(View{Layout: "milc"})
+	wantInvalid(t, err, "would pass for a whole field")
 	stored := counting(60, 4, 4, binary.BigEndian)
 	var apart []byte
 	for field := range 2 {
