@@ -119,6 +119,9 @@ for name in ["status", "info.json"]:
 assert run("cat m/records/0000/payload").returncode != 0
 refused("qiofs cat five records/0000/payload --layout tmlqcd", "5 dimensions")
 refused("qiofs cat five records/0000/payload --float 32", "too large for 32 bits")
+sh("qiofs mount five narrow --float 32")
+refused("exec 3<narrow/npy/0000.npy", "Input/output error")
+sh("qiofs unmount narrow")
 refused("qiofs cat f records/0000/payload --layout qdp --order lex", "contradicts")
 refused("qiofs cat f records/0000/payload --layout cps", "expected milc or")
 

@@ -14,6 +14,7 @@ import (
 	"github.com/qiofs/qiofs/fusefs/internal/ensemble"
 	"github.com/qiofs/qiofs/fusefs/internal/host"
 	"github.com/qiofs/qiofs/fusefs/internal/tree"
+	"github.com/qiofs/qiofs/records/errs"
 )
 
 func (n *inode) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
@@ -57,7 +58,11 @@ func awaitVerdict(request context.Context, r tree.Reader) error {
 	}
 	ctx, cancel := whileWanted(request)
 	defer cancel()
-	return data.Await(ctx)
+	err := data.Await(ctx)
+	if errors.Is(err, errs.ErrInvalid) { // the fault is in the numbers, not in the request
+		return syscall.EIO
+	}
+	return err
 }
 
 // retries knows which threads are opening a file for the second time. After
