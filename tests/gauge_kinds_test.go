@@ -89,6 +89,7 @@ plaquette, su2, su4 = gaugeref.plaquette(u), links(2), links(4)
 for name in "zero-sum zero-trace order width newline blank-line ddalphaamg pyquda hirep array fortran directions big little".split(): want(name, u)
 nersc("zero-sum", u, CHECKSUM=0)
 nersc("zero-trace", u, LINK_TRACE=0)
+nersc("trace-only", u, CHECKSUM=0, PLAQUETTE=0)
 nersc("order", u, "IEEE64LITTLE", FLOATING_POINT="IEEE64BIG")
 nersc("width", u, "IEEE64BIG", FLOATING_POINT="IEEE32BIG")
 nersc("newline", u)
@@ -112,7 +113,7 @@ data = gaugeref.encode(u[0, 0], "<f4")
 put("two-d", struct.pack("<3i64si2I", 20103, 4, 6, b"Thu Jan  1 00:00:00 1970", 0, *gaugeref.milc_checksum(data, "<")) + data)
 nersc("small", u, DATATYPE="4D_SU3_GAUGE_SMALL")
 milc("cut", gaugeref.encode(u, "<f4")); put("cut", Path("cut").read_bytes()[:96 + 384 * 128])
-spoil("zero-sum", "spoilt-nersc"); spoil("hirep", "spoilt-hirep"); spoil("ddalphaamg", "spoilt-ddalphaamg")
+spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("hirep", "spoilt-hirep"); spoil("ddalphaamg", "spoilt-ddalphaamg")
 `)
 	for name := range strings.FieldsSeq("zero-sum zero-trace order width newline blank-line su4 milc-su4 ddalphaamg pyquda hirep quaternions array fortran directions big little") {
 		flags := ""
@@ -126,13 +127,14 @@ spoil("zero-sum", "spoilt-nersc"); spoil("hirep", "spoilt-hirep"); spoil("ddalph
 		readMustEqual(t, name, got, read(t, dir, name+".want"))
 	}
 	commandMustFail(t, dir, 0, "verify --strict --physics zero-sum zero-trace order width newline blank-line su4 milc-su4 ddalphaamg pyquda hirep quaternions")
+	mustSay(t, commandMustFail(t, dir, 0, "verify --strict --json trace-only").stdout, "by its link trace")
 	commandMustFail(t, dir, 1, "stats not-unitary --type gauge --dims 4,6,2,8 --precision 64", "not unitary")
 	commandMustFail(t, dir, 1, "stats big --type gauge --dims 4,6,2,7 --precision 64", "221184 bytes")
 	commandMustFail(t, dir, 1, "stats big", "--type gauge")
 	for name, phrase := range map[string]string{"five": "90 numbers", "two-d": "of 4,6,", "small": "_SMALL"} {
 		commandMustFail(t, dir, 1, "ls "+name, phrase, "supported")
 	}
-	for _, name := range []string{"cut", "spoilt-nersc", "spoilt-hirep", "spoilt-ddalphaamg"} {
+	for _, name := range []string{"cut", "spoilt-nersc", "spoilt-trace", "spoilt-hirep", "spoilt-ddalphaamg"} {
 		if r := commandMustFail(t, dir, 3, "cat "+name+" records/0000/payload"); r.stdout != "" {
 			t.Errorf("%s: damaged links were served", name)
 		}

@@ -82,7 +82,7 @@ func NewLedger(watch *disk.Watch, record format.Record, options Options) (*Ledge
 	l.settled.Store(options.NoVerify || !l.testable())
 	l.fits.Store(options.NoVerify || !l.holdsDoubles())
 	if l.isPending(fitsSingle) {
-		l.proofs = proofsOf(l, record.Heading().Checksum)
+		l.proofs = proofsOf(l, record.Heading())
 	}
 	return l, nil
 }

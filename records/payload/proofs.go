@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/format"
 )
 
@@ -31,7 +30,7 @@ const (
 type proofs struct{ dir, name string }
 
 // proofsOf returns nil for a small record, for bytes that lie in no file, and if the user has no cache directory.
-func proofsOf(l *Ledger, checksum lattice.Checksum) *proofs {
+func proofsOf(l *Ledger, h format.Heading) *proofs {
 	if l.storedSize() < minProved {
 		return nil
 	}
@@ -40,7 +39,7 @@ func proofsOf(l *Ledger, checksum lattice.Checksum) *proofs {
 		return nil
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, edition, stamp, checksum, l.source.Extents, l.source.Shape, l.source.Element, l.stored.SiteSize, l.witness)
+	fmt.Fprintln(hash, edition, stamp, h.Checksum, h.OwnChecksum, l.source.Extents, l.source.Shape, l.source.Element, l.stored.SiteSize, l.witness)
 	for _, span := range l.stored.Parts {
 		fmt.Fprintln(hash, span.Offset, span.Length)
 	}

@@ -12,7 +12,7 @@ import (
 
 // An Outcome says what a good verdict rests on.
 type Outcome struct {
-	// By is "checksum", "plaquette" or "norm". It is empty if the record counts as unchecked.
+	// By is "checksum", or the name of a claim. It is empty if the record counts as unchecked.
 	By string
 	// Excuse says why a claim could not be tested, if there is such a claim.
 	Excuse string
@@ -120,7 +120,7 @@ func (l *Ledger) test(shares []format.Share) (Outcome, error) {
 	if errors.Is(err, format.ErrUnchecked) {
 		return Outcome{Excuse: err.Error()}, nil
 	}
-	return Outcome{By: l.witness.Name()}, err
+	return Outcome{By: l.witness.Name}, err
 }
 
 // settle gives a good verdict, unless what was read contradicts the shares that it would rest on.

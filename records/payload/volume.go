@@ -92,7 +92,7 @@ func (l *Ledger) claimParts() int64 {
 	if l.witness == nil {
 		return 0
 	}
-	return int64(l.witness.Stripes())
+	return int64(l.witness.Stripes)
 }
 
 // measurePart fills the slot of a part of the claim, and marks in used that slot and the sections that it rests on.

@@ -145,8 +145,10 @@ func (o Options) examineRecord(ctx context.Context, r *store.Record) (RecordResu
 	}
 	switch {
 	case r.Checkable && s.Untested == "":
-	case s.Untested == "" && (s.ClaimedPlaquette != nil || s.ClaimedLinkTrace != nil):
+	case s.Untested == "" && s.ClaimedPlaquette != nil:
 		result.restOn("plaquette", "")
+	case s.Untested == "" && s.ClaimedLinkTrace != nil:
+		result.restOn("link trace", "")
 	case s.Gauge == nil: // it may have a norm to be tested by
 		outcome, err := r.Verdict(ctx)
 		if result.restOn(outcome.By, outcome.Excuse); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/lattice/gauge"
@@ -17,13 +18,20 @@ import (
 // normStripeWords is the numbers in one stripe of a norm.
 const normStripeWords = 64 * pieceWords
 
-// A Witness lets a claimed plaquette or norm give the verdict on a record that has
-// no checksum. It cuts the record into stripes, whose sums can be taken in any order, and saved.
+// A Witness lets a claim give the verdict on a record that has no checksum.
+// It cuts the record into stripes, whose sums can be taken in any order, and saved.
 type Witness struct {
-	claims  []format.Claim // each with the number that is judged
+	// Name says what is claimed: "plaquette", "link trace" or "norm".
+	Name string
+	// Stripes is their number. Together they read every site.
+	Stripes int
+	// Judge gives the verdict from the sums of all the stripes. It is nil if a claim holds, and wraps
+	// format.ErrUnchecked if the data shows why none can be tested. Otherwise the record is damaged.
+	Judge func(shares []format.Share) error
+
+	claimed float64
 	gParity [gauge.Directions]bool
-	words   int64
-	links   *stripes // only for their sizes; nil if the claim is a norm
+	sum     func(in Input, stripe int) (testimony, error)
 }
 
 // WitnessOf returns the Witness of a record. It is nil if there is a checksum, or no claim that can serve.
@@ -32,22 +40,34 @@ func WitnessOf(record format.Record, stored format.Stored) *Witness {
 		return nil
 	}
 	claims, d := record.Claims(), record.Heading().Description
-	w := &Witness{gParity: claims.GParity, words: d.Size() / 8}
-	for _, c := range claims.List {
-		if c.Plaquette != nil && isGauge(d) || c.Norm != nil {
-			w.claims = append(w.claims, c)
-		}
-	}
-	if w.claims == nil {
+	w := &Witness{gParity: claims.GParity}
+	if len(claims.List) == 0 {
 		return nil
-	} else if w.claims[0].Norm != nil {
+	}
+	if norm := claims.List[0].Norm; norm != nil {
+		w.Name, w.claimed, w.sum, w.Stripes = "norm", *norm, normOf, int((d.Size()/8+normStripeWords-1)/normStripeWords)
+		w.Judge = func(shares []format.Share) error { return judgeNorm(*norm, totalOf(shares)) }
 		return w
+	}
+	if !isGauge(d) {
+		return nil
 	}
 	unread := stored.Source(make([]lattice.Storage, len(stored.Parts)))
 	unread.Description = d
-	var err error
-	if w.links, err = stripesOf(w.input(unread)); err != nil {
+	s, err := stripesOf(w.input(unread))
+	if err != nil {
 		return nil
+	}
+	w.Stripes = s.count()
+	// A plaquette sees more than a link trace, which is next to 0 whatever happens to the links.
+	if plaquettes := slices.DeleteFunc(slices.Clone(claims.List), func(c format.Claim) bool { return c.Plaquette == nil }); len(plaquettes) > 0 {
+		w.Name, w.claimed, w.sum = "plaquette", *plaquettes[0].Plaquette, plaquettesOf
+		w.Judge = func(shares []format.Share) error { return judgePlaquette(plaquettes, s.noEvidence(), shares) }
+		return w
+	}
+	w.Name, w.claimed, w.sum = "link trace", *claims.List[0].LinkTrace, tracesOf
+	w.Judge = func(shares []format.Share) error {
+		return judgeTrace(claims.List[0], totalOf(shares)/float64(gauge.Directions*s.n)/float64(s.Extents.Volume()))
 	}
 	return w
 }
@@ -57,37 +77,12 @@ func (w *Witness) input(source field.Source) Input {
 	return Input{source, func(_ []byte, read func()) error { read(); return nil }, w.gParity}
 }
 
-// Name returns what is claimed: "plaquette" or "norm".
-func (w *Witness) Name() string {
-	if w.links == nil {
-		return "norm"
-	}
-	return "plaquette"
-}
-
 // String spells the claim exactly.
-func (w *Witness) String() string {
-	if w.links == nil {
-		return fmt.Sprint("norm ", *w.claims[0].Norm)
-	}
-	return fmt.Sprint("plaquette ", *w.claims[0].Plaquette, w.gParity)
-}
-
-// Stripes returns the number of stripes. Together they read every site.
-func (w *Witness) Stripes() int {
-	if w.links == nil {
-		return int((w.words + normStripeWords - 1) / normStripeWords)
-	}
-	return w.links.count()
-}
+func (w *Witness) String() string { return fmt.Sprint(w.Name, w.claimed, w.gParity) }
 
 // Sum reads one stripe of the record's source, on one core. It fails as the source does.
 func (w *Witness) Sum(source field.Source, stripe int) format.Share {
-	sum := plaquettesOf
-	if w.links == nil {
-		sum = normOf
-	}
-	found, err := sum(w.input(source), stripe)
+	found, err := w.sum(w.input(source), stripe)
 	if err != nil {
 		fault.Raise(err)
 	}
@@ -134,26 +129,45 @@ func normOf(in Input, stripe int) (testimony, error) {
 	return testimony{sum: total.norm2.Value()}, nil
 }
 
-// Judge gives the verdict from the sums of all the stripes. It is nil if a claim holds, and wraps
-// format.ErrUnchecked if the data shows why none can be tested. Otherwise the record is damaged.
-func (w *Witness) Judge(shares []format.Share) error {
-	if w.links == nil {
-		var norm gauge.Sum
-		for _, share := range shares {
-			norm.Add(testimonyIn(share).sum)
-		}
-		if claim := *w.claims[0].Norm; !(math.Abs(claim-norm.Value()) <= exactTolerance*claim) {
-			return errs.Damagedf("the file claims a squared norm of %.14g where the numbers give %.14g", claim, norm.Value())
-		}
+func tracesOf(in Input, stripe int) (testimony, error) {
+	s, err := stripesOf(in)
+	if err != nil {
+		return testimony{}, err
+	}
+	var traces gauge.Sum
+	err = s.walk(context.Background(), stripe, func(line gauge.Line, _, _ int) { traces.Add(gauge.Traces(s.n, line.Links)) })
+	return testimony{sum: traces.Value()}, err
+}
+
+func totalOf(shares []format.Share) float64 {
+	var total gauge.Sum
+	for _, share := range shares {
+		total.Add(testimonyIn(share).sum)
+	}
+	return total.Value()
+}
+
+func judgeNorm(claim, norm float64) error {
+	if math.Abs(claim-norm) <= exactTolerance*claim {
 		return nil
 	}
-	e := w.links.noEvidence()
+	return errs.Damagedf("the file claims a squared norm of %.14g where the numbers give %.14g", claim, norm)
+}
+
+func judgeTrace(c format.Claim, trace float64) error {
+	if holds(*c.LinkTrace, trace, c.Exact) {
+		return nil
+	}
+	return errs.Damagedf("%s", explain(c, Wrong, versus("link trace", *c.LinkTrace, trace), ""))
+}
+
+func judgePlaquette(claims []format.Claim, e evidence, shares []format.Share) error {
 	for _, share := range shares {
 		e.add(testimonyIn(share))
 	}
 	// One claim that holds shows the links to be intact, whatever the others say.
 	best, message := Wrong+1, ""
-	for _, c := range w.claims {
+	for _, c := range claims {
 		if standing, cause := e.weigh(c); standing < best {
 			best, message = standing, explain(c, standing, versus("plaquette", *c.Plaquette, e.plaquette()), cause)
 		}
