@@ -45,6 +45,12 @@ func TestWriteWithEverydayTools(t *testing.T) {
 			done
 			rsync -a lex/records out; qiofs unmount lex; qiofs mount all lex
 			test -z "$(rsync -ai lex/records out)"; chmod -R u+w out`},
+		{name: "rsync -u finds a later version newer", needs: []string{"rsync"}, script: `
+			cp f g; hours=8
+			for name in b z a b; do
+				qiofs put g $name --replace 0 --no-verify; touch -d "$((hours -= 2)) hours ago" g
+				qiofs mount g --run 'rsync -au g.mnt/records/0000/payload out'; cmp out $name/payload
+			done`},
 		{name: "rsync with delayed updates", needs: []string{"rsync"}, script: "FLAGS=--delay-updates" + rsync},
 		{name: "sed", script: `
 			sed -i s/a/edited/ $R/0000/record.xml; xml records/0000/record.xml '<edited/>'

@@ -1,8 +1,9 @@
 package tree
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"hash/fnv"
 	"time"
 
 	"github.com/qiofs/qiofs/records/store"
@@ -13,24 +14,29 @@ import (
 //
 // rsync takes two files of one size and one second for the same, and most payloads
 // have one size. So each record has a second of its own, and so has each write.
-// To tell apart views, and files that were made in one second, all these times lag
-// by an amount that depends on both. It is the same at each mount of an unchanged file.
+// All these times lag behind the file's. Most of the lag tells apart files and views, and
+// outlasts edits, so that rsync -u finds an edited record newer. A little tells apart versions.
 type clock struct {
 	first, latest time.Time
 	lag           time.Duration
 }
 
 const (
-	// lagSeconds makes a coincidence rare, and yet no copy looks old enough for a scratch disk's purge.
-	lagSeconds = 1 << 17
+	// These seconds make a coincidence rare, and yet no copy looks old enough for a scratch disk's purge.
+	maxViewLag, maxVersionLag = 1 << 17, 3600
 	// maxSummed is how many records' checksums go into the lag.
 	maxSummed = 256
 )
 
 func newClock(path string, file *store.File, options Options, modified time.Time) clock {
-	hash := fnv.New64a()
+	hash := sha256.New()
+	lagBelow := func(seconds uint64) time.Duration {
+		return time.Duration(binary.BigEndian.Uint64(hash.Sum(nil))%seconds) * time.Second
+	}
 	options.Read.CacheDir = "" // it changes no payload
-	fmt.Fprint(hash, path, options.View, options.Read, modified.UnixNano(), file.NumRecords())
+	fmt.Fprint(hash, path, options.View, options.Read)
+	lag := lagBelow(maxViewLag)
+	fmt.Fprint(hash, modified.UnixNano(), file.NumRecords())
 	// Lustre's times are whole seconds, in which a file may be written twice.
 	for n := range min(file.NumRecords(), maxSummed) {
 		r := file.Record(n)
@@ -40,7 +46,7 @@ func newClock(path string, file *store.File, options Options, modified time.Time
 			hash.Write(header)
 		}
 	}
-	lag := time.Duration(hash.Sum64()>>16%lagSeconds) * time.Second
+	lag += lagBelow(maxVersionLag)
 	latest := modified.Truncate(time.Second).Add(-lag)
 	return clock{first: latest.Add(-time.Duration(file.NumRecords()) * time.Second), latest: latest, lag: lag}
 }
