@@ -189,4 +189,9 @@ func TestGaugeConvertSaysWhatItDid(t *testing.T) {
 	must(t, os.WriteFile(dir+"/e.info", []byte("mine"), 0o644))
 	commandMustFail(t, dir, 0, "convert f.scidac e --format milc --records 0", "rounded", "e.info exists", "not kept")
 	readMustEqual(t, "another's file", read(t, dir, "e.info"), "mine")
+	commandMustFail(t, dir, 0, "convert e f.ildg --format milc", "not what its ending says")
+	must(t, os.Remove(dir+"/f.ildg")) // as if it had been killed after its .info
+	if said := commandMustFail(t, dir, 0, "convert e f.ildg --format milc").stderr; strings.Contains(said, "exists") {
+		t.Errorf("a rerun takes its own .info for another's: %s", said)
+	}
 }

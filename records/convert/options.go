@@ -61,21 +61,22 @@ func (e optionsError) Unwrap() []error { return []error{e.error, ErrOptions, err
 func BadOptionsf(format string, args ...any) error { return optionsError{fmt.Errorf(format, args...)} }
 
 // chooseFormat also refuses options that do not go together, whatever the inputs are.
-func (b *Batch) chooseFormat() (err error) {
+func (b *Batch) chooseFormat() error {
 	o := &b.options
 	o.ILDG = o.ILDG || o.QCDml != nil
 	name := o.Format
+	promised, ildg, unwritable := PromisedBy(b.Path)
 	switch {
 	case o.Container == packing.DIME && name != "" && name != packing.DIME.String():
 		return BadOptionsf("the format %s contradicts the container", name)
 	case o.Container == packing.DIME:
 		name = packing.DIME.String()
+	case name == "" && unwritable != nil:
+		return unwritable
 	case name == "":
-		var ildg bool
-		if name, ildg, err = PromisedBy(b.Path); err != nil {
-			return err
-		}
-		o.ILDG = o.ILDG || ildg
+		name, o.ILDG = promised, o.ILDG || ildg
+	case promised != "" && !strings.HasPrefix(name, promised) || ildg && !o.WantsILDG() && o.For == "":
+		b.Note(fmt.Sprintf("%s is not what its ending says, since %v %s decides", b.Path, advice.OptionFormat, name))
 	}
 	b.formatAsked = name != "" || o.WantsILDG() || o.Volumes != packing.SingleFile
 	if name == "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"sync"
 	"syscall"
@@ -18,6 +19,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/headerxml"
+	"github.com/qiofs/qiofs/records/report"
 )
 
 const (
@@ -209,9 +211,38 @@ func writeMILC(ctx context.Context, out *newFile, o format.Output) error {
 	}
 	h.Checksum = total.Plain
 	claims := milc.Claims{SpatialPlaquette: o.Measured.Spatial, TemporalPlaquette: o.Measured.Temporal, LinkTrace: o.Measured.LinkTrace}
-	out.companions = map[string][]byte{infoSuffix: milc.MarshalInfo(h, claims, headerxml.MILCInfo(o.XML))}
+	info := milc.MarshalInfo(h, claims, headerxml.MILCInfo(o.XML))
+	out.seal = func(ctx context.Context) error { return sealWithInfo(ctx, out, h, info) }
 	_, err = out.WriteAt(h.Marshal(), 0)
 	return err
+}
+
+// sealWithInfo stores a new file's .info first, so that a kill never leaves the file without its claims.
+func sealWithInfo(ctx context.Context, out *newFile, h milc.Header, info []byte) error {
+	path := out.target.Path + infoSuffix
+	fill := func(file disk.File) error { _, err := file.WriteAt(info, 0); return err }
+	if out.target.Replaces { // the old file keeps its own until it is gone
+		if err := out.transaction.Seal(); err != nil {
+			return err
+		}
+		return disk.Overwrite(path, fill)
+	}
+	switch err := disk.Publish(path, fill); {
+	case err == nil:
+		if err = out.transaction.Seal(); err != nil && !errors.Is(err, fs.ErrExist) { // a twin that won may rely on it
+			os.Remove(path)
+		}
+		return err
+	case errors.Is(err, fs.ErrExist):
+		if _, err := readInfo(disk.Files{}, path, h); err != nil { // or else a killed run has left it
+			report.Notef(ctx, "%s exists and was left as it is, so the new file's claims are not stored", path)
+		}
+	case errors.Is(err, syscall.ENAMETOOLONG):
+		report.Notef(ctx, "the claims are not stored: %v", err)
+	default:
+		return err
+	}
+	return out.transaction.Seal()
 }
 
 // timeStamp keeps a date that begins as C's ctime spells one, as QIO's and NERSC's do. Otherwise it is now.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,8 +26,8 @@ type newFile struct {
 	fill        filler
 	transaction *disk.Transaction
 	lost        []string // what came with the field and has no place in the file
-	// companions are texts that belong beside the file, by the endings of their names.
-	companions map[string][]byte
+	// seal gives the file its name. A format that has a second file replaces it.
+	seal func(context.Context) error
 }
 
 // A filler writes all the bytes of a new file.
@@ -40,6 +39,7 @@ func creator(formatName string, fill filler) func(context.Context, format.Target
 		if linked, err := filepath.EvalSymlinks(target.Path); target.Replaces && err == nil {
 			f.target.Path, f.transaction = linked, disk.Replace([]string{linked}, nil)
 		}
+		f.seal = func(context.Context) error { return f.transaction.Seal() }
 		if err := f.transaction.Reserve(); err != nil {
 			return nil, errors.Join(err, f.Abandon())
 		}
@@ -67,28 +67,11 @@ func (f *newFile) Add(ctx context.Context, o format.Output) error {
 }
 
 func (f *newFile) Publish(ctx context.Context) error {
-	if err := f.transaction.Seal(); err != nil {
+	if err := f.seal(ctx); err != nil {
 		return err
 	}
 	if f.lost != nil {
 		report.Notef(ctx, "not kept, as the format %s has no place for it: %s of %s", f.formatName, strings.Join(f.lost, " and "), f.target.From)
-	}
-	publish := disk.Publish
-	if f.target.Replaces {
-		publish = disk.Overwrite
-	}
-	// The file is whole without its companions, and readers ignore stale ones.
-	for ending, text := range f.companions {
-		path := f.target.Path + ending
-		err := publish(path, func(out disk.File) error {
-			_, err := out.WriteAt(text, 0)
-			return err
-		})
-		if errors.Is(err, fs.ErrExist) {
-			report.Notef(ctx, "%s exists and was left as it is, so the new file's claims are not stored", path)
-		} else if err != nil {
-			report.Notef(ctx, "the claims are not stored: %v", err)
-		}
 	}
 	return nil
 }
