@@ -174,6 +174,9 @@ func TestSomeTimeSlicesKeepTmLQCDsRecords(t *testing.T) {
 	run(t, dir, qiofs, "convert", propagatorSample(t, "milc"), "slices", "--for", "tmlqcd", "--time-boundary", "periodic", "--t", "1:3")
 	run(t, dir, qiofs, "convert", propagatorSample(t, "tmlqcd"), "own", "--t", "1:3")
 	run(t, dir, qiofs, "diff", "slices", "own", "--tolerance", "1e-7")
+	run(t, dir, qiofs, "convert", shared(t, "samples/fermions/tmlqcd-doublet.lime"), "doublet", "--t", "1:3")
+	mustSay(t, run(t, dir, qiofs, "cat", "doublet", "status"), "two flavours")
+	mustSay(t, string(framesOfKind(limeFrames(t, dir, "doublet"), "etmc-propagator-format")[0]), "<lx>2</lx>", "<lz>6</lz>", "<lt>2</lt>")
 }
 
 func TestOpenQCDGetsItsOwnSpinorsBack(t *testing.T) {

@@ -93,11 +93,12 @@ func (r *Reading) enter(stored *store.Record, verdict func(context.Context) erro
 	if _, known := r.changes[stored.File()]; !known {
 		r.changes[stored.File()] = stored.File().Changes()
 	}
-	switch claims, _ := stored.Claims(); { // a file that cannot be read fails its verdict
-	case r.batch.options.NoVerify:
+	if r.batch.options.NoVerify {
 		r.note(fmt.Sprintf("%v: %%s went unverified, so the new file vouches for data that nothing has tested", advice.OptionNoVerify))
-	case !stored.Checkable && len(claims.List) == 0:
-		r.note("%s had no checksum to verify")
+	} else if !stored.Checkable {
+		if claims, _ := stored.Claims(); len(claims.List) == 0 { // a file that cannot be read fails its verdict
+			r.note("%s had no checksum to verify")
+		}
 	}
 }
 

@@ -174,6 +174,11 @@ func (b *Batch) defaultLFN() string { return "lfn://" + filepath.Base(b.Path) }
 var statedBits = regexp.MustCompile(`(<floating_point>\s*IEEE|<precision>\s*)(32|64)`)
 
 func restateBits(c *Content, bits int) error {
+	return editFormats(c, func(text []byte) []byte { return statedBits.ReplaceAll(text, fmt.Appendf(nil, "${1}%d", bits)) })
+}
+
+// editFormats changes the text of each frame in which another program describes the data.
+func editFormats(c *Content, edit func([]byte) []byte) error {
 	c.Frames = slices.Clone(c.Frames)
 	for n, frame := range c.Frames {
 		if qio.RoleOf(frame.Type) != qio.RoleFormat {
@@ -183,7 +188,7 @@ func restateBits(c *Content, bits int) error {
 		if err != nil {
 			return err
 		}
-		c.Frames[n] = format.FrameOf(frame.Type, statedBits.ReplaceAll(text, fmt.Appendf(nil, "${1}%d", bits)))
+		c.Frames[n] = format.FrameOf(frame.Type, edit(text))
 	}
 	return nil
 }

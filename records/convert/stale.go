@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,14 +18,16 @@ var (
 	headerFacts = regexp.MustCompile(`(?i)\s*<entry key="(\w*plaquette|link_trace|checksums?|scidac_checksum.|crc32hash|dimension_\d|n[xyzt]|gauge\.(s[st]plaq|nersc_\w+))">[^<]*</entry>`)
 	// otherClaims are how Grid, MILC and Chroma put a plaquette into the user's XML.
 	otherClaims = regexp.MustCompile(`<(plaq|linktr|w_plaq)>\s*[^\s<]|gauge\.s[st]plaq`)
-	// measuredFrames hold a plaquette or a norm.
-	measuredFrames = []string{"xlf-info", "bqcd-plaquette", "FieldNormMetaData"}
+	// staleFrames hold a plaquette or a norm.
+	staleFrames = []string{"grid-format", "xlf-info", "bqcd-plaquette", "FieldNormMetaData"}
+	// statedExtent is in tmLQCD's format, which has to stay: it alone tells a source, or two flavours.
+	statedExtent = regexp.MustCompile(`<l[xyzt]>[^<]*`)
 )
 
 // dropStale takes out the metadata that describes a field as it was before a change.
 func dropStale(reading *Reading, c *Content) error {
 	c.Frames = slices.DeleteFunc(slices.Clone(c.Frames), func(f format.Frame) bool {
-		return qio.RoleOf(f.Type) == qio.RoleFormat || slices.Contains(measuredFrames, strings.TrimPrefix(f.Type, qio.DIMEPrefix))
+		return slices.Contains(staleFrames, strings.TrimPrefix(f.Type, qio.DIMEPrefix))
 	})
 	if c.XML = headerFacts.ReplaceAll(c.XML, nil); otherClaims.Match(c.XML) {
 		c.XML = nil
@@ -34,7 +37,11 @@ func dropStale(reading *Reading, c *Content) error {
 		c.ILDG = &format.ILDG{Field: c.ILDG.Field, LFN: reading.batch.defaultLFN()}
 		reading.note("a new LFN was given to %s, as the old one names the field before the change")
 	}
-	return nil
+	return editFormats(c, func(text []byte) []byte {
+		return statedExtent.ReplaceAllFunc(text, func(tag []byte) []byte {
+			return fmt.Appendf(nil, "%s%d", tag[:4], c.Extents[strings.IndexByte("xyzt", tag[2])%len(c.Extents)])
+		})
+	})
 }
 
 // withoutClaims is dropStale for the file's XML.
