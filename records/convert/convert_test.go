@@ -17,6 +17,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
@@ -40,7 +41,7 @@ func unitField(t *testing.T, extents ...int) (path string, size int64) {
 		}
 	}
 	path = filepath.Join(t.TempDir(), "in")
-	out, err := write.NewFile(path, write.Options{Extents: extents})
+	out, err := write.NewFile(format.Target{Path: path, Extents: extents})
 	check(t, err)
 	source := field.Source{Description: d, Storage: lattice.Contiguous{Data: data, SiteSize: d.SiteSize()}, BigEndian: true}
 	check(t, out.Add(t.Context(), write.Record{Description: d, Source: source}))

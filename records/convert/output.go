@@ -126,7 +126,4 @@ func (b *Batch) noteAll(ctx context.Context) {
 	if b.Code != "" && len(b.Records) > 0 {
 		report.Note(ctx, b.summary())
 	}
-	if warning := b.options.Warning(); warning != "" {
-		report.Note(ctx, warning)
-	}
 }

@@ -52,11 +52,11 @@ func (p *plan) layout() *lattice.Layout {
 func (p *plan) box(node int) lattice.Box { return p.layout().NodeBox(node) }
 
 func (p *plan) splitSet(path string) (*write.SplitSet, error) {
-	writing, err := p.Options.writing(path)
+	target, err := p.Options.target(path)
 	if err != nil {
 		return nil, err
 	}
-	return write.NewSplitSet(path, writing, write.Record{Description: p.Description, XML: p.XML, Checksum: p.Checksum})
+	return write.NewSplitSet(target, write.Record{Description: p.Description, XML: p.XML, Checksum: p.Checksum})
 }
 
 func (p *plan) run(launch string) (job.Run, error) {

@@ -40,7 +40,6 @@ func (s *sealing) moveVolumes(ctx context.Context) error {
 		return err
 	}
 	report.Note(ctx, set.Warnings()...)
-	s.plan.Options.notePackaging(ctx)
 	return nil
 }
 

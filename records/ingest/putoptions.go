@@ -8,9 +8,9 @@ import (
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
-	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
 )
 
@@ -54,20 +54,20 @@ func (o PutOptions) newExtents(inputs ...*input) (lattice.Extents, error) {
 	return nil, fmt.Errorf("%w: %v", ErrNoExtents, advice.GiveExtents)
 }
 
-func (o PutOptions) writing(path string) (write.Options, error) {
+func (o PutOptions) target(path string) (format.Target, error) {
 	xml, err := write.CheckText(o.FileXML)
 	if err != nil {
 		err = fmt.Errorf("%s: its XML: %w", path, err)
 	}
-	return write.Options{Extents: o.Extents, XML: xml, Packaging: o.Packaging, Truncate: o.Overwrite}, err
+	return format.Target{Path: path, Extents: o.Extents, XML: xml, Packaging: o.Packaging, Replaces: o.Overwrite}, err
 }
 
 func (o PutOptions) makeFile(ctx context.Context, path string, records ...write.Record) error {
-	writing, err := o.writing(path)
+	target, err := o.target(path)
 	if err != nil {
 		return err
 	}
-	file, err := write.NewFile(path, writing)
+	file, err := write.NewFile(target)
 	if err != nil {
 		return err
 	}
@@ -76,17 +76,7 @@ func (o PutOptions) makeFile(ctx context.Context, path string, records ...write.
 			return errors.Join(err, file.Abandon())
 		}
 	}
-	if err := file.Publish(ctx); err != nil {
-		return err
-	}
-	o.notePackaging(ctx)
-	return nil
-}
-
-func (o PutOptions) notePackaging(ctx context.Context) {
-	if warning := o.Warning(); warning != "" {
-		report.Note(ctx, warning)
-	}
+	return file.Publish(ctx)
 }
 
 // headerOf returns the extents in the header of a file, if it has them. It refuses choices that could apply only to a new file.

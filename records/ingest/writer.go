@@ -43,24 +43,24 @@ type WriteOptions struct {
 	Reading store.Options
 }
 
-// forWrite checks all the options, so that no file is truncated for a Writer that cannot then be opened.
-func (o WriteOptions) forWrite(path string) (write.Options, error) {
-	xml, err := write.CheckText(o.XML)
-	if err == nil {
-		err = o.Reading.Validate()
+// prepare makes or empties the file, if the Mode says so. It checks all the
+// options first, so that no file is emptied for a Writer that cannot then be opened.
+func (o WriteOptions) prepare(path string) error {
+	if err := o.Reading.Validate(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	} else if o.Mode > Truncate {
+		return errs.Invalidf("%s: unknown mode %d", path, o.Mode)
 	}
-	if err == nil && o.Mode > Truncate {
-		err = errs.Invalidf("unknown mode %d", o.Mode)
+	if err := CheckWritable(path); err != nil || o.Mode == Append {
+		return err
 	}
-	if err == nil && o.Mode != Append && o.Reading.CacheDir != "" && (o.Volumes != packing.SingleFile || o.Native) {
-		err = os.MkdirAll(o.Reading.CacheDir, 0o777)
+	if hasSiteLists := o.Volumes != packing.SingleFile || o.Native; hasSiteLists && o.Reading.CacheDir != "" {
+		if err := os.MkdirAll(o.Reading.CacheDir, 0o777); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
 	}
-	if err != nil {
-		return write.Options{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return write.Options{
-		Extents: o.Extents, XML: xml, Packaging: o.Packaging, Truncate: o.Mode == Truncate, Reading: o.Reading.ForIndex(path),
-	}, nil
+	empty := PutOptions{Extents: o.Extents, FileXML: o.XML, Packaging: o.Packaging, Overwrite: o.Mode == Truncate}
+	return empty.makeFile(context.Background(), path)
 }
 
 // Writer commits records to a file, of which it holds the lock. When a method
@@ -81,19 +81,10 @@ type Writer struct {
 // OpenWriter opens a LIME or DIME file or volume set for writing. It cuts off an
 // append that was never sealed, and refuses a damaged file.
 func OpenWriter(path string, options WriteOptions) (*Writer, error) {
-	inner, err := options.forWrite(path)
-	if err != nil {
+	if err := options.prepare(path); err != nil {
 		return nil, err
 	}
-	if err := CheckWritable(path); err != nil {
-		return nil, err
-	}
-	if options.Mode != Append {
-		if err := write.Create(path, inner); err != nil {
-			return nil, err
-		}
-	}
-	writer, err := write.Open(path, inner)
+	writer, err := write.Open(path, write.Options{Extents: options.Extents, Packaging: options.Packaging, Reading: options.Reading.ForIndex(path)})
 	if errors.Is(err, errs.ErrNotQIO) {
 		return nil, whyNotWritable(path)
 	} else if err != nil {
@@ -120,7 +111,7 @@ func whyNotWritable(path string) error {
 // followEdit gives readers the new File, if there is one.
 func (w *Writer) followEdit() {
 	index, old := w.writer.File(), w.file.Load()
-	if old != nil && old.Watch() == index.Watch() || index.Watch().Hold() != nil {
+	if isSame := old != nil && old.Watch() == index.Watch(); isSame || index.Watch().Hold() != nil {
 		return
 	}
 	w.file.Store(store.FileOf(index, w.reading))

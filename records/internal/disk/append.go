@@ -30,7 +30,8 @@ type Tail struct {
 // The mark is the container's own ("qiof" in LIME, 0xb0 and "qio" in DIME) or, with
 // a Limit, "Q" and a hash of the file's size. Releases keep both, as files outlive them.
 type Append struct {
-	// Files and Tails have an element for each volume. The append fails if a path no longer leads to its file.
+	// These have an element for each volume. The append fails if a path no longer leads to its file.
+	Paths []string
 	Files []Version
 	Tails []Tail
 	// Pending and Sealed are the container's marks.
@@ -44,14 +45,6 @@ type Append struct {
 	End int64
 
 	marked bool // the mark is in place, and the seal has not yet touched it
-}
-
-// To returns the transaction that appends to the volumes at these paths.
-func (a *Append) To(paths []string) *Transaction {
-	if a.Limit > 0 {
-		a.Pending = reservedMark(a.Limit)
-	}
-	return &Transaction{paths, a}
 }
 
 // reservedTag begins no LIME or DIME header.
@@ -89,20 +82,20 @@ func putMark(file File, mark Mark, offset int64) error {
 	return err
 }
 
-func (a *Append) openVolume(paths []string, volume int) (File, error) {
-	file, err := systemOf(paths[volume]).Open(paths[volume], 0, 0)
+func (a *Append) openVolume(volume int) (File, error) {
+	file, err := systemOf(a.Paths[volume]).Open(a.Paths[volume], 0, 0)
 	if err != nil {
 		return nil, err
 	}
-	if now, err := VersionAt(paths[volume]); err != nil || !now.SameFile(a.Files[volume]) {
-		return nil, errors.Join(fmt.Errorf("%s: %w: another program replaced it", paths[volume], errs.ErrChanged), err, file.Close())
+	if now, err := VersionAt(a.Paths[volume]); err != nil || !now.SameFile(a.Files[volume]) {
+		return nil, errors.Join(fmt.Errorf("%s: %w: another program replaced it", a.Paths[volume], errs.ErrChanged), err, file.Close())
 	}
 	return file, nil
 }
 
 // steps does each step to a volume, and syncs after each, so that none overtakes another.
-func (a *Append) steps(paths []string, volume int, steps ...func(File) error) error {
-	file, err := a.openVolume(paths, volume)
+func (a *Append) steps(volume int, steps ...func(File) error) error {
+	file, err := a.openVolume(volume)
 	if err != nil {
 		return err
 	}
@@ -117,11 +110,15 @@ func (a *Append) steps(paths []string, volume int, steps ...func(File) error) er
 	return errors.Join(err, file.Close())
 }
 
-func (a *Append) reserve(paths []string) error {
+// Reserve implements Transaction.
+func (a *Append) Reserve() error {
+	if a.Limit > 0 {
+		a.Pending = reservedMark(a.Limit)
+	}
 	for v, tail := range a.Tails {
-		Refresh(paths[v])
-		if info, err := os.Stat(paths[v]); err != nil || info.Size() != tail.End {
-			if err := a.abandon(paths); err != nil {
+		Refresh(a.Paths[v])
+		if info, err := os.Stat(a.Paths[v]); err != nil || info.Size() != tail.End {
+			if err := a.Abandon(); err != nil {
 				return err
 			}
 			break
@@ -131,17 +128,18 @@ func (a *Append) reserve(paths []string) error {
 	if a.Limit > 0 {
 		steps = append(steps, func(master File) error { return master.Truncate(a.Limit) })
 	}
-	err := a.steps(paths, 0, steps...)
+	err := a.steps(0, steps...)
 	a.marked = err == nil
 	return err
 }
 
-func (a *Append) open(paths []string, volume int) (File, error) {
-	file, err := a.openVolume(paths, volume)
+// Open implements Transaction.
+func (a *Append) Open(volume int) (File, error) {
+	file, err := a.openVolume(volume)
 	if err != nil || volume > 0 {
 		return file, err
 	}
-	return &markedFile{File: file, append: a, path: paths[0], looked: time.Now()}, nil
+	return &markedFile{File: file, append: a, looked: time.Now()}, nil
 }
 
 // A markedFile is the master while it is filled. It drops what is written over the mark, so that
@@ -149,7 +147,6 @@ func (a *Append) open(paths []string, volume int) (File, error) {
 type markedFile struct {
 	File
 	append *Append
-	path   string
 	looked time.Time
 }
 
@@ -160,7 +157,7 @@ const lookInterval = 20 * time.Millisecond
 // file's name where flock does not bind, so a writer that came by another name may have taken the tail.
 func (m *markedFile) WriteAt(p []byte, offset int64) (int, error) {
 	if time.Since(m.looked) > lookInterval {
-		if err := m.append.checkOurs(m.File, m.path); err != nil {
+		if err := m.append.checkOurs(m.File); err != nil {
 			return 0, err
 		}
 	}
@@ -171,22 +168,24 @@ func (m *markedFile) WriteAt(p []byte, offset int64) (int, error) {
 }
 
 // checkOurs fails if another program has written to the tail since it was reserved.
-func (a *Append) checkOurs(master File, path string) error {
+func (a *Append) checkOurs(master File) error {
 	mark, size, err := markAt(master, a.Tails[0].End)
-	if err == nil && (mark != a.Pending || a.Limit > 0 && size != a.Limit) {
-		return fmt.Errorf("%s: %w: another program wrote to its end", path, errs.ErrChanged)
+	resized := a.Limit > 0 && size != a.Limit
+	if err == nil && (mark != a.Pending || resized) {
+		return fmt.Errorf("%s: %w: another program wrote to its end", a.Paths[0], errs.ErrChanged)
 	}
 	return err
 }
 
-func (a *Append) seal(paths []string) error {
-	for v := 1; v < len(paths); v++ {
-		if err := a.steps(paths, v, nothing); err != nil {
+// Seal implements Transaction.
+func (a *Append) Seal() error {
+	for v := 1; v < len(a.Paths); v++ {
+		if err := a.steps(v, nothing); err != nil {
 			return err
 		}
 	}
 	steps := []func(File) error{
-		func(master File) error { return a.markSpareRoom(master, paths[0]) },
+		a.markSpareRoom,
 		func(master File) error {
 			a.marked = false
 			return putMark(master, a.Sealed, a.Tails[0].End)
@@ -195,17 +194,17 @@ func (a *Append) seal(paths []string) error {
 	if a.Limit > 0 {
 		steps = append(steps, a.cutSpareRoom)
 	}
-	return a.steps(paths, 0, steps...)
+	return a.steps(0, steps...)
 }
 
 // markSpareRoom makes the room that was not needed a pending tail of its own, as
 // it outlasts the seal by a moment. It first checks that the tail is still ours.
-func (a *Append) markSpareRoom(master File, path string) error {
-	switch err := a.checkOurs(master, path); {
+func (a *Append) markSpareRoom(master File) error {
+	switch err := a.checkOurs(master); {
 	case err != nil:
 		return err
 	case a.Limit > 0 && (a.End <= a.Tails[0].End || a.End > a.Limit):
-		return fmt.Errorf("%s: the append ends at byte %d, outside its room", path, a.End)
+		return fmt.Errorf("%s: the append ends at byte %d, outside its room", a.Paths[0], a.End)
 	case a.End < a.Limit:
 		return putMark(master, a.Pending, a.End)
 	}
@@ -220,22 +219,22 @@ func (a *Append) cutSpareRoom(master File) error {
 	return master.Truncate(a.End)
 }
 
-// abandon makes each volume end with its last sealed frame and that frame's
+// Abandon makes each volume end with its last sealed frame and that frame's
 // padding. The master goes last: its pending mark excuses the others' tails.
-func (a *Append) abandon(paths []string) error {
+func (a *Append) Abandon() error {
 	if a.marked { // what another program wrote must not be cut with the tail
-		if err := a.steps(paths, 0, func(master File) error { return a.checkOurs(master, paths[0]) }); err != nil {
+		if err := a.steps(0, a.checkOurs); err != nil {
 			return err
 		}
 		a.marked = false
 	}
-	if len(paths) > 1 {
-		if err := a.steps(paths, 0, nothing, a.unseal); err != nil {
+	if len(a.Paths) > 1 {
+		if err := a.steps(0, nothing, a.unseal); err != nil {
 			return err
 		}
 	}
 	for v, tail := range slices.Backward(a.Tails) {
-		if err := a.steps(paths, v, tail.cut); err != nil {
+		if err := a.steps(v, tail.cut); err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,7 @@ func TestCreateLeavesAFileThatAppearsMeanwhile(t *testing.T) {
 	for taken := range 2 {
 		dir := t.TempDir()
 		paths := []string{filepath.Join(dir, strings.Repeat("m", 255)), filepath.Join(dir, "other")}
-		err := Create(paths...).Run(func() error { return os.WriteFile(paths[taken], []byte("theirs"), 0o644) })
+		err := Create(paths...).run(func(File) error { return os.WriteFile(paths[taken], []byte("theirs"), 0o644) })
 		if !errors.Is(err, fs.ErrExist) {
 			t.Errorf("got %v", err)
 		}
@@ -71,10 +71,9 @@ func TestCopyAtNoticesAShortSource(t *testing.T) {
 func TestATailThatWasAddedToIsNeitherSealedNorCut(t *testing.T) {
 	path := fileToLock(t, "f")
 	version, err := VersionAt(path)
-	tail := &Append{Files: []Version{version}, Tails: []Tail{{3, 4}}, Sealed: Mark{'S', 'E', 'A', 'L'}, Limit: 24, End: 24}
-	transaction := tail.To([]string{path})
+	transaction := &Append{Paths: []string{path}, Files: []Version{version}, Tails: []Tail{{3, 4}}, Sealed: Mark{'S', 'E', 'A', 'L'}, Limit: 24, End: 24}
 	wantNoError(t, err, os.WriteFile(path, []byte("old"), 0o644), transaction.Reserve())
-	wantNoError(t, transaction.Fill(0, writing("theirs", 24)))
+	wantNoError(t, Fill(transaction, 0, writing("theirs", 24)))
 	before, _ := os.ReadFile(path)
 	if sealErr, cutErr := transaction.Seal(), transaction.Abandon(); !errors.Is(sealErr, errs.ErrChanged) || !errors.Is(cutErr, errs.ErrChanged) {
 		t.Errorf("got %v and %v", sealErr, cutErr)
@@ -86,22 +85,22 @@ func TestATailThatWasAddedToIsNeitherSealedNorCut(t *testing.T) {
 func TestAnEditIsKeptWhileItsFileIsMissing(t *testing.T) {
 	path := fileToLock(t, "f")
 	edit := Rewrite(path)
-	wantNoError(t, edit.Reserve(), edit.Fill(0, writing("edited", 0)), os.Remove(path))
+	wantNoError(t, edit.Reserve(), Fill(edit, 0, writing("edited", 0)), os.Remove(path))
 	for _, err := range []error{edit.Abandon(), ClearRewrite(path), Publish(path, nothing), Overwrite(path, nothing)} {
 		if err == nil || !strings.Contains(err.Error(), ".f.rewrite") {
 			t.Errorf("got %v", err)
 		}
 	}
-	wantText(t, edit.Path(0), "edited")
+	wantText(t, edit.Path(), "edited")
 }
 
 // Where flock does not bind, a writer that came by another name takes the tail for a dead one's.
 func TestAWriterThatPausedLeavesTheRecordThatTookItsPlace(t *testing.T) {
 	path := fileToLock(t, "f")
 	version, err := VersionAt(path)
-	transaction := (&Append{Files: []Version{version}, Tails: []Tail{{}}, Sealed: Mark{'S', 'E', 'A', 'L'}, Limit: 10, End: 10}).To([]string{path})
+	transaction := &Append{Paths: []string{path}, Files: []Version{version}, Tails: []Tail{{}}, Sealed: Mark{'S', 'E', 'A', 'L'}, Limit: 10, End: 10}
 	wantNoError(t, err, transaction.Reserve())
-	fillErr := transaction.Fill(0, func(master File) error {
+	fillErr := Fill(transaction, 0, func(master File) error {
 		wantNoError(t, os.WriteFile(path, []byte("SEALtheirs"), 0o644))
 		time.Sleep(2 * lookInterval)
 		return writing("late", 4)(master)

@@ -24,7 +24,7 @@ type newFile struct {
 	target      format.Target
 	formatName  string
 	fill        filler
-	transaction *disk.Transaction
+	transaction disk.Transaction
 	lost        []string // what came with the field and has no place in the file
 	// seal gives the file its name. A format that has a second file replaces it.
 	seal func(context.Context) error
@@ -57,7 +57,7 @@ func (f *newFile) Add(ctx context.Context, o format.Output) error {
 	if o.ILDG != nil && o.ILDG.LFN != "" {
 		f.lost = append(f.lost, "the LFN")
 	}
-	return f.transaction.Fill(0, func(file disk.File) error {
+	return disk.Fill(f.transaction, 0, func(file disk.File) error {
 		f.File = file
 		if err := f.fill(ctx, f, o); err != nil {
 			return err

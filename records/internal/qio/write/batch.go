@@ -129,7 +129,7 @@ func (b *batch) limit(s *state) (int64, error) {
 
 // appending returns an append to the file's tails, with no limit yet.
 func (s *state) appending() *disk.Append {
-	a := &disk.Append{Tails: s.tails, Pending: s.format().Pending, Sealed: s.format().Sealed}
+	a := &disk.Append{Paths: s.paths, Tails: s.tails, Pending: s.format().Pending, Sealed: s.format().Sealed}
 	for _, v := range s.file.Volumes() {
 		a.Files = append(a.Files, v.Opened())
 	}

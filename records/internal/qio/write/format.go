@@ -24,18 +24,17 @@ var (
 // A copying is a File as a format.Writer. It notes what other programs will not be able to read.
 type copying struct {
 	*File
-	target format.Target
-	notes  report.Tally
+	notes report.Tally
 }
 
 func creator(container packing.Container) func(context.Context, format.Target) (format.Writer, error) {
 	return func(_ context.Context, t format.Target) (format.Writer, error) {
 		t.Container = container
-		file, err := NewFile(t.Path, Options{Extents: t.Extents, XML: t.XML, Packaging: t.Packaging, Dialect: t.Dialect, Truncate: t.Replaces, AmongMany: t.AmongMany})
+		file, err := NewFile(t)
 		if err != nil {
 			return nil, err
 		}
-		return &copying{File: file, target: t}, nil
+		return &copying{File: file}, nil
 	}
 }
 
@@ -44,7 +43,7 @@ const maxLIMEType = 128
 
 func (c *copying) Add(ctx context.Context, o format.Output) error {
 	frames := slices.DeleteFunc(slices.Clone(o.Frames), func(f Frame) bool {
-		return c.target.Container == packing.LIME && len(strings.TrimPrefix(f.Type, qio.DIMEPrefix)) > maxLIMEType
+		return c.options.Container == packing.LIME && len(strings.TrimPrefix(f.Type, qio.DIMEPrefix)) > maxLIMEType
 	})
 	err := c.File.Add(ctx, Record{
 		Description: o.Description, Source: o.Source, Stored: o.Binary, XML: o.XML, ILDG: o.ILDG, Frames: frames,
@@ -61,8 +60,8 @@ func (c *copying) Add(ctx context.Context, o format.Output) error {
 }
 
 func (c *copying) noteReaders(o format.Output) {
-	t := c.target
-	isILDG := t.Container == packing.LIME && t.Dialect == format.QIO && field.FitsILDG(o.Description) && (o.ILDG != nil || t.WantsILDG())
+	t := c.options
+	isILDG := t.Dialect == format.QIO && c.out.ildgFor(Record{Description: o.Description, ILDG: o.ILDG}) != nil
 	if o.ILDG != nil && !isILDG {
 		c.notes.Add("not kept, as they belong to gauge fields in LIME: the ILDG format and LFN of %s")
 	}

@@ -8,8 +8,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
@@ -18,52 +18,27 @@ import (
 	"github.com/qiofs/qiofs/records/report"
 )
 
-// Options say how to write a file.
-type Options struct {
-	// Extents are those of a new file. For one that exists they may be nil, and must otherwise match.
-	Extents lattice.Extents
-	// XML is the user's metadata for a new file, as it is to be stored; nil means MissingXML.
-	XML []byte
-	packing.Packaging
-	Dialect format.Dialect // of a new file
-	// Truncate lets a new file take the place of one that has its name.
-	Truncate bool
-	// AmongMany is as in format.Target. A new single file then does not look for a set that has lost its master.
-	AmongMany bool
-	// Reading applies to a file that exists.
-	Reading format.Options
-}
-
 // A File is a new file or set. It has no name until Publish, and so needs no lock and only one sync.
 type File struct {
-	options     Options
-	transaction *disk.Transaction
+	options     format.Target
+	transaction disk.Transaction
 	out         *output
 	oldLock     *disk.Lock // of the file that is being truncated
 	census      census
 }
 
-// Create publishes a file or set that has no records.
-func Create(path string, options Options) error {
-	f, err := NewFile(path, options)
-	if err != nil {
-		return err
-	}
-	return f.Publish(context.Background()) // there is nothing to say of no records
-}
-
 // NewFile begins a file or set. End it with Publish or Abandon. If the name is taken, the error wraps fs.ErrExist.
-func NewFile(path string, options Options) (*File, error) {
-	if linked, err := filepath.EvalSymlinks(path); err == nil && options.Truncate {
-		path = linked
+func NewFile(options format.Target) (*File, error) {
+	if linked, err := filepath.EvalSymlinks(options.Path); err == nil && options.Replaces {
+		options.Path = linked
 	}
-	t, err := newTarget(path, options)
+	t, err := newTarget(options)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", options.Path, err)
 	}
 	f := &File{options: options}
 	paths := t.newPaths()
-	if err := f.takeNames(path, paths); err != nil {
+	if err := f.takeNames(options.Path, paths); err != nil {
 		return nil, err
 	}
 	f.out = t.outputTo(f.transaction, make([]disk.Tail, len(paths)))
@@ -77,7 +52,7 @@ func NewFile(path string, options Options) (*File, error) {
 	return f, nil
 }
 
-func newTarget(path string, options Options) (*target, error) {
+func newTarget(options format.Target) (*target, error) {
 	p := options.Packaging
 	if err := p.Validate(); err != nil {
 		return nil, err
@@ -89,7 +64,7 @@ func newTarget(path string, options Options) (*target, error) {
 	if err != nil {
 		return nil, errs.Invalidf("%w", err)
 	}
-	t := &target{name: path, packaging: p, dialect: options.Dialect, extents: options.Extents, layout: layout}
+	t := &target{name: options.Path, packaging: p, dialect: options.Dialect, extents: options.Extents, layout: layout}
 	if p.Volumes != packing.SingleFile {
 		for node := range layout.Nodes() {
 			t.lists = append(t.lists, layout.NodeRanks(node))
@@ -119,7 +94,7 @@ func (f *File) takeNames(plain string, paths []string) error {
 	if wantSet || !f.options.AmongMany {
 		old, setExists = qio.FindSet(plain)
 	}
-	if !f.options.Truncate {
+	if !f.options.Replaces {
 		if disk.Exists(plain) || setExists {
 			return disk.Taken(plain)
 		}
@@ -127,7 +102,11 @@ func (f *File) takeNames(plain string, paths []string) error {
 		return nil
 	}
 	// A single file and a set of one name would hide each other, so neither truncates the other.
-	if wantSet && (disk.Exists(plain) || old.Directories) || !wantSet && setExists {
+	otherKind := setExists
+	if wantSet {
+		otherKind = disk.Exists(plain) || old.Directories
+	}
+	if otherKind {
 		return disk.Taken(plain)
 	}
 	if info, err := os.Stat(paths[0]); err == nil && info.Mode().IsRegular() {
@@ -137,12 +116,9 @@ func (f *File) takeNames(plain string, paths []string) error {
 	}
 	var stale []string
 	if setExists {
-		kept := map[string]bool{}
-		for _, path := range paths {
-			kept[path] = true
-		}
+		kept := slices.Sorted(slices.Values(paths))
 		for _, node := range old.Nodes() {
-			if !kept[old.Path(node)] {
+			if _, isKept := slices.BinarySearch(kept, old.Path(node)); !isKept {
 				stale = append(stale, old.Path(node))
 			}
 		}
@@ -220,8 +196,17 @@ func (f *File) Publish(ctx context.Context) error {
 		return errors.Join(err, f.Abandon())
 	}
 	f.end()
-	report.Note(ctx, f.census.warningsSince(census{}, f.options.Packaging)...)
+	report.Note(ctx, f.out.warningsOfNew(f.census)...)
 	return nil
+}
+
+// warningsOfNew returns what the user should know of a new file or set.
+func (t *target) warningsOfNew(holds census) []string {
+	warnings := holds.warningsSince(census{}, t.packaging)
+	if warning := t.packaging.Warning(); warning != "" {
+		warnings = append(warnings, warning)
+	}
+	return warnings
 }
 
 // Abandon gives the file up. After Publish it does nothing.

@@ -20,7 +20,7 @@ type output struct {
 }
 
 // outputTo begins each volume at its tail's end. With no transaction, it is a dry run.
-func (t *target) outputTo(transaction *disk.Transaction, tails []disk.Tail) *output {
+func (t *target) outputTo(transaction disk.Transaction, tails []disk.Tail) *output {
 	o := &output{target: t}
 	if transaction != nil {
 		o.volumes = &openVolumes{transaction.Open, map[int]disk.File{}}

@@ -61,7 +61,7 @@ func (w *Writer) edit(ctx context.Context, plan func(*edit) error) error {
 	})
 }
 
-func (w *Writer) rewrite(ctx context.Context, t *disk.Transaction, e *edit) error {
+func (w *Writer) rewrite(ctx context.Context, t *disk.Publication, e *edit) error {
 	if err := errors.Join(t.Abandon(), t.Reserve()); err != nil { // an edit that failed may have left its file
 		return err
 	}
@@ -72,7 +72,7 @@ func (w *Writer) rewrite(ctx context.Context, t *disk.Transaction, e *edit) erro
 	// The old extents need not hold any more, as when the only record is gone.
 	options := w.options
 	options.Extents = nil
-	edited, err := readState(t.Path(0), options)
+	edited, err := readState(t.Path(), options)
 	if errors.Is(err, errs.ErrDamaged) {
 		return errs.Invalidf("%s: the change is refused, as the file would then count as damaged (%s)", w.name, err.Error())
 	} else if err != nil {
@@ -134,16 +134,16 @@ func (s *state) copyFrames(ctx context.Context, out *output, from, end int) erro
 }
 
 // install renames an edited file into place. It takes edited over, and closes it unless it became the Writer's.
-func (w *Writer) install(t *disk.Transaction, edited *state) error {
+func (w *Writer) install(t *disk.Publication, edited *state) error {
 	path := w.paths[0]
-	settleLock, err := w.lock.Extend(t.Path(0))
+	settleLock, err := w.lock.Extend(t.Path())
 	if err != nil {
 		edited.close()
 		return err
 	}
 	oldDone, newDone := w.file.Watch().Own(), edited.file.Watch().Own()
 	// The long sync comes before the last look at the old file, so that little can happen in between.
-	err = t.Fill(0, disk.File.Sync)
+	err = disk.Fill(t, 0, disk.File.Sync)
 	if err == nil {
 		err = w.checkUnchanged()
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/packing"
 )
 
@@ -24,8 +25,8 @@ type SplitSet struct {
 }
 
 // NewSplitSet plans a set, and changes nothing. It ignores the record's data.
-func NewSplitSet(path string, options Options, r Record) (*SplitSet, error) {
-	t, err := newTarget(path, options)
+func NewSplitSet(options format.Target, r Record) (*SplitSet, error) {
+	t, err := newTarget(options)
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +124,4 @@ func (s *SplitSet) Complete(path string, sum lattice.Checksum) error {
 }
 
 // Warnings returns what the user should know once the set is whole.
-func (s *SplitSet) Warnings() []string {
-	return census{}.with(s.entry).warningsSince(census{}, s.packaging)
-}
+func (s *SplitSet) Warnings() []string { return s.warningsOfNew(census{}.with(s.entry)) }

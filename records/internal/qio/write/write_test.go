@@ -14,6 +14,7 @@ import (
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/disk/disktest"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/packing"
 )
 
@@ -64,7 +65,7 @@ func quickDir(t *testing.T) string {
 // made returns the files that hold these records.
 func made(t *testing.T, p packing.Packaging, records ...Record) (dir string) {
 	dir = quickDir(t)
-	f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
+	f := must(NewFile(format.Target{Path: filepath.Join(dir, "f"), Extents: extents, Packaging: p}))
 	for _, r := range records {
 		check(t, f.Add(t.Context(), r))
 	}
@@ -121,7 +122,7 @@ func TestAFailedAddLeavesNothing(t *testing.T) {
 	bad.Confirm = func(lattice.Checksum) error { return refusal }
 	for _, p := range packagings {
 		dir := quickDir(t)
-		f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
+		f := must(NewFile(format.Target{Path: filepath.Join(dir, "f"), Extents: extents, Packaging: p}))
 		for _, r := range []Record{bad, good, bad} {
 			if err := f.Add(t.Context(), r); errors.Is(err, refusal) != (r.Confirm != nil) {
 				t.Fatal(err)
@@ -142,7 +143,7 @@ func TestStoredBytesAreCopiedAsTheyAre(t *testing.T) {
 	copied.Stored = disk.SpanOf(file, "", 3, int64(len(data)))
 	for _, p := range packagings {
 		dir := t.TempDir() // a real disk, so that the kernel copies
-		f := must(NewFile(filepath.Join(dir, "f"), Options{Extents: extents, Packaging: p}))
+		f := must(NewFile(format.Target{Path: filepath.Join(dir, "f"), Extents: extents, Packaging: p}))
 		check(t, f.Add(t.Context(), copied), f.Publish(t.Context()))
 		wantSameFiles(t, dir, made(t, p, r))
 	}

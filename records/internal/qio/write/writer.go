@@ -10,11 +10,22 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
+	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/qio"
+	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report"
 )
+
+// Options say how to open a file that exists.
+type Options struct {
+	// Extents may be nil, and must otherwise be the file's, if that gives any.
+	Extents lattice.Extents
+	packing.Packaging
+	Reading format.Options
+}
 
 // A Writer changes a file that exists, and holds its lock. When a method returns
 // nil the change is on disk. When it fails, or power does, the file holds the old
@@ -146,18 +157,17 @@ func (w *Writer) append(ctx context.Context, records []Record, oneWrite bool) er
 }
 
 func (w *Writer) appendBatch(ctx context.Context, b *batch) (err error) {
-	tail := w.appending()
-	if tail.Limit, err = b.limit(w.state); err != nil {
+	t := w.appending()
+	if t.Limit, err = b.limit(w.state); err != nil {
 		return err
 	}
-	t := tail.To(w.paths)
 	out := w.outputTo(t, w.tails)
 	err = t.Reserve()
 	if err == nil {
 		err = out.finish(b.write(ctx, out))
 	}
 	if err == nil {
-		tail.End = out.master().offset
+		t.End = out.master().offset
 		err = t.Seal()
 	}
 	if err != nil {
@@ -173,10 +183,10 @@ func (w *Writer) appendBatch(ctx context.Context, b *batch) (err error) {
 // cutTails makes each volume end with its last sealed frame.
 func (w *Writer) cutTails() error {
 	defer w.file.Watch().Own()()
-	return w.abandon(w.appending().To(w.paths))
+	return w.abandon(w.appending())
 }
 
-func (w *Writer) abandon(t *disk.Transaction) error {
+func (w *Writer) abandon(t *disk.Append) error {
 	err := t.Abandon()
 	if errors.Is(err, errs.ErrChanged) { // what is there now is not ours to cut, now or later
 		w.broken = err
