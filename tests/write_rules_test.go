@@ -138,7 +138,9 @@ func TestWriteGaps(t *testing.T) {
 			truncate -s 0 $R/0000/payload
 			for n in 0 1 3; do slice eo $n; done; for n in 0 2 1 1; do slice b $n; done
 			says 'earlier run'; untouched; slice b 3; cp a/record.xml b; holds b v
-			truncate -s 0 $R/0000/payload; cp f before; export PMIX_RANK=0
+			cp f before; fails '' sh -c "echo >&2; exec > $R/0000/payload; cat eo/payload; exit 1"
+			slice b 0; untouched
+			truncate -s 0 $R/0000/payload; export PMIX_RANK=0
 			for n in 1 2 3; do PMIX_NAMESPACE=first slice eo $n; done
 			for n in 0 1 2 3; do untouched; PMIX_NAMESPACE=second slice a $n; done; holds a v; settled`},
 		{name: "not zeros if the size came first", needs: writePython, script: `

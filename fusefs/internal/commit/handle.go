@@ -42,7 +42,7 @@ func (f *File) Open(c *Change, flags int) (_ *Handle, err error) {
 		c.later(h.release)
 		return nil, f.named(err)
 	}
-	f.admit(c, h.opener)
+	f.admit(c, h.opener, before.Files[f.part].AtRest())
 	f.writers++
 	return h, nil
 }

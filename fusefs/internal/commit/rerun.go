@@ -9,22 +9,21 @@ import (
 // parts that it left must not complete the new run's. A new run shows in two ways: its
 // writers come from another mpirun or srun, or one of them changes a part that was there.
 
-// admit is told of each process that opens the file for writing.
-func (f *File) admit(c *Change, process int) {
+// admit is told of each process that opens the file for writing, and whether it is the first after a rest.
+func (f *File) admit(c *Change, process int, isFirst bool) {
 	var own string
 	_ = c.unlocked(func() error { own = launch.Of(process); return nil })
 	isOtherLaunch := own != "" && f.launch != "" && own != f.launch
 	if own != "" {
 		f.launch = own
 	}
-	if f.staged == nil || f.writers > 0 && !isOtherLaunch {
-		return
-	}
 	f.unit.inspect(c)
-	if !f.unit.state.LacksBytes(f.part) {
+	if !f.unit.state.IsUnfinished(f.part) {
 		return
 	}
-	f.staged.Resume()
+	if isFirst || isOtherLaunch {
+		f.staged.Resume()
+	}
 	if isOtherLaunch {
 		f.startAgain()
 	}

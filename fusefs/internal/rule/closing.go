@@ -59,7 +59,7 @@ func (s *State) abandon(part Part, h *handle) {
 	f := &s.Files[part]
 	h.owner, f.gapsAreZeros, f.abandoned = false, false, true
 	// Data that lacks bytes waits for them anyway, and another writer may bring them.
-	if s.Kind != Scratch && !s.LacksBytes(part) {
+	if s.Kind != Scratch && !s.lacksBytes(part) {
 		f.spoiled = writerDied
 	}
 }

@@ -134,6 +134,11 @@ func (f *File) handle(id Handle) *handle {
 	return nil
 }
 
+// AtRest reports whether all who opened the file for writing have closed it. The kernel may tell of their releases much later.
+func (f File) AtRest() bool {
+	return !slices.ContainsFunc(f.handles, func(h handle) bool { return h.writing || !h.closed })
+}
+
 // InUse reports whether the file cannot commit now, whatever it holds.
 func (f File) InUse() bool { return f.obstacle("") != "" }
 
@@ -160,9 +165,14 @@ func (s *State) isShort(part Part) bool {
 	return s.isData(part) && s.Files[part].Size < s.describedSize()
 }
 
-// LacksBytes reports whether a part is a payload or an array of which some has yet to be written.
-func (s *State) LacksBytes(part Part) bool {
+func (s *State) lacksBytes(part Part) bool {
 	return s.isData(part) && s.Files[part].hasGap() || s.isShort(part)
+}
+
+// IsUnfinished reports whether a part is a staged payload or array that lacks bytes, or whose writer died.
+func (s *State) IsUnfinished(part Part) bool {
+	f := s.Files[part]
+	return f.Staged && (s.lacksBytes(part) || s.isData(part) && f.abandoned)
 }
 
 // isStoredData reports whether a part is a payload or an array that is in the file.
