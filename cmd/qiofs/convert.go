@@ -29,10 +29,11 @@ func convertCommand() *cli.Command {
 			"convert conf.milc start --for openqcd --tile 2,2,2,2 --reunitarize",
 			"convert prop.inverted.* prop.lime --for chroma --time-boundary periodic",
 			"convert ens up --name 'b.{n}.ildg' --lfn 'lfn://e/b.{n}' --qcdml template.xml",
+			"convert bare.lime conf.ildg --type gauge --dims 4,4,4,4 --precision 64",
 			"convert a.scidac b.scidac some.scidac --records 0,5,50-191",
 			"convert field.scidac split.scidac --volumes multifile --grid 1,1,2,2"),
 		Description: "Verifies each IN as it goes. Keeps dates, user XML and other programs' records, and says what it cannot keep. " +
-			"OUT must not exist, and appears only when it is whole. " +
+			"OUT must not exist, and appears only when it is whole. In LIME, --type gauge makes ILDG. " +
 			"If IN is a directory or an archive, each of its files is converted into the directory OUT, and a second run skips those that are done.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "for", Usage: "write what the `CODE` reads: " + strings.Join(convert.Codes(), ", ")},
