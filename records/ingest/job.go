@@ -248,12 +248,12 @@ func (s *session) createEmpty(ctx context.Context, launchName string) error {
 		return nil
 	}
 	// Parts come only after the file, so any that are there without it were meant for one that the user has deleted or moved.
-	disown := s.dir.Remnants()
+	remnants := s.dir.Remnants()
 	if place(s.Path).exists {
 		return nil
 	}
 	if launchName == launch.Batch() { // a launcher's own name tells the runs apart
-		disown()
+		remnants.Forget()
 	}
 	if err := s.makeFile(ctx, s.Path); !errors.Is(err, fs.ErrExist) {
 		return err

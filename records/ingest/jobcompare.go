@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"slices"
 
@@ -37,6 +38,26 @@ func (c *contribution) compare(ctx context.Context, found *write.Found) error {
 	}
 	report.Notef(ctx, "the job %.80q was sealed before, as record %04d, which has this data for node %d", c.Name, found.Number, c.Number)
 	return nil
+}
+
+// recordHasPart tells a node whose part is gone whether another process has sealed those bytes.
+func (c *contribution) recordHasPart(ctx context.Context) bool {
+	found := c.sealedRecord()
+	if found == nil || c.plan.Volumes {
+		return found != nil && c.ownVolumeHas(ctx, found, shareOf(c.part))
+	}
+	file, err := store.Open(c.Path, store.Options{NoVerify: true})
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	if found.Number >= file.NumRecords() {
+		return false
+	}
+	payload, err := file.Record(found.Number).Payload(c.plan.View)
+	sum, size := crc32.New(castagnoli), c.in.size()
+	return err == nil && payload.Size() == c.in.Size() &&
+		payload.Slice(int64(c.Number)*size, size).Copy(ctx, sum) == nil && uint64(sum.Sum32()) == c.part.Sum
 }
 
 // ownVolumeHas spares each node from opening every volume of a set that was made for its grid.

@@ -27,9 +27,14 @@ type contribution struct {
 	plan    *plan
 	part    job.Part
 	earlier []job.Part // of this node, which were withdrawn
+	// unsealed are the parts of a seal that failed or was killed before this process began.
+	unsealed job.Remnants
 }
 
 func (c *contribution) make(ctx context.Context) (err error) {
+	if c.Launcher == nil && c.Plaquette == nil && c.dir.Entered(job.Sealing) {
+		c.unsealed = c.dir.Remnants()
+	}
 	// A pipe may be silent for hours, and the other nodes must not seal with this one's old part meanwhile.
 	if c.in.pipe != nil {
 		if c.earlier, err = c.dir.Withdraw(c.Number); err != nil {
@@ -59,11 +64,17 @@ func (c *contribution) make(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	}
-	if err := c.write(ctx); err != nil {
+	if err := c.write(ctx); job.IsGone(err) && !disk.Exists(c.part.Path()) {
+		return c.overtaken()
+	} else if err != nil {
 		c.part.Discard()
 		return fmt.Errorf("%w; the job awaits node %d: run that again, or %v", err, c.Number, advice.AbortJob)
 	}
 	return c.publish(ctx)
+}
+
+func (c *contribution) overtaken() error {
+	return fmt.Errorf("node %d was not stored: the job has ended, or another process has taken the node over", c.Number)
 }
 
 func (c *contribution) launch() (string, error) {
@@ -155,12 +166,12 @@ func (c *contribution) writeVolume(ctx context.Context, room *workspace, bytes c
 	}
 	box := c.plan.box(c.Number)
 	volume, _ := set.VolumeOf(box)
-	data, err := c.in.nodeDataOf(ctx, room, bytes, box, set.InRankOrder(volume))
-	if err != nil {
-		return err
-	}
-	data.Tee = c.in.inspector.finiteOnly(c.in.Description, binary.BigEndian)
 	return disk.Change(c.part.Path(), func(file disk.File) error {
+		data, err := c.in.nodeDataOf(ctx, room, bytes, box, set.InRankOrder(volume))
+		if err != nil {
+			return err
+		}
+		data.Tee = c.in.inspector.finiteOnly(c.in.Description, binary.BigEndian)
 		share, err := set.Write(ctx, file, volume, data)
 		c.part.Sum = uint64(share.A)<<32 | uint64(share.B)
 		return err
@@ -173,6 +184,11 @@ func shareOf(volume job.Part) lattice.Checksum {
 
 // publish makes the part count, and seals the record if it was the last.
 func (c *contribution) publish(ctx context.Context) error {
+	repeats := len(c.earlier) > 0 && !slices.ContainsFunc(c.earlier, func(p job.Part) bool { return p.Sum != c.part.Sum })
+	changed := !repeats && slices.ContainsFunc(c.earlier, c.part.SameRun)
+	if changed { // or the first node of a run with new data would seal it with all the others' old data
+		c.unsealed.Disown()
+	}
 	var mayBeLast bool
 	var strangers []int
 	err := c.part.Publish()
@@ -183,17 +199,16 @@ func (c *contribution) publish(ctx context.Context) error {
 	if mayBeLast || job.IsGone(err) {
 		_, err = c.conclude(ctx, true)
 	}
-	repeats := len(c.earlier) > 0 && !slices.ContainsFunc(c.earlier, func(p job.Part) bool { return p.Sum != c.part.Sum })
 	switch {
 	case errors.Is(err, errEnded) || err == nil && !published && !c.Sealed:
-		return fmt.Errorf("node %d was not stored: the job was aborted, or another process has taken the node over", c.Number)
+		return c.overtaken()
 	case err != nil:
 		return err
-	case c.Sealed && !repeats && !c.sealedHere && (!published || len(c.earlier) > 0):
+	case c.Sealed && !repeats && !c.sealedHere && (!published || len(c.earlier) > 0) && !c.recordHasPart(ctx):
 		return fmt.Errorf("it was sealed while node %d was written again, perhaps with that node's earlier data: run the node once more, to compare", c.Number)
 	case len(strangers) > 0:
 		report.Notef(ctx, "the job %.80q is not sealed yet, as %s", c.Name, job.AboutStrangers(strangers))
-	case !repeats && slices.ContainsFunc(c.earlier, c.part.SameRun):
+	case changed && !c.Sealed:
 		report.Notef(ctx, "node %d now has other data than before; if the other nodes' data has changed too, %v, and run them all again", c.Number, advice.AbortJob)
 	}
 	return nil

@@ -84,7 +84,7 @@ func (s *sealing) patience(patient bool) time.Duration {
 	return time.Minute + time.Duration(s.plan.Description.Size()/slowBytesPerSecond)*time.Second
 }
 
-func (s *sealing) run(ctx context.Context) error {
+func (s *sealing) run(ctx context.Context) (err error) {
 	if err := json.Unmarshal(s.look.Run.Plan, &s.plan); err != nil {
 		return fmt.Errorf("its plan cannot be read: %w", err)
 	}
@@ -101,7 +101,11 @@ func (s *sealing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer leave()
+	defer func() {
+		if errors.Is(err, errs.ErrLocked) {
+			leave()
+		}
+	}()
 	if !s.file.exists {
 		lock, err := s.lockName()
 		if err != nil {

@@ -98,7 +98,7 @@ type Stage string
 
 // The stages.
 const (
-	// Sealing tells a process that finds the file locked that the wait is worth while.
+	// Sealing tells a process that finds the file locked that the wait is worth while. It outlasts a seal that fails.
 	Sealing Stage = "sealing"
 	// Committing says that the record may come although the parts are removed.
 	Committing Stage = "committing"

@@ -237,6 +237,31 @@ func TestMovingTheFileLosesNoPart(t *testing.T) {
 	mustHold(t, j, "a")
 }
 
+func TestNewDataIsNotSealedWithThatOfAFailedSeal(t *testing.T) {
+	t.Parallel()
+	inEachPackaging(t, func(t *testing.T, j records.Job) {
+		put(t, j, 'a', 0, 1)
+		blocked := stalled(t, j, 'a', 2, 100)
+		must(t, os.RemoveAll(j.Path))
+		must(t, os.Mkdir(j.Path, 0o777))
+		mustFail(t, blocked(), "keeps its parts")
+		must(t, os.Remove(j.Path))
+		j.Create, j.Append = false, true
+		put(t, j, 'b', 0, 1, 2)
+		mustHold(t, j, "b")
+	})
+}
+
+func TestANodeThatIsOvertakenByItsOwnDataSucceeds(t *testing.T) {
+	t.Parallel()
+	inEachPackaging(t, func(t *testing.T, j records.Job) {
+		slow := stalled(t, j, 'a', 1, 100)
+		put(t, j, 'a', 0, 1, 2)
+		must(t, slow())
+		mustHold(t, j, "a")
+	})
+}
+
 func TestAReplacedRecordKeepsItsJob(t *testing.T) {
 	t.Parallel()
 	j := jobIn(t.TempDir(), records.Packaging{})

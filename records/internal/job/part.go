@@ -178,23 +178,37 @@ func (p Part) IsDone() bool {
 	return slices.Contains(names, filepath.Base(p.doneTicket()))
 }
 
-// Remnants returns a function that makes the parts which are there now, and none
-// that come later, those of another launch. Later nodes may then bring other terms.
-func (d Dir) Remnants() (disown func()) {
+// Remnants are what a job had at one moment, and nothing that came later.
+type Remnants struct {
+	parts []Part
+	runs  []string
+}
+
+// Remnants lists the runs and parts.
+func (d Dir) Remnants() (r Remnants) {
 	files, _ := d.runFiles() // mostly there is no directory
-	var parts []Part
-	if files != nil {
-		parts, _ = d.allParts()
+	for _, file := range files {
+		r.runs = append(r.runs, filepath.Join(d.path, file.name))
 	}
-	return func() {
-		for _, p := range parts {
-			disowned := p
-			disowned.stem = filepath.Join(filepath.Dir(p.stem), strings.Replace(filepath.Base(p.stem), p.launch, "earlier", 1))
-			// Several processes may do this at once. A ticket whose bytes are lost has its node awaited again.
-			_, _ = os.Rename(p.doneTicket(), disowned.doneTicket()), os.Rename(p.Path(), disowned.Path())
-		}
-		for _, file := range files {
-			_ = remove(filepath.Join(d.path, file.name)) // without its parts it only misleads the status
-		}
+	if files != nil {
+		r.parts, _ = d.allParts()
+	}
+	return r
+}
+
+// Disown makes the parts those of another launch. Several processes may do so at once.
+func (r Remnants) Disown() {
+	for _, p := range r.parts {
+		disowned := p
+		disowned.stem = filepath.Join(filepath.Dir(p.stem), strings.Replace(filepath.Base(p.stem), p.launch, "earlier", 1))
+		_, _ = os.Rename(p.doneTicket(), disowned.doneTicket()), os.Rename(p.Path(), disowned.Path()) // what is lost is awaited again
+	}
+}
+
+// Forget is Disown that also lets later nodes bring other terms.
+func (r Remnants) Forget() {
+	r.Disown()
+	for _, path := range r.runs {
+		_ = remove(path) // without its parts it only misleads the status
 	}
 }
