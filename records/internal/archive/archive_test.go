@@ -11,6 +11,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -191,5 +193,22 @@ func TestAReplacedArchiveIsIndexedAgain(t *testing.T) {
 			t.Errorf("%s: %d bytes, %v", packing, len(got), err)
 		}
 		old.Close()
+	}
+}
+
+func TestSmallMembersReadBackwardsTakeFewPasses(t *testing.T) {
+	var entries []entry
+	for n := range 40 {
+		entries = append(entries, regular(strconv.Itoa(n), noise(InMemory/4+n)))
+	}
+	path, names := save(t, "a.tgz", gzipped(tarOf(entries...))), New(context.Background())
+	for _, e := range slices.Backward(entries) {
+		if data, err := readAll(names, path+"/"+e.Name); err != nil || !bytes.Equal(data, e.data) {
+			t.Fatalf("member %s differs: %v", e.Name, err)
+		}
+	}
+	top, _ := names.find(path)
+	if passes := indexes.find(top).shelf.passes.Load(); passes != freePasses+1 {
+		t.Errorf("it was unpacked %d times", passes)
 	}
 }

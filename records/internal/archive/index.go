@@ -26,13 +26,15 @@ type member struct {
 	head []byte // or else its start, which spares a listing from unpacking it again
 }
 
-// An index is the names in an archive. Once it is finished it never changes.
+// An index is the names in an archive. Once it is finished, only its shelf changes.
 type index struct {
 	members map[string]*member
 	// ending says why the archive could not be read to its end. Nil means that it is whole.
 	ending error
 	// unread is the number of the member in whose data it ended, or 0.
 	unread int
+
+	shelf shelf
 }
 
 func newIndex() *index {

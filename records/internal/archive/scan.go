@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,7 @@ import (
 
 const (
 	// keptBytes bounds the small members that an index keeps, besides companions.
-	keptBytes = 16 << 20
+	keptBytes = 4 << 20
 	// keptHead is enough of any other member to tell its format.
 	keptHead = 1024
 	// maxPassed is the most that is unpacked only to get past a member that has no room.
@@ -153,8 +154,8 @@ func (n Names) extract(p *place) (disk.Source, error) {
 		}
 		return disk.PartOf(whole, m.offset, m.Size), nil
 	}
-	if m.kept != nil {
-		return m.kept.open(p.version, p.origin), nil
+	if kept := cmp.Or(m.kept, p.index.shelf.get(m)); kept != nil {
+		return kept.open(p.version, p.origin), nil
 	}
 	data, err := n.unpackMember(p)
 	if err != nil {
@@ -181,6 +182,7 @@ func (n Names) unpackMember(p *place) (data *spool, err error) {
 	b := resting.Swap(nil)
 	if b == nil || b.of != p.index || b.count >= p.member.number {
 		b = &bookmark{of: p.index}
+		p.index.shelf.passes.Add(1)
 		if b.scan, err = n.newScan(p.archive); err != nil {
 			return nil, err
 		}
@@ -189,10 +191,7 @@ func (n Names) unpackMember(p *place) (data *spool, err error) {
 		b.unpacker.stored.ctx = n.ctx
 	}
 	for err == nil && b.count < p.member.number {
-		_, err = b.next()
-	}
-	if err == nil {
-		data, err = newSpool(p.path, b, p.Size)
+		data, err = b.step(p)
 	}
 	if err == nil && p.archive.origin.hasChanged() {
 		data.release()
@@ -203,6 +202,23 @@ func (n Names) unpackMember(p *place) (data *spool, err error) {
 		resting.Store(b)
 	} else {
 		b.source.Close()
+	}
+	return data, err
+}
+
+// step goes on to the next member, and unpacks it if it is the wanted one or is for the shelf.
+func (b *bookmark) step(wanted *place) (*spool, error) {
+	m, err := b.next()
+	if err != nil {
+		return nil, err
+	}
+	isForShelf := b.of.shelf.wants(m)
+	if !isForShelf && m.number != wanted.member.number {
+		return nil, nil
+	}
+	data, err := newSpool(wanted.path, b, m.Size)
+	if err == nil && isForShelf {
+		b.of.shelf.put(m, data)
 	}
 	return data, err
 }
