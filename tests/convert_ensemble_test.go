@@ -110,3 +110,20 @@ func TestQCDmlNeverKeepsTheTemplatesUpdate(t *testing.T) {
 		mustSay(t, commandMustFail(t, dir, 3, "verify one").stdout, "one.xml")
 	}
 }
+
+func TestConvertTakesAPipeAMemberAtATime(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	// The limit on a file's size, of 1 or 2 MiB, is above each member's and below the archive's.
+	sh(t, dir, `mkdir ens; for n in 1 2 3; do cp good ens/conf.$n; head -c 900000 /dev/zero > ens/log$n; done
+tar cf ens.tar ens; ulimit -f 2048; qiofs convert - up --name 'b.{n}.nersc' < ens.tar; qiofs diff good up/b.3.nersc
+if qiofs convert - one --name b.nersc < ens.tar 2> said; then exit 1; fi`)
+	mustSay(t, string(read(t, dir, "said")), "would both become one/b.nersc", "2 files failed")
+}
+
+func TestADefaultNumberGivesWayInEveryCommand(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	sh(t, dir, `qiofs convert good a.nersc; mv a.nersc lat.70; qiofs convert lat.70 b.ildg --lfn 'lfn://{n}'; mv b.ildg b.70; qiofs qcdml b.70 > doc`)
+	mustSay(t, string(read(t, dir, "doc")), "<update>70<", "lfn://70<")
+}

@@ -12,10 +12,7 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
-	"github.com/qiofs/qiofs/records/internal/disk"
-	"github.com/qiofs/qiofs/records/physics"
 	"github.com/qiofs/qiofs/records/report"
-	"github.com/qiofs/qiofs/records/report/advice"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
 )
@@ -64,15 +61,19 @@ func (e Ensemble) Convert(ctx context.Context, paths []string, outDir string, ha
 	if err != nil {
 		return err
 	}
-	plans, err := e.planAll(slices.DeleteFunc(found, func(p survey.Planned) bool { return isOutput(p.Path) }), outDir)
-	if err != nil {
-		return err
+	plans := &planner{Ensemble: e, outDir: outDir, byInput: map[string]plan{}, byOutput: map[string]string{}, byLFN: map[string]string{}}
+	for _, input := range slices.DeleteFunc(found, func(p survey.Planned) bool { return isOutput(p.Path) }) {
+		if err := plans.add(input); err != nil {
+			return err
+		}
 	}
+	plans.clearPartials()
+	defer plans.clearPartials() // of the files from a pipe
 	return survey.Each(ctx, paths, e.Reading, e.Share, func(ctx context.Context, item survey.Item) Result {
 		if isOutput(item.Path) {
 			return Result{}
 		}
-		return e.convertItem(ctx, item, plans[item.Path])
+		return e.convertItem(ctx, item, plans)
 	}, func(item survey.Item, result Result) error {
 		if isOutput(item.Path) {
 			return nil
@@ -110,61 +111,11 @@ func resolved(path string) string {
 	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 }
 
-// A plan is what is to be made of one input, or why nothing can.
-type plan struct {
-	origin
-	output, lfn string
-	err         error
-}
-
-// planAll returns each input's plan by its path. It refuses what is wrong with the run as a whole, before anything is written.
-func (e Ensemble) planAll(found []survey.Planned, outDir string) (map[string]plan, error) {
-	plans, byOutput, byLFN := map[string]plan{}, map[string]string{}, map[string]string{}
-	var outputs []string
-	for _, input := range found {
-		p := e.planOf(input, outDir)
-		plans[p.path] = p
-		switch {
-		case errors.Is(p.err, ErrOptions):
-			return nil, p.err
-		case p.err != nil:
-			continue
-		case byOutput[p.output] != "":
-			return nil, errs.Invalidf("%s and %s would both become %s: tell them apart in %v by {n}, {name} or {dir}, or convert them apart",
-				byOutput[p.output], p.path, p.output, advice.OptionName)
-		case byLFN[p.lfn] != "" && p.lfn != "":
-			return nil, errs.Invalidf("%s and %s would both get the LFN %s: tell them apart in %v by {n}, {name} or {dir}", byLFN[p.lfn], p.path, p.lfn, advice.OptionLFN)
-		}
-		byOutput[p.output], byLFN[p.lfn] = p.path, p.path
-		outputs = append(outputs, p.output, p.output+physics.DocumentEnding, p.output+".info")
-	}
-	disk.ClearPartials(outputs...)
-	return plans, nil
-}
-
-func (e Ensemble) planOf(input survey.Planned, outDir string) plan {
-	p := plan{origin: origin{input.Path, input.Relative, input.Number}, err: input.Err}
-	name := e.defaultName(p.relative)
-	if p.err == nil && e.Name != "" {
-		name, p.err = e.Name.fill(p.origin)
-	}
-	if p.err == nil {
-		p.lfn, p.err = Pattern(e.LFN).fill(p.origin)
-	}
-	if p.err == nil && (!filepath.IsLocal(name) || filepath.Clean(name) == ".") {
-		p.err = BadOptionsf("%v: %.200q is no name within %s", advice.OptionName, name, outDir)
-	}
-	if p.err == nil {
-		p.output = filepath.Join(outDir, name)
-		p.err = (&Batch{Path: p.output, options: e.Options}).chooseFormat()
-	}
-	return p
-}
-
-func (e Ensemble) convertItem(ctx context.Context, item survey.Item, p plan) Result {
-	result := Result{Input: item.Path, Output: p.output, Status: Converted}
+func (e Ensemble) convertItem(ctx context.Context, item survey.Item, plans *planner) Result {
+	result := Result{Input: item.Path, Status: Converted}
 	ctx, noted := report.Collect(ctx)
-	skipped, err := e.convertFile(ctx, item, p)
+	skipped, err := e.convertFile(ctx, item, plans)
+	result.Output = plans.of(item.Path).output
 	if result.Notes, result.Err = noted(), err; err != nil {
 		result.Status = Failed
 	} else if skipped {
@@ -173,12 +124,22 @@ func (e Ensemble) convertItem(ctx context.Context, item survey.Item, p plan) Res
 	return result
 }
 
-func (e Ensemble) convertFile(ctx context.Context, item survey.Item, p plan) (skipped bool, err error) {
+func (e Ensemble) convertFile(ctx context.Context, item survey.Item, plans *planner) (skipped bool, err error) {
 	file, err := item.Open(ctx)
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
+	if item.IsPiped() {
+		input := survey.Planned{Path: item.Path, Relative: item.Relative()}
+		if number, known := file.Number(); known {
+			input.Number = &number
+		}
+		if err := plans.add(input); err != nil {
+			return false, err
+		}
+	}
+	p := plans.of(item.Path)
 	if p.output == "" {
 		return false, cmp.Or(p.err, fmt.Errorf("%s: %w: it was not there when the conversion began", item.Path, errs.ErrChanged))
 	}

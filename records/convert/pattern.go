@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/store"
 )
 
 // A Pattern makes a name for each file of an ensemble. In it {n} stands for the configuration's
@@ -53,11 +54,11 @@ func findOrigin(_ context.Context, b *Batch) (err error) {
 			return err
 		}
 		o.path = stored.File().Name()
-		if number, stated := stored.Trajectory(); stated {
-			o.number = &number
-		} else if number, known := stored.File().Number(); known && o.number == nil {
-			o.number = &number
+		place := store.Places([]string{o.path})[0]
+		if o.number != nil {
+			place.Number, place.Named = o.number, o.number
 		}
+		o.number = place.Given(stored.StatedNumber()).Number
 	}
 	o.relative, b.origin = filepath.Base(o.path), &o
 	b.options.LFN, err = Pattern(b.options.LFN).fill(o)

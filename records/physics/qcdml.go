@@ -170,14 +170,11 @@ func (f ildgField) name() string {
 
 // update returns "" if the configuration has no number.
 func (f ildgField) update() string {
-	number, known := f.Trajectory()
-	if !known {
-		number, known = f.File().Number()
-	}
-	if !known {
+	number := store.Places([]string{f.File().Name()})[0].Given(f.StatedNumber()).Number
+	if number == nil {
 		return ""
 	}
-	return strconv.FormatInt(number, 10)
+	return strconv.FormatInt(*number, 10)
 }
 
 // posixChecksum reads the record again, in the order of its bytes.

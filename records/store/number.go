@@ -39,15 +39,17 @@ func (f *File) Number() (number int64, known bool) {
 func (f *File) StatedNumber() *int64 {
 	const asked = 4
 	for n := range min(f.NumRecords(), asked) {
-		if number, stated := f.Record(n).Trajectory(); stated {
-			return &number
+		if number := f.Record(n).StatedNumber(); number != nil {
+			return number
 		}
 	}
 	return nil
 }
 
-// Trajectory returns the number that the file's header gives the configuration.
-func (r *Record) Trajectory() (number int64, stated bool) {
-	claims, err := r.Claims()
-	return claims.Trajectory, err == nil && claims.Trajectory > 0
+// StatedNumber returns the number that a header gives the record, or nil. Writers that know none store 0.
+func (r *Record) StatedNumber() *int64 {
+	if claims, err := r.Claims(); err == nil && claims.Trajectory > 0 {
+		return &claims.Trajectory
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"slices"
 
 	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/report"
@@ -17,13 +18,9 @@ type Planned struct {
 }
 
 // Plan reads the headers of all that Each will come upon, for work that must know every file before
-// it starts on one. An archive on standard input is saved whole, so that it can be read again.
+// it starts on one. It leaves out an archive on standard input, which can be read only once: see [Item.IsPiped].
 func Plan(ctx context.Context, paths []string, read store.Options) (planned []Planned, err error) {
-	for _, path := range paths {
-		if archive.IsStandardInput(path) {
-			_, _ = archive.New(ctx).Stat(path) // the walk meets the error again
-		}
-	}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return archive.IsStandardInput(path) && IsDirectory(ctx, path) })
 	var names []string
 	readHeader := func(ctx context.Context, item Item) Planned {
 		p := Planned{Path: item.Path, Relative: item.Relative()}
@@ -43,3 +40,6 @@ func Plan(ctx context.Context, paths []string, read store.Options) (planned []Pl
 	}
 	return planned, err
 }
+
+// IsPiped reports whether the item is a member of the archive on standard input.
+func (item Item) IsPiped() bool { return archive.IsStandardInput(item.Root) && item.Path != item.Root }
