@@ -48,7 +48,7 @@ func listFiles(ctx context.Context, paths []string, options store.Options, json 
 	}
 	console.Notes(notes()...)
 	if len(tally.Skipped) > 0 {
-		console.Notef("skipped %s of no lattice format", count(len(tally.Skipped), "file"))
+		console.Remarkf("skipped %s of no lattice format", count(len(tally.Skipped), "file"))
 	}
 	return tally.Err(false)
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,12 +43,17 @@ func statsCommand() *cli.Command {
 type statsRow struct {
 	physics.Stats
 	chain.Place
+	mean *chainMean // nil if the record is in none
 }
 
-// MarshalJSON adds the configuration's number to the object of the Stats.
+// MarshalJSON adds the configuration's number and its chain to the object of the Stats.
 func (r statsRow) MarshalJSON() ([]byte, error) {
 	object, err := json.Marshal(r.Stats)
-	return fmt.Appendf(bytes.TrimSuffix(object, []byte("}")), `,"number":%s}`, cmp.Or(spellNumber(r.Number), "null")), err
+	more, moreErr := json.Marshal(struct {
+		Number *int64     `json:"number"`
+		Chain  *chainMean `json:"chain,omitempty"`
+	}{r.Number, r.mean})
+	return slices.Concat(bytes.TrimSuffix(object, []byte("}")), []byte(","), bytes.TrimPrefix(more, []byte("{"))), cmp.Or(err, moreErr)
 }
 
 func runStats(c *cli.Context) error {
@@ -71,22 +77,33 @@ func runStats(c *cli.Context) error {
 	tally, interruption := survey.Run(ctx, c.Args().Slice(), options, func(r survey.Result) error {
 		console.Notes(r.Errors...)
 		for _, s := range r.Stats() {
-			rows = append(rows, statsRow{Stats: s})
+			if rows = append(rows, statsRow{Stats: s}); s.SummedOver != "" {
+				console.Remarkf("%s: the curve of record %d is the pion correlator, summed over the propagator's %s", s.File, s.Record, s.SummedOver)
+			}
 		}
 		return nil
 	})
 	stop() // printing and drawing do not watch for a signal
+	var means []*chainMean
+	if interruption == nil && !options.Share.IsPart() {
+		means = chainMeans(tally.Plaquettes(), c.Int("skip"))
+	}
+	byChain := map[string]*chainMean{}
+	for _, mean := range means {
+		byChain[mean.Name] = mean
+	}
 	for i := range rows {
 		rows[i].Place = tally.Place(rows[i].File)
+		rows[i].mean = byChain[rows[i].Chain]
 	}
 	if len(tally.Skipped) > 0 {
-		console.Notes(skippedFiles(tally.Skipped))
+		console.Remarkf("%s", skippedFiles(tally.Skipped))
 	}
 	if err = printStats(c, rows); interruption != nil {
 		return interruption
 	}
-	if err == nil && !options.Share.IsPart() {
-		console.Closing(chainLines(tally.Plaquettes(), c.Int("skip")), c.Bool("json") || c.Bool("tsv"))
+	for _, mean := range means {
+		console.Closing(mean.lines(), c.Bool("json") || c.Bool("tsv"))
 	}
 	if err == nil && picture.path != "" {
 		err = picture.draw(rows)
@@ -104,8 +121,16 @@ func printStats(c *cli.Context, rows []statsRow) error {
 	return printStatsTable(rows, c.Bool("per-t"))
 }
 
-// chainLines gives the mean plaquette of each chain.
-func chainLines(chains []chain.Series, skip int) (lines []string) {
+// A chainMean is the mean plaquette of the configurations First to Last of a chain.
+type chainMean struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+	First int64  `json:"first"`
+	Last  int64  `json:"last"`
+	chain.Estimate
+}
+
+func chainMeans(chains []chain.Series, skip int) (means []*chainMean) {
 	if len(chains) == 0 && skip > 0 {
 		console.Notef("--skip has no effect, as there is no chain of numbered gauge configurations")
 	}
@@ -113,16 +138,22 @@ func chainLines(chains []chain.Series, skip int) (lines []string) {
 		s := whole.Skip(skip)
 		if len(s.Values) < 2 {
 			console.Notef("%s: there is no mean, as --skip %d leaves %d of its %d configurations", s.Chain, skip, len(s.Values), len(whole.Values))
-			continue
+		} else if e := s.Estimate(); math.IsNaN(e.Error) || math.IsInf(e.Error, 0) {
+			console.Notef("%s: there is no mean, as some of its plaquettes are absurdly large", s.Chain)
+		} else {
+			means = append(means, &chainMean{s.Chain, len(s.Values), s.Numbers[0], s.Numbers[len(s.Numbers)-1], e})
 		}
-		e := s.Estimate()
-		lines = append(lines,
-			fmt.Sprintf("%s: mean plaquette %.10f, error %.3g, integrated autocorrelation time %.2f +- %.2f configurations", s.Chain, e.Mean, e.Error, e.Tau, e.TauError),
-			fmt.Sprintf("  from %d configurations, numbers %d to %d in steps of %d, by Wolff's Gamma method with a window of %d",
-				len(s.Values), s.Numbers[0], s.Numbers[len(s.Numbers)-1], e.Step, e.Window))
-		if !e.IsReliable && e.Error > 0 {
-			lines = append(lines, "  the chain is too short for that error to be trusted, or it still drifts: see --plot and --skip")
-		}
+	}
+	return means
+}
+
+func (m *chainMean) lines() []string {
+	lines := []string{
+		fmt.Sprintf("%s: mean plaquette %.10f, error %.3g, integrated autocorrelation time %.2f +- %.2f configurations", m.Name, m.Mean, m.Error, m.Tau, m.TauError),
+		fmt.Sprintf("  from %d configurations, numbers %d to %d in steps of %d, by Wolff's Gamma method with a window of %d", m.Count, m.First, m.Last, m.Step, m.Window),
+	}
+	if !m.IsReliable && m.Error > 0 {
+		lines = append(lines, "  the chain is too short for that error to be trusted, or it still drifts: see --plot and --skip")
 	}
 	return lines
 }

@@ -65,7 +65,7 @@ func runVerify(c *cli.Context) error {
 	if !out.quiet && (!justOneFile || len(tally.Skipped) > 0) {
 		out.printSummary(tally, options.Share)
 	}
-	return saveManifest(ctx, c.String("write-manifest"), tally, tally.Err(out.strict))
+	return saveManifest(c.String("write-manifest"), out.quiet, tally, tally.Err(out.strict))
 }
 
 // lastOf prints err if there is also a verdict on the files, which decides the exit code.
@@ -162,7 +162,12 @@ func (o *verifyOutput) printSummary(t *survey.Tally, share survey.Share) {
 		lines = append(lines, skippedFiles(t.Skipped))
 	}
 	if len(t.New) > 0 {
-		lines = append(lines, "new, as the manifest does not list them: "+strings.Join(t.New, ", "))
+		line := "new, as the manifest does not list them: " + strings.Join(t.New, ", ")
+		if o.json { // which has no place for them
+			console.Notes(line)
+		} else {
+			lines = append(lines, line)
+		}
 	}
 	for _, fault := range []string{"unchecked", "unfinished", "unreadable", "damaged"} {
 		if len(o.bad[fault]) > 0 {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/qiofs/qiofs/records/report"
+	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/records/survey"
 )
 
@@ -42,7 +42,7 @@ func isFile(ctx context.Context, path string) bool {
 }
 
 // saveManifest returns the command's error. An older manifest stays if files are bad, as it may be the evidence.
-func saveManifest(ctx context.Context, path string, tally *survey.Tally, verdict error) (err error) {
+func saveManifest(path string, quiet bool, tally *survey.Tally, verdict error) (err error) {
 	if path == "" {
 		return verdict
 	}
@@ -54,8 +54,8 @@ func saveManifest(ctx context.Context, path string, tally *survey.Tally, verdict
 	default:
 		err = tally.Manifest.Save(path)
 	}
-	if err == nil {
-		report.Notef(ctx, "%s: recorded %s", path, count(tally.Manifest.Len(), "file"))
+	if err == nil && !quiet {
+		console.Remarkf("%s: recorded %s", path, count(tally.Manifest.Len(), "file"))
 	}
 	return lastOf(err, verdict)
 }

@@ -23,9 +23,13 @@ type Place struct {
 
 // Given returns the place of a file whose header states a number. Grid and others
 // state 1 unless they are told better, so that gives way to a name such as conf.100.
+// Files that only their headers number form the chain of their directory.
 func (p Place) Given(stated *int64) Place {
 	if stated != nil && (*stated != 1 || p.Named == nil) {
 		p.Number = stated
+	}
+	if stated != nil && p.Named == nil {
+		p.Chain = p.Chain[:strings.LastIndexByte(p.Chain, '/')+1] + "*"
 	}
 	return p
 }

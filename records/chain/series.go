@@ -17,14 +17,16 @@ func (s Series) Skip(count int) Series {
 
 // An Estimate is the mean of a Series, with an error that allows for autocorrelation.
 type Estimate struct {
-	Mean, Error float64
+	Mean  float64 `json:"mean"`
+	Error float64 `json:"error"`
 	// Tau is the integrated autocorrelation time, in steps. Independent values give 1/2.
-	Tau, TauError float64
+	Tau      float64 `json:"tau"`
+	TauError float64 `json:"tau_error"`
 	// Step is the usual distance between configuration numbers, and Window the steps that Tau is summed over.
-	Step   int64
-	Window int
+	Step   int64 `json:"step"`
+	Window int   `json:"window"`
 	// IsReliable is false if the series is shorter than 50 Tau, or than 20 values.
-	IsReliable bool
+	IsReliable bool `json:"reliable"`
 }
 
 // Estimate uses the Γ method with automatic windowing, S = 1.5 and the correction of its bias:

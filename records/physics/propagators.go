@@ -91,7 +91,7 @@ func compareInOneNormalisation(ctx context.Context, wholes [2]*propagator.Propag
 
 // JoinColumns takes the Stats of a file's records, and puts one in the place of a propagator's
 // columns and sources. Its SliceNorms are the pion correlator.
-func JoinColumns(ctx context.Context, file *store.File, all []Stats) []Stats {
+func JoinColumns(file *store.File, all []Stats) []Stats {
 	p, _ := propagator.In(file) // records that are no whole propagator keep a curve each
 	if p == nil || len(p.Records) == 1 || len(all) != file.NumRecords() {
 		return all
@@ -104,7 +104,7 @@ func JoinColumns(ctx context.Context, file *store.File, all []Stats) []Stats {
 			sum.SliceNorms[t] += norm
 		}
 	}
-	report.Notef(ctx, "%s: the curve of record %d is the pion correlator, summed over the propagator's %s", file.Name(), sum.Record, p.Form())
+	sum.SummedOver = p.Form()
 	joined := []Stats{sum}
 	for _, r := range p.Others {
 		joined = append(joined, all[r.Number])

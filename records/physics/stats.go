@@ -31,6 +31,8 @@ type Stats struct {
 	// It is nil for global data, and for more than 2²⁰ slices.
 	SliceNorms []float64
 	FirstSlice int
+	// SummedOver names the records of a propagator, if these Stats stand for all of them.
+	SummedOver string
 
 	// Gauge is nil unless the record is a gauge field.
 	Gauge *GaugeStats

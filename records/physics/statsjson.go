@@ -31,12 +31,13 @@ func (s Stats) MarshalJSON() ([]byte, error) {
 		NotFinite        int64      `json:"not_finite"`
 		FirstSlice       *int       `json:"first_t,omitempty"`
 		SliceNorms       []*float64 `json:"norm2_per_t,omitempty"`
+		SummedOver       string     `json:"summed_over,omitempty"`
 		Mismatches       []string   `json:"mismatches,omitempty"`
 		Warnings         []string   `json:"warnings,omitempty"`
 	}{
 		File: s.File, Record: s.Record, Norm2: finite(&s.Norm2), Largest: finite(&s.Largest), NotFinite: s.NotFinite,
 		ClaimedPlaquette: finite(s.ClaimedPlaquette), ClaimedLinkTrace: finite(s.ClaimedLinkTrace),
-		Mismatches: s.Mismatches, Warnings: s.Warnings,
+		SummedOver: s.SummedOver, Mismatches: s.Mismatches, Warnings: s.Warnings,
 	}
 	if g := s.Gauge; g != nil {
 		object.Plaquette, object.Spatial, object.Temporal = finite(&g.Plaquette), finite(&g.Spatial), finite(&g.Temporal)

@@ -68,7 +68,7 @@ func (o Options) examineOpen(ctx context.Context, item Item, file *store.File, r
 		}
 	}
 	if o.PerSlice {
-		r.joinColumns(ctx, file)
+		r.joinColumns(file)
 	}
 	for _, damage := range file.Damage() {
 		r.fail(damage)
@@ -93,8 +93,8 @@ func (r *Result) add(record RecordResult, err error) {
 }
 
 // joinColumns leaves a propagator one curve, in the place of one for each of its records.
-func (r *Result) joinColumns(ctx context.Context, file *store.File) {
-	joined := physics.JoinColumns(ctx, file, r.Stats())
+func (r *Result) joinColumns(file *store.File) {
+	joined := physics.JoinColumns(file, r.Stats())
 	for n := range r.Records {
 		r.Records[n].Stats = nil
 	}

@@ -23,11 +23,13 @@ type message struct {
 	Errno syscall.Errno `json:"errno,omitempty"`
 }
 
-// print writes JSON if QIOFS_MESSAGES asks for it, as the Python package does.
+// isHeardByProgram reports whether messages are wanted as JSON, as they are by the Python package.
+func isHeardByProgram() bool { return os.Getenv("QIOFS_MESSAGES") == "json" }
+
 func (m message) print() {
 	m.Text = plain.Line(m.Text)
 	ClearProgress()
-	if os.Getenv("QIOFS_MESSAGES") == "json" {
+	if isHeardByProgram() {
 		_ = json.NewEncoder(os.Stderr).Encode(m) // there is nowhere else to complain
 		return
 	}
@@ -36,6 +38,13 @@ func (m message) print() {
 
 // Notef writes a line to standard error.
 func Notef(format string, args ...any) { message{Text: fmt.Sprintf(format, args...)}.print() }
+
+// Remarkf is Notef for what is no cause for concern. A program is not told, as it makes a warning of each note.
+func Remarkf(format string, args ...any) {
+	if !isHeardByProgram() {
+		Notef(format, args...)
+	}
+}
 
 // PrintError writes an error to standard error.
 func PrintError(err error) {

@@ -52,7 +52,7 @@ func Linef(format string, args ...any) { fmt.Println(plain.Line(fmt.Sprintf(form
 func Closing(lines []string, isForProgram bool) {
 	for _, line := range lines {
 		if isForProgram {
-			Notes(line)
+			Remarkf("%s", line)
 		} else {
 			fmt.Println(plain.Line(line))
 		}
