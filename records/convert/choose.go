@@ -139,7 +139,7 @@ func (b *Batch) passOver(ctx context.Context, fault error, among int) error {
 	return fault
 }
 
-// leave prefers to remember damage, since that decides the exit status.
+// leave notes what is left out, and remembers it for the exit status. Damage outranks any other fault.
 func (b *Batch) leave(ctx context.Context, prefix string, fault error) {
 	report.Notef(ctx, "%s%v", prefix, fault)
 	if !errors.Is(b.leftOut, errs.ErrDamaged) {

@@ -64,6 +64,7 @@ func (b *Batch) add(ctx context.Context, out adder, r Record) error {
 	return nil
 }
 
+// write hands one record to the writer, with the plaquette if the format states one.
 func (b *Batch) write(out adder, c Content, reading *Reading) (err error) {
 	o := format.Output{Source: c.Source, Metadata: c.Metadata, Binary: c.binary, Confirm: reading.confirm, Number: b.origin.number}
 	if holds := b.format.Writing; holds.GParity {

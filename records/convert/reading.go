@@ -88,6 +88,7 @@ func (r *Reading) newLedger(stored *store.Record) (*payload.Ledger, error) {
 	})
 }
 
+// enter makes the new record depend on a stored one: on its verdict, and on its file standing still.
 func (r *Reading) enter(stored *store.Record, verdict func(context.Context) error) {
 	r.verdicts = append(r.verdicts, verdict)
 	if _, known := r.changes[stored.File()]; !known {
@@ -124,6 +125,7 @@ func (r *Reading) verdict() error {
 	return nil
 }
 
+// confirm is the last look before the new record counts.
 func (r *Reading) confirm() error {
 	if err := r.verdict(); err != nil {
 		return err

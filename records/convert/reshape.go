@@ -92,6 +92,7 @@ func reshape(_ context.Context, b *Batch) error {
 	})
 }
 
+// reshapeLinks projects links if that was asked for, and gives them the rows that are to be stored.
 func (b *Batch) reshapeLinks(r Record) (_ Record, err error) {
 	o, holds := b.options, b.format.Writing
 	links, _ := field.LinksOf(r.Description)

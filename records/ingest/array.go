@@ -74,6 +74,7 @@ func onOneNode(view field.View) field.View {
 	return withoutBasis(view)
 }
 
+// viewFor gives a view the array's own byte order and precision, whatever the user asked for.
 func (a Array) viewFor(view field.View) field.View {
 	view.Float, view.ByteOrder = 0, field.LittleEndian
 	if a.BigEndian {
@@ -82,7 +83,7 @@ func (a Array) viewFor(view field.View) field.View {
 	return view
 }
 
-// inPlaceOf describes an array that differs from a record at most in precision.
+// inPlaceOf gives the array the description of the record that it replaces. That fits if they differ at most in precision.
 func (a Array) inPlaceOf(old field.Description, view field.View) (_ Group, fits bool) {
 	if word := a.Element.Word().Size(); word != old.Element.Word().Size() {
 		view.Float = 8 * word

@@ -15,7 +15,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 )
 
-// A content is the bytes of a payload, wherever they lie. It is read once, in one way or the other.
+// A content is the bytes of a payload, wherever they lie. It is read only once: in any order or, if it is sequential, from start to end.
 type content interface {
 	anyOrder(ctx context.Context, room *workspace) (randomAccess, error)
 }
@@ -33,7 +33,7 @@ type randomAccess interface {
 	Bytes() []byte
 }
 
-// A workspace has what one record needs until it is stored.
+// A workspace holds the memory, mappings and nameless files that one record needs, and frees them together.
 type workspace struct {
 	dir      string // for nameless files
 	cleanups []func()

@@ -33,7 +33,8 @@ type Group struct {
 	fortran *npy.Header // of an array whose first axis is fastest
 }
 
-// groupOf takes some bytes to be what a view shows of d. They keep their precision and their rows, but are turned to the basis of d.
+// groupOf returns the record for bytes that are laid out as a view shows d. The record has
+// the precision and the rows of the bytes, and the gamma basis of d.
 func groupOf(d field.Description, view field.View) (Group, error) {
 	shown, err := d.In(view)
 	if err := cmp.Or(view.CheckForWriting(), err); err != nil {
@@ -133,7 +134,7 @@ func (g Group) nodesAreInRankOrder() bool {
 
 func (g Group) nodes() int { return int(field.Normalized(g.View, g.Description).Grid.Volume()) }
 
-// streamOf returns bytes that are in rank order as a stream, unless they are better read in place.
+// streamOf returns the bytes as a stream if they are in rank order. Bytes in memory are not streamed, which would copy them.
 func (g Group) streamOf(d field.Description, bytes content) (_ write.Data, streams bool) {
 	stream, isSequential := bytes.(sequential)
 	if _, inPlace := bytes.(inMemory); inPlace || !isSequential || !g.nodesAreInRankOrder() {
@@ -142,6 +143,8 @@ func (g Group) streamOf(d field.Description, bytes content) (_ write.Data, strea
 	return write.Data{Source: field.Source{Description: d, BigEndian: g.View.ByteOrder.IsBig()}, Stream: stream.inOrder()}, true
 }
 
+// dataOf returns the bytes as package write takes them: as a stream if they are in rank
+// order and mayStream allows it, and otherwise as a source whose sites are fetched here and there.
 func (g Group) dataOf(ctx context.Context, room *workspace, bytes content, mayStream bool) (write.Data, error) {
 	if data, streams := g.streamOf(g.Description, bytes); streams && mayStream && g.nodes() == 1 {
 		return data, nil
@@ -175,6 +178,7 @@ func (g Group) nodeDataOf(ctx context.Context, room *workspace, bytes content, b
 	return write.Data{Source: source}, err
 }
 
+// checkAsShown tests the Checksum on the numbers as they were given, for a view that changes them before they are stored.
 func (g Group) checkAsShown(ctx context.Context, items randomAccess) error {
 	shown, err := g.In(g.View)
 	if err != nil {

@@ -128,6 +128,7 @@ type describer struct {
 	lastGroup Group
 }
 
+// describe fills in the input's Group, from its folder, its array's header, its BinX or what the caller says.
 func (d *describer) describe(in *input) (err error) {
 	if in.array != nil {
 		in.array.StoredBasis = d.basis

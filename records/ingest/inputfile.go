@@ -73,6 +73,7 @@ func (in *input) checkSize() error {
 	})
 }
 
+// lendFile fails if the file was written to while it was read.
 func (in *input) lendFile(ctx context.Context, use func(content) error) error {
 	return in.withFile(func(file *os.File, before fs.FileInfo) error {
 		wanted, err := in.rangeIn(file, before)

@@ -51,6 +51,7 @@ func (o PutOptions) checkHasLinks(inputs ...*input) error {
 	return nil
 }
 
+// watches reports whether a record has links that are to be looked at. A nil inspector watches nothing.
 func (i *inspector) watches(d field.Description) bool {
 	_, isLinks := field.LinksOf(d)
 	return i != nil && isLinks
@@ -94,7 +95,7 @@ func (i *inspector) scan(ctx context.Context, source field.Source) error {
 	})
 }
 
-// measure has pass write the links to it, big-endian and in rank order.
+// measure takes the plaquette and compares it. pass must write all the links to the writer that it gets: big-endian, in rank order.
 func (i *inspector) measure(ctx context.Context, d field.Description, pass func(io.Writer) error) error {
 	room := new(workspace)
 	defer room.clear()

@@ -14,7 +14,7 @@ import (
 	"github.com/qiofs/qiofs/records/report/advice"
 )
 
-// A placed is where a name leads now.
+// A placed is a file or set as its name was last looked up. Other hosts may have made or removed it since.
 type placed struct {
 	name   string // as the user gave it
 	master string // the file that has the header; the name itself if there is none

@@ -65,7 +65,7 @@ type putting struct {
 	path     string
 	given    []Input
 	inputs   []*input
-	rewrites bool   // the edit counts the progress
+	rewrites bool   // the whole file is copied, so the Writer counts the progress
 	oldXML   []byte // of the record that is replaced
 }
 

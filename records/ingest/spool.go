@@ -61,7 +61,7 @@ func (s *spool) note(bytes int64, err error) {
 	s.grown.Broadcast()
 }
 
-// await fails as a mapping does, to [disk.Guard].
+// await waits until the bytes before end have arrived. If they never do, it raises a fault, for [disk.Guard] to catch.
 func (s *spool) await(end int64) {
 	if s.arrived.Load() >= end {
 		return

@@ -43,6 +43,7 @@ func (f *File) commitArray(c *Change) error {
 	return err
 }
 
+// storeArray stores the array with the record.xml of its directory, and makes that directory show the new record.
 func (f *File) storeArray(c *Change, r *Record) error {
 	a, group, err := f.parseArray(c)
 	xml := r.files[rule.XML]

@@ -47,6 +47,7 @@ func (f *File) Open(c *Change, flags int) (_ *Handle, err error) {
 	return h, nil
 }
 
+// start gives a new handle the contents that its flags ask for: none, what is staged, or a copy of the stored text.
 func (h *Handle) start(c *Change, flags int) error {
 	switch f := h.file; {
 	case flags&(os.O_TRUNC|os.O_EXCL) != 0:

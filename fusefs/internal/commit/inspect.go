@@ -30,6 +30,7 @@ func (u *Unit) inspect(c *Change) {
 	}
 }
 
+// measure says what the rule needs to know of the file: its size and gaps, and what it describes or gets wrong.
 func (f *File) measure(c *Change) (found rule.Contents) {
 	r, isStaged := f.unit.record, f.staged != nil
 	if isStaged {
@@ -118,7 +119,7 @@ func (r *Record) describesOtherwise(binx *parsed) bool {
 	return oldErr != nil || err != nil || !bytes.Equal(old, written)
 }
 
-// sumsOtherwise reports whether the directory shows a committed payload, which has another checksum.
+// sumsOtherwise reports whether a written checksum differs from that of the stored payload. It is false once a new payload is staged.
 func (r *Record) sumsOtherwise(c *Change, written lattice.Checksum) bool {
 	stored, err := r.Stored()
 	if payload := r.files[rule.Payload]; err != nil || payload == nil || payload.staged != nil {

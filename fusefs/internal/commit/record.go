@@ -132,6 +132,7 @@ func (r *Record) storeXML(c *Change, text []byte) error {
 	return err
 }
 
+// storePayload stores the staged payload as its binx.xml describes it.
 func (r *Record) storePayload(c *Change, xml []byte) (err error) {
 	payload, binx := r.files[rule.Payload], r.parseBinX(c)
 	group := ingest.Group{Description: binx.description, View: binx.view, XML: xml}

@@ -10,7 +10,7 @@ import (
 	"github.com/qiofs/qiofs/records/ingest"
 )
 
-// A rawTarget is a physical record, by the number that it had after so many shifts.
+// A rawTarget is a physical record by its number. That number holds only while the Engine's shifts are still these.
 type rawTarget struct {
 	n      int
 	shifts uint64

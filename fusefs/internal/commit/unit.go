@@ -97,6 +97,7 @@ func (u *Unit) commit(c *Change, newData bool) error {
 	}
 }
 
+// outcomeOf turns the result of a commit into the rule's next event.
 func outcomeOf(err error, newData bool) rule.Event {
 	if err == nil {
 		return rule.Committed{NewData: newData}

@@ -42,6 +42,7 @@ func (s *State) finish(r request) Action {
 	return s.decide(r)
 }
 
+// decide commits what has changed if nothing stands in the way. Otherwise it waits, or fails the call.
 func (s *State) decide(r request) Action {
 	if !s.Changed() {
 		return Action{}
@@ -143,6 +144,7 @@ func (s *State) recordFault() hitch {
 	return cmp.Or(ofBinX, ofChecksum)
 }
 
+// absence returns what a record directory still waits for: a file that is missing, or one that is being written.
 func (s *State) absence() hitch {
 	var missing []string
 	for part := range Part(Parts) {

@@ -202,6 +202,7 @@ type round struct {
 	concluded bool // by a commit or a refusal
 }
 
+// add notes that a process has finished a part. It begins a new round where a new copy evidently has.
 func (r *round) add(part Part, author int) {
 	switch {
 	case r.concluded && r.parts[part]:

@@ -25,7 +25,7 @@ func newCatalog() catalog {
 	return catalog{kept: map[int]*recordDir{}, visited: map[int]weak.Pointer[recordDir]{}}
 }
 
-// serialOf finds a record that nobody has changed by the name it had at first.
+// serialOf finds a record that nobody has changed. Such a record is still named after its place at the time of mounting.
 func (t *Tree) serialOf(name string) (serial int, found bool) {
 	serial, err := strconv.Atoi(name)
 	isOriginal := err == nil && 0 <= serial && serial < t.engine.Original

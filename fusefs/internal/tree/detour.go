@@ -52,6 +52,7 @@ func (t *Tree) takeDetour(by Caller, names []nameIn, isLong func() bool, change 
 	return syscall.ESTALE
 }
 
+// runDetour does the work, and forgets its result after a while.
 func (t *Tree) runDetour(d *detour, thread int, change func() error) {
 	d.err = change()
 	close(d.done)

@@ -19,7 +19,7 @@ type file struct {
 	epoch    uint64
 }
 
-// Size gives the last that was known, once the file or its record is gone.
+// Size is that of what the file shows. Once the file or its record is gone, it is the last that was known.
 func (f *file) Size() int64 {
 	if staged := f.Staged(); staged != nil {
 		f.Attributes.Size = staged.Size()
@@ -31,7 +31,7 @@ func (f *file) Size() int64 {
 	return f.Attributes.Size
 }
 
-// Needs also makes the tree remember the file.
+// Needs is asked before every change to the file, so it also makes the tree keep the file in memory.
 func (f *file) Needs() []*commit.Unit {
 	if f.owner != nil {
 		f.owner.keep()

@@ -23,6 +23,7 @@ type identity struct {
 
 func (f *file) entry(name string) Entry { return Entry{Name: name, Ino: f.Ino} }
 
+// node returns the file's present identity, and makes one if the last was retired.
 func (f *file) node(epoch uint64) Node {
 	f.followEpoch(epoch)
 	f.dismissWriters()
@@ -135,7 +136,7 @@ func (id *identity) admitWriter() error {
 		next.written, next.awaited = next.cached == 0, true
 		return syscall.ESTALE
 	}
-	// An inode that is retired has no say over the present one, which others may be caching.
+	// The writer came through an old inode. Readers may be caching the present one, so that must go too.
 	if id != f.identity && f.identity != nil && !f.identity.written {
 		f.retire(false)
 	}

@@ -91,6 +91,7 @@ func (f *folder) Create(name string, flags int, mode uint32, by Caller) (created
 	return created, h, err
 }
 
+// inoOfNew numbers a new file. For a part of a record it also notes the maker: see recordDir.checksumAppeared.
 func (f *folder) inoOfNew(name string, flags int, by Caller) uint64 {
 	part, isPart := rule.PartNamed(name)
 	d := f.record
@@ -151,7 +152,7 @@ func (f *folder) Unlink(name string) error {
 	})
 }
 
-// vacated keeps a name that a user freed from being filled again.
+// vacated follows the removal of a name. An array that a user has removed must not come back at the next lookup.
 func (f *folder) vacated(name string) {
 	if d := f.tree.recordOfArray(name); f == f.tree.npy && d != nil {
 		d.arrayRemoved = true

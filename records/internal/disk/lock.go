@@ -95,7 +95,7 @@ func (l *Lock) Enter() (err error) {
 	return err
 }
 
-// Leave ends a change.
+// Leave ends a change. Where there is no flock it does nothing, as the directory is then the only lock.
 func (l *Lock) Leave() {
 	if l.file != nil {
 		l.leave()

@@ -131,6 +131,7 @@ func (p *Publication) Seal() error {
 	return p.syncNames()
 }
 
+// moveOthers names all volumes but the master, and waits until those names are on disk.
 func (p *Publication) moveOthers() error {
 	if len(p.paths) == 1 && len(p.stale) == 0 {
 		return nil

@@ -35,7 +35,7 @@ func OpenSource(path string) (Source, error) {
 	case !info.Mode().IsRegular():
 		err = errs.NotLatticef("%s: expected a regular file, found a pipe or a device", path)
 	default:
-		f.opened, err = VersionOf(file)
+		f.opened, err = versionOf(file)
 	}
 	if err != nil {
 		file.Close()
@@ -58,7 +58,7 @@ func (f *regularFile) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	defer file.Close()
-	if now, err := VersionOf(file); err != nil || !now.SameFile(f.opened) {
+	if now, err := versionOf(file); err != nil || !now.SameFile(f.opened) {
 		return 0, f.replaced()
 	}
 	return file.ReadAt(p, offset)
@@ -67,7 +67,7 @@ func (f *regularFile) ReadAt(p []byte, offset int64) (int, error) {
 // Version fails if the file has neither a descriptor nor its name.
 func (f *regularFile) Version() (Version, error) {
 	if f.file != nil {
-		return VersionOf(f.file)
+		return versionOf(f.file)
 	}
 	now, err := VersionAt(f.path)
 	if err == nil && !now.SameFile(f.opened) {

@@ -25,8 +25,8 @@ func VersionAt(path string) (Version, error) {
 	return versionFrom(&stat), nil
 }
 
-// VersionOf returns the version of an open file.
-func VersionOf(file *os.File) (Version, error) {
+// versionOf returns the version of an open file.
+func versionOf(file *os.File) (Version, error) {
 	var stat unix.Stat_t
 	if err := unix.Fstat(int(file.Fd()), &stat); err != nil {
 		return Version{}, &fs.PathError{Op: "stat", Path: file.Name(), Err: err}

@@ -64,7 +64,7 @@ func (s *state) checkExtentsKnown() error {
 	return nil
 }
 
-// vouchedFor reports whether the user gave extents, and data of this size has whole words on each of their sites.
+// vouchedFor reports whether the user gave extents that fit an opaque record of this size.
 func (s *state) vouchedFor(size int64) bool {
 	return s.given != nil && size%4 == 0 && size/4%s.given.Volume() == 0
 }
@@ -110,7 +110,8 @@ func (b *batch) write(ctx context.Context, o *output) error {
 	return context.Cause(ctx)
 }
 
-// limit returns the most that the master can grow to, by a dry run.
+// limit returns the size that the master is given before it is filled, or 0 if it needs none.
+// It lays the frames out without writing them, and allows for the longest checksum.
 func (b *batch) limit(s *state) (int64, error) {
 	if b.oneMessage {
 		return 0, nil

@@ -62,7 +62,7 @@ func (c *cursor) flush() error {
 	return c.failure
 }
 
-// rest flushes and frees the buffer, since a set may have thousands of cursors.
+// rest flushes, and frees the buffer until the next write, since a set may have thousands of cursors.
 func (c *cursor) rest() error {
 	err := c.flush()
 	c.buffer = nil
@@ -77,7 +77,7 @@ func (c *cursor) rewind(offset int64) {
 	c.offset, c.midway = offset, false
 }
 
-// skip leaves room.
+// skip passes over bytes that the kernel will copy, or that a dry run only counts.
 func (c *cursor) skip(size int64) error {
 	err := c.flush()
 	c.offset += size
@@ -115,7 +115,7 @@ func (c *cursor) copyOnce(source *os.File, from, size int64) error {
 	return c.volumes.use(c.volume, func(file disk.File) error { return file.CopyAt(source, from, size, c.offset-size) })
 }
 
-// header returns the header of the next frame. DIME's types are media types.
+// header returns the header of the next frame. DIME's types have a prefix that LIME's lack.
 func (c *cursor) header(frameType string, length int64, ends bool) frame.Header {
 	if c.container == packing.LIME {
 		frameType = strings.TrimPrefix(frameType, qio.DIMEPrefix)

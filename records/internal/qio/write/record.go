@@ -69,6 +69,7 @@ type entry struct {
 
 func (e *entry) isILDG() bool { return e.binaryType == qio.TypeILDGBinary }
 
+// entryOf checks a record against the file, and makes the texts that describe it.
 func (t *target) entryOf(r Record) (_ *entry, err error) {
 	if r.Kind == field.Opaque {
 		return nil, errs.Invalidf("opaque records cannot be written")

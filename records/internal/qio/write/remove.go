@@ -36,6 +36,7 @@ func (w *Writer) Remove(ctx context.Context, numbers []int) error {
 	})
 }
 
+// planRemoval drops the frames of the records that go, but keeps the formats that other records rely on.
 func (s *state) planRemoval(ctx context.Context, e *edit, gone []bool, kept []int) {
 	heirs := s.heirsAmong(kept)
 	for n := range gone {
@@ -58,7 +59,8 @@ func (s *state) planRemoval(ctx context.Context, e *edit, gone []bool, kept []in
 	}
 }
 
-// heirsAmong returns, for each format frame, the first of the records that goes by it though it is an earlier record's.
+// heirsAmong finds the records that have no format frame of their own, and rely on an earlier
+// record's. For each such frame it returns the first record that does: its heir.
 func (s *state) heirsAmong(records []int) map[int32]int {
 	heirs := map[int32]int{}
 	for _, n := range slices.Backward(records) {

@@ -122,6 +122,7 @@ func (p *replacement) changesXML() bool {
 	return xml != nil && !bytes.Equal(xml, p.old.XML())
 }
 
+// planInPlace replaces the data and its checksum, and only those texts that change.
 func (p *replacement) planInPlace() {
 	e, g := p.entry, p.old.Group()
 	if !p.keepsPrivate() {
@@ -143,6 +144,7 @@ func (p *replacement) planInPlace() {
 	}
 }
 
+// planGroup replaces all the record's frames by a group in QIO's layout. Other programs' frames move into that.
 func (p *replacement) planGroup() error {
 	e, g := p.entry, p.old.Group()
 	needsHeader := !p.headed && !e.isILDG()
@@ -188,6 +190,7 @@ func (p *replacement) numbers() []int {
 	return numbers
 }
 
+// checkResult refuses an edited file in which any record would be read as something else, and warns of what has gone stale.
 func (p *replacement) checkResult(edited *qio.File) error {
 	if err := p.checkKept(edited, p.numbers(), p.number); err != nil {
 		return err

@@ -61,6 +61,7 @@ func (w *Writer) edit(ctx context.Context, plan func(*edit) error) error {
 	})
 }
 
+// rewrite writes the edited file beside the old one, indexes and checks it, and then installs it.
 func (w *Writer) rewrite(ctx context.Context, t *disk.Publication, e *edit) error {
 	if err := errors.Join(t.Abandon(), t.Reserve()); err != nil { // an edit that failed may have left its file
 		return err

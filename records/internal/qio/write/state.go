@@ -93,7 +93,8 @@ func (s *state) close() { s.file.Watch().Release() }
 
 func (s *state) format() frame.Format { return framing(s.packaging.Container, 0) }
 
-// survey reads the metadata, so it runs within the Watch's Access.
+// survey learns from the index all that writing needs, and refuses a file that cannot be changed.
+// It reads the metadata, so it runs within the Watch's Access.
 func (s *state) survey(container packing.Container, options Options) error {
 	summary, master := s.file.Summary(), s.file.Master()
 	if len(summary.Damage) > 0 {
@@ -133,6 +134,7 @@ func (s *state) countRecords() {
 	}
 }
 
+// findTails notes where each volume's sealed frames end, which is where the next append begins.
 func (s *state) findTails() {
 	s.size = s.file.Master().Size()
 	listed := s.listedRecords()

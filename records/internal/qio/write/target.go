@@ -11,7 +11,7 @@ import (
 	"github.com/qiofs/qiofs/records/packing"
 )
 
-// A target is what a file or set demands of the records that go into it.
+// A target is what decides how records are laid out in one file or set: its packaging, its lattice and its site lists.
 type target struct {
 	name      string
 	packaging packing.Packaging

@@ -113,6 +113,7 @@ func (w *Writer) commit(ctx context.Context, change func() (warnings []string, e
 	return err
 }
 
+// prepare makes sure that the file is still ours, is on disk, and has no tail left by a failed append.
 func (w *Writer) prepare() error {
 	if err := w.checkUnchanged(); err != nil {
 		return err
@@ -186,6 +187,7 @@ func (w *Writer) cutTails() error {
 	return w.abandon(w.appending())
 }
 
+// abandon cuts off an append. If it cannot, the next change tries again.
 func (w *Writer) abandon(t *disk.Append) error {
 	err := t.Abandon()
 	if errors.Is(err, errs.ErrChanged) { // what is there now is not ours to cut, now or later
