@@ -111,6 +111,7 @@ put("big", gaugeref.encode(u, ">f8")); put("little", gaugeref.encode(u, "<f8"));
 milc("five", gaugeref.encode(np.concatenate([u, u[..., :1, :, :]], axis=4), "<f4"))
 data = gaugeref.encode(u[0, 0], "<f4")
 put("two-d", struct.pack("<3i64si2I", 20103, 4, 6, b"Thu Jan  1 00:00:00 1970", 0, *gaugeref.milc_checksum(data, "<")) + data)
+put("block", struct.pack("<12id", 16, 4, 6, 2, 8, 4, 6, 2, 8, 0, 0, 0, 1.7) + gaugeref.encode(u, "<f8"))
 nersc("small", u, DATATYPE="4D_SU3_GAUGE_SMALL")
 milc("cut", gaugeref.encode(u, "<f4")); put("cut", Path("cut").read_bytes()[:96 + 384 * 128])
 spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("hirep", "spoilt-hirep"); spoil("ddalphaamg", "spoilt-ddalphaamg")
@@ -131,7 +132,7 @@ spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("h
 	commandMustFail(t, dir, 1, "stats not-unitary --type gauge --dims 4,6,2,8 --precision 64", "not unitary")
 	commandMustFail(t, dir, 1, "stats big --type gauge --dims 4,6,2,7 --precision 64", "221184 bytes")
 	commandMustFail(t, dir, 1, "stats big", "--type gauge")
-	for name, phrase := range map[string]string{"five": "90 numbers", "two-d": "of 4,6,", "small": "_SMALL"} {
+	for name, phrase := range map[string]string{"five": "90 numbers", "two-d": "of 4,6,", "small": "_SMALL", "block": "one block"} {
 		commandMustFail(t, dir, 1, "ls "+name, phrase, "supported")
 	}
 	for _, name := range []string{"cut", "spoilt-nersc", "spoilt-trace", "spoilt-hirep", "spoilt-ddalphaamg"} {

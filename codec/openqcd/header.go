@@ -11,6 +11,7 @@ package openqcd
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // The sizes of a gauge field's header and of one link, and of a spinor field's header and of one site, in bytes.
@@ -52,6 +53,13 @@ func Parse(head []byte) (h Header, ok bool) {
 		h.Dims[d], volume = int(n), volume*n
 	}
 	return h, true
+}
+
+// IsPart reports whether a file's first bytes and size are those of the links of one block or one process.
+// Each has the extents of its part after four other numbers, in a header of 56, 72 or 76 bytes.
+func IsPart(head []byte, size int64) bool {
+	h, ok := Parse(head[min(16, len(head)):])
+	return ok && slices.Contains([]int64{56, 72, 76}, size-h.LinksSize())
 }
 
 // Marshal returns the header's bytes.

@@ -26,6 +26,7 @@ var Table = []format.Format{
 	flat.HiRep,
 	flat.OpenQCDSpinor,
 	flat.OpenQCD,
+	flat.OpenQCDPart,
 }
 
 // GaugeType is the Type for links that nothing names as such.

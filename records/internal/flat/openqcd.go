@@ -26,6 +26,11 @@ var OpenQCD = define(format.Format{
 	Writing: &format.Writing{Bits: []int{64}, Claims: true, Fit: fitOpenQCD},
 }, parseOpenQCD, writeOpenQCD)
 
+// OpenQCDPart is known only so that it is not passed over.
+var OpenQCDPart = format.Format{Name: "openqcd-part", Recognise: openqcd.IsPart, Open: opener("openqcd-part", func(*configuration) error {
+	return errs.Unsupportedf("it is openQCD's file of one block or process, and those are not supported: have openQCD export the whole field")
+})}
+
 // recogniseOpenQCD takes even extents that fit the size. So that a cut file is
 // reported and not passed over, it also takes likely extents with a likely plaquette.
 func recogniseOpenQCD(head []byte, size int64) bool {
