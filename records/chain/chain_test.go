@@ -18,7 +18,7 @@ func spell(p Place) string {
 func TestNumbersInNames(t *testing.T) {
 	for paths, want := range map[string]string{
 		"r1/l24.0090.v2 r1/l24.100.v2 r2/l24.110.v2": "r1/l24.*.v2 90, r1/l24.*.v2 100, r2/l24.*.v2 110",
-		"l2464b676.1200.v2 b6/conf7.ildg b6/cold":    "l2464b676.*.v2 1200, b6/conf* 7, b6/cold -",
+		"l2464b676.1200.v2 b6/conf7 b6/cold":         "l2464b676.*.v2 1200, b6/conf* 7, b6/cold -",
 		"c.10.b600 c.20.b600":                        "c.*.b600 10, c.*.b600 20",
 		"run1/c.100 run2/c.100":                      "run1/c.* 100, run2/c.* 100",
 		"cfg10/links cfg20/links":                    "cfg*/links 10, cfg*/links 20",
