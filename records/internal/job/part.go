@@ -64,11 +64,15 @@ func (d Dir) Withdraw(node int) ([]Part, error) {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, strconv.Itoa(node)+".") })
 	// Tickets go first, so that none is ever seen without its bytes.
-	for _, isData := range []bool{false, true} {
-		for _, name := range names {
-			if strings.HasSuffix(name, ".data") == isData {
-				err = cmp.Or(err, remove(filepath.Join(dir, name)))
-			}
+	for _, name := range names {
+		if !strings.HasSuffix(name, ".data") {
+			err = cmp.Or(err, remove(filepath.Join(dir, name)))
+		}
+	}
+	for _, name := range names {
+		// Its process may have renamed the ticket just before that was to be removed.
+		if stem, isData := strings.CutSuffix(name, ".data"); isData && !(Part{stem: filepath.Join(dir, stem)}).IsDone() {
+			err = cmp.Or(err, remove(filepath.Join(dir, name)))
 		}
 	}
 	if len(names) > 0 && err == nil {
@@ -175,7 +179,7 @@ func (p Part) SameRun(other Part) bool { return p.tag == other.tag }
 // IsDone reports whether the part still has its ticket.
 func (p Part) IsDone() bool {
 	names, _ := list(filepath.Dir(p.stem)) // what cannot be listed is not there
-	return slices.Contains(names, filepath.Base(p.doneTicket()))
+	return slices.ContainsFunc(doneIn(filepath.Dir(p.stem), names), func(done Part) bool { return done.stem == p.stem })
 }
 
 // Remnants are what a job had at one moment, and nothing that came later.
