@@ -12,6 +12,7 @@ import (
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/report"
@@ -24,15 +25,14 @@ func Put(ctx context.Context, path string, options PutOptions, inputs ...Input) 
 	if len(inputs) == 0 {
 		return nil, errs.Invalidf("there is nothing to put")
 	}
+	if err := CheckWritable(path); err != nil {
+		return nil, err
+	}
 	p := &putting{PutOptions: options, path: path, given: inputs}
-	return p.run(ctx, func(ctx context.Context, file placed) error {
-		if options.Create || options.Overwrite || options.Append && !file.exists {
-			return p.intoNewFile(ctx)
-		}
-		return p.intoFile(file, func(w *write.Writer, d describer) error {
-			return p.withRecords(ctx, d, func(ctx context.Context, all []write.Record) error { return w.Append(ctx, all...) })
-		})
-	})
+	if options.Create || options.Overwrite || options.Append && !place(path).exists {
+		return p.end(p.create(ctx))
+	}
+	return p.end(p.append(ctx))
 }
 
 // PutInstead is [Put] in the place of record n. Like every edit it rewrites the
@@ -41,86 +41,108 @@ func PutInstead(ctx context.Context, path string, n int, options PutOptions, in 
 	if options.mayCreate() {
 		return nil, errs.Invalidf("%s: a new file has no record to replace", path)
 	}
-	p := &putting{PutOptions: options, path: path, given: []Input{in}, rewrites: true}
-	return p.run(ctx, func(ctx context.Context, file placed) error {
-		return p.intoFile(file, func(w *write.Writer, d describer) error {
-			index := w.File()
-			if n < 0 || n >= index.NumRecords() {
-				return fmt.Errorf("%s: %w", path, errs.NoRecord(n, index.NumRecords()))
-			}
-			if err := index.Watch().Access(func() error {
-				d.old, p.oldXML = new(index.At(n).Heading().Description), index.At(n).XML()
-				return nil
-			}); err != nil {
-				return err
-			}
-			return p.withRecords(ctx, d, func(ctx context.Context, all []write.Record) error { return w.Replace(ctx, n, all[0]) })
-		})
-	})
+	if err := CheckWritable(path); err != nil {
+		return nil, err
+	}
+	p := &putting{PutOptions: options, path: path, given: []Input{in}}
+	return p.end(p.replace(ctx, n))
 }
 
 // A putting is one call of Put or PutInstead.
 type putting struct {
 	PutOptions
-	path     string
-	given    []Input
-	inputs   []*input
-	rewrites bool   // the whole file is copied, so the Writer counts the progress
-	oldXML   []byte // of the record that is replaced
+	path   string
+	given  []Input
+	inputs []*input
 }
 
-func (p *putting) run(ctx context.Context, put func(context.Context, placed) error) (plaquettes []Plaquette, err error) {
-	defer func() {
-		for _, in := range p.inputs {
-			in.close()
-		}
-	}()
-	if err := CheckWritable(p.path); err != nil {
-		return nil, err
-	}
-	if err := put(ctx, place(p.path)); err != nil {
-		return nil, err
-	}
+// end closes the inputs, and returns their plaquettes unless there is an error.
+func (p *putting) end(err error) (plaquettes []Plaquette, _ error) {
 	for _, in := range p.inputs {
-		plaquettes = append(plaquettes, in.inspector.result()...)
+		if in.close(); err == nil {
+			plaquettes = append(plaquettes, in.inspector.result()...)
+		}
 	}
-	return plaquettes, nil
+	return plaquettes, err
 }
 
-func (p *putting) intoNewFile(ctx context.Context) (err error) {
+func (p *putting) create(ctx context.Context) (err error) {
 	if err := p.locateAll(ctx); err != nil {
 		return err
 	}
 	if p.Extents, err = p.newExtents(p.inputs...); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	return p.withRecords(ctx, describer{extents: p.Extents, basis: p.StoredBasis}, func(ctx context.Context, all []write.Record) error {
-		disk.ClearPartials(p.path)
-		err := p.makeFile(ctx, p.path, all...)
-		if p.Append && errors.Is(err, fs.ErrExist) && place(p.path).exists {
-			return fmt.Errorf("%s: %w: it made the file meanwhile, so this was not stored", p.path, errs.ErrLocked)
-		}
-		return err
-	})
-}
-
-func (p *putting) intoFile(file placed, change func(*write.Writer, describer) error) error {
-	if _, err := p.headerOf(file); err != nil {
+	all, err := p.describeAll(ctx, nil)
+	if err != nil {
 		return err
 	}
-	w, err := write.Open(p.path, write.Options{Extents: p.Extents, Packaging: p.Packaging})
+	ctx, finish := report.Begin(ctx, p.path, sizeOf(all))
+	defer finish()
+	disk.ClearPartials(p.path)
+	err = p.makeFile(ctx, p.path, all...)
+	if p.Append && errors.Is(err, fs.ErrExist) && place(p.path).exists {
+		return fmt.Errorf("%s: %w: it made the file meanwhile, so this was not stored", p.path, errs.ErrLocked)
+	}
+	return err
+}
+
+func (p *putting) append(ctx context.Context) error {
+	w, err := p.open()
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	d := describer{extents: w.File().Summary().Extents, basis: p.StoredBasis}
-	if d.extents == nil {
-		d.extents = p.Extents
+	all, err := p.describeAll(ctx, nil)
+	if err != nil {
+		return err
 	}
-	if d.extents == nil {
-		return errs.Invalidf("%s: it does not give its lattice's extents: %v", p.path, advice.GiveExtents)
+	ctx, finish := report.Begin(ctx, p.path, sizeOf(all))
+	defer finish()
+	return w.writer.Append(ctx, all...)
+}
+
+func (p *putting) replace(ctx context.Context, n int) error {
+	w, err := p.open()
+	if err != nil {
+		return err
 	}
-	return change(w, d)
+	defer w.Close()
+	old, err := w.record(n)
+	if err != nil {
+		return err
+	}
+	all, err := p.describeAll(ctx, &old.Description)
+	if err == nil && all[0].XML == nil {
+		all[0].XML, err = old.XML()
+	}
+	if err != nil {
+		return err
+	}
+	return w.writer.Replace(ctx, n, all[0])
+}
+
+// open locks a file that exists, and takes its extents.
+func (p *putting) open() (*Writer, error) {
+	if _, err := p.headerOf(place(p.path)); err != nil {
+		return nil, err
+	}
+	w, err := openExisting(p.path, WriteOptions{Extents: p.Extents, Packaging: p.Packaging})
+	if err != nil {
+		return nil, err
+	}
+	if p.Extents = w.extents(); p.Extents == nil {
+		w.Close()
+		return nil, errs.Invalidf("%s: it does not give its lattice's extents: %v", p.path, advice.GiveExtents)
+	}
+	return w, nil
+}
+
+func sizeOf(all []write.Record) (total int64) {
+	for _, r := range all {
+		total += r.Size()
+	}
+	return total
 }
 
 // locateAll waits only for the first of the pipes, as their writer may fill one after another.
@@ -148,16 +170,17 @@ func (p *putting) locateAll(ctx context.Context) error {
 // they are described, which all cores do together. They wait in this much memory.
 const earlyBytes, maxEarlyInput = 64 << 20, 64 << 10
 
-// withRecords describes all the inputs before store writes any, so that a mistake in the last costs no time.
-func (p *putting) withRecords(ctx context.Context, model describer, store func(context.Context, []write.Record) error) error {
+// describeAll describes all the inputs before any is written, so that a mistake
+// in the last costs no time. old is the record that they replace, or nil.
+func (p *putting) describeAll(ctx context.Context, old *field.Description) ([]write.Record, error) {
 	if p.inputs == nil {
 		if err := p.locateAll(ctx); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	all := make([]write.Record, len(p.inputs))
 	err := inRuns(len(all), func(from, to int) error {
-		d := model
+		d := describer{extents: p.Extents, basis: p.StoredBasis, old: old}
 		for i := from; i < to; i++ {
 			if err := cmp.Or(p.prepare(ctx, &d, p.inputs[i]), ctx.Err()); err != nil {
 				return err
@@ -166,19 +189,7 @@ func (p *putting) withRecords(ctx context.Context, model describer, store func(c
 		}
 		return nil
 	})
-	if err := cmp.Or(err, p.checkHasLinks(p.inputs...)); err != nil {
-		return err
-	}
-	if p.rewrites {
-		return store(ctx, all)
-	}
-	var total int64
-	for _, r := range all {
-		total += r.Size()
-	}
-	ctx, finish := report.Begin(ctx, p.path, total)
-	defer finish()
-	return store(ctx, all)
+	return all, cmp.Or(err, p.checkHasLinks(p.inputs...))
 }
 
 func (p *putting) prepare(ctx context.Context, d *describer, in *input) error {
@@ -186,9 +197,6 @@ func (p *putting) prepare(ctx context.Context, d *describer, in *input) error {
 		return err
 	}
 	in.inspector = p.inspectorOf(in.name)
-	if in.XML == nil {
-		in.XML = p.oldXML
-	}
 	if in.pipe == nil && in.size() <= int64(min(maxEarlyInput, earlyBytes/len(p.inputs))) {
 		return in.load(ctx)
 	}

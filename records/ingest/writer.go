@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
+	"github.com/qiofs/qiofs/records/internal/qio"
 	"github.com/qiofs/qiofs/records/internal/qio/write"
 	"github.com/qiofs/qiofs/records/packing"
 	"github.com/qiofs/qiofs/records/report/advice"
@@ -72,10 +72,8 @@ func (o WriteOptions) prepare(path string) error {
 type Writer struct {
 	writer  *write.Writer
 	reading store.Options
-	extents lattice.Extents // for a file that gives none
+	given   lattice.Extents // by the user, for a file that gives none
 	file    atomic.Pointer[store.File]
-
-	mu sync.Mutex // orders the changes; readers never take it
 }
 
 // OpenWriter opens a LIME or DIME file or volume set for writing. It cuts off an
@@ -84,17 +82,21 @@ func OpenWriter(path string, options WriteOptions) (*Writer, error) {
 	if err := options.prepare(path); err != nil {
 		return nil, err
 	}
-	writer, err := write.Open(path, write.Options{Extents: options.Extents, Packaging: options.Packaging, Reading: options.Reading.ForIndex(path)})
-	if errors.Is(err, errs.ErrNotQIO) {
-		return nil, whyNotWritable(path)
-	} else if err != nil {
-		return nil, err
-	}
-	w := &Writer{writer: writer, reading: options.Reading, extents: options.Extents}
-	if options.Extents != nil { // they had their effect, so the File must not say that they had none
+	return openExisting(path, options)
+}
+
+func openExisting(path string, o WriteOptions) (_ *Writer, err error) {
+	w := &Writer{reading: o.Reading, given: o.Extents}
+	if o.Extents != nil { // they had their effect, so the File must not say that they had none
 		w.reading.Extents = nil
 	}
-	w.followEdit()
+	w.writer, err = write.Open(path, write.Options{Extents: o.Extents, Packaging: o.Packaging, Reading: o.Reading.ForIndex(path), Indexed: w.show})
+	if errors.Is(err, errs.ErrNotQIO) {
+		err = whyNotWritable(path)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return w, nil
 }
 
@@ -108,14 +110,10 @@ func whyNotWritable(path string) error {
 	return errs.Invalidf("%s: only LIME and DIME files can be changed, and this is in the format %s: to make one, %v", path, f.Format(), advice.Convert)
 }
 
-// followEdit gives readers the new File, if there is one.
-func (w *Writer) followEdit() {
-	index, old := w.writer.File(), w.file.Load()
-	if isSame := old != nil && old.Watch() == index.Watch(); isSame || index.Watch().Hold() != nil {
-		return
-	}
-	w.file.Store(store.FileOf(index, w.reading))
-	if old != nil {
+// show gives readers the File of a new index.
+func (w *Writer) show(index *qio.File) {
+	_ = index.Watch().Hold() // the writer has it open
+	if old := w.file.Swap(store.FileOf(index, w.reading)); old != nil {
 		old.Close()
 	}
 }
@@ -127,26 +125,29 @@ func (w *Writer) File() *store.File { return w.file.Load() }
 
 // Close gives up the lock. There is nothing left to write.
 func (w *Writer) Close() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	err := w.writer.Close() // after that no edit replaces the File
 	w.File().Close()
-	return w.writer.Close()
+	return err
 }
 
-func (w *Writer) change(ctx context.Context, change func(context.Context) error) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	defer w.followEdit() // also after a failure at the very last step
-	return change(ctx)
+func (w *Writer) extents() lattice.Extents {
+	if own := w.File().Extents(); own != nil {
+		return own
+	}
+	return w.given
+}
+
+func (w *Writer) record(n int) (*store.Record, error) {
+	file := w.File()
+	if n < 0 || n >= file.NumRecords() {
+		return nil, fmt.Errorf("%s: %w", file.Name(), errs.NoRecord(n, file.NumRecords()))
+	}
+	return file.Record(n), nil
 }
 
 // Describe completes the description of a new record of the file.
 func (w *Writer) Describe(d field.Description) (field.Description, error) {
-	extents := w.File().Extents()
-	if extents == nil {
-		extents = w.extents
-	}
-	return describeFor(d, extents)
+	return describeFor(d, w.extents())
 }
 
 // Append adds a record after the others.
@@ -155,7 +156,7 @@ func (w *Writer) Append(ctx context.Context, g Group) error {
 	if err != nil {
 		return err
 	}
-	return w.change(ctx, func(ctx context.Context) error { return w.writer.AppendOne(ctx, r) })
+	return w.writer.AppendOne(ctx, r)
 }
 
 // AppendAll adds records after the others, all of them or none. It waits for the
@@ -167,7 +168,7 @@ func (w *Writer) AppendAll(ctx context.Context, groups ...Group) (err error) {
 			return err
 		}
 	}
-	return w.change(ctx, func(ctx context.Context) error { return w.writer.Append(ctx, all...) })
+	return w.writer.Append(ctx, all...)
 }
 
 func (w *Writer) newRecord(g Group) (_ write.Record, err error) {
@@ -188,75 +189,53 @@ func (w *Writer) recordOf(g Group) (write.Record, error) {
 // Replace puts a new record in the place of record n. If it has the old one's shape, the
 // file's own metadata stays. Only then may it be a Half or an Opaque record.
 func (w *Writer) Replace(ctx context.Context, n int, g Group) error {
-	return w.change(ctx, func(ctx context.Context) (err error) {
-		if g.Description, err = w.describeInPlaceOf(n, g.Description); err != nil {
-			return err
-		}
-		r, err := w.recordOf(g)
-		if err != nil {
-			return err
-		}
-		return w.writer.Replace(ctx, n, r)
-	})
-}
-
-func (w *Writer) describeInPlaceOf(n int, d field.Description) (field.Description, error) {
-	file := w.File()
-	if n < 0 || n >= file.NumRecords() {
-		return d, fmt.Errorf("%s: %w", file.Name(), errs.NoRecord(n, file.NumRecords()))
+	old, err := w.record(n)
+	switch {
+	case err != nil:
+	case g.Kind == field.Opaque && old.Kind == field.Opaque:
+	case g.Kind == old.Kind && field.HasSites(g.Description): // other programs' files may hold several lattices
+		g.Description, err = field.Completed(g.Description, old.Extents)
+	default:
+		g.Description, err = w.Describe(g.Description)
 	}
-	switch old := file.Record(n); {
-	case d.Kind == field.Opaque && old.Kind == field.Opaque:
-		return d, nil
-	case d.Kind == old.Kind && field.HasSites(d):
-		return field.Completed(d, old.Extents)
+	if err != nil {
+		return err
 	}
-	return w.Describe(d)
+	r, err := w.recordOf(g)
+	if err != nil {
+		return err
+	}
+	return w.writer.Replace(ctx, n, r)
 }
 
 // Remove takes record n out of the file. Later records move up.
 func (w *Writer) Remove(ctx context.Context, n int) error {
-	return w.change(ctx, func(ctx context.Context) error { return w.writer.Remove(ctx, []int{n}) })
+	return w.writer.Remove(ctx, []int{n})
 }
 
 // RemoveAll takes the chosen records out of the file in one pass, and returns how many they were.
 func (w *Writer) RemoveAll(ctx context.Context, chosen store.Selection) (removed int, err error) {
-	err = w.change(ctx, func(ctx context.Context) error {
-		numbers, err := chosen.Numbers(w.File().NumRecords())
-		if err != nil {
-			return fmt.Errorf("%s: %w", w.File().Name(), err)
-		}
-		if len(numbers) == 0 {
-			return nil
-		}
-		if err := w.writer.Remove(ctx, numbers); err != nil {
-			return err
-		}
-		removed = len(numbers)
-		return nil
-	})
-	return removed, err
+	numbers, err := chosen.Numbers(w.File().NumRecords())
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", w.File().Name(), err)
+	}
+	if err := w.writer.Remove(ctx, numbers); err != nil {
+		return 0, err
+	}
+	return len(numbers), nil
 }
 
 // SetRecordXML replaces the user's metadata of record n.
 func (w *Writer) SetRecordXML(ctx context.Context, n int, text []byte) error {
-	text, err := write.CheckText(text)
-	if err != nil {
-		return err
-	}
-	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetRecordXML(ctx, n, text) })
+	return w.writer.SetRecordXML(ctx, n, text)
 }
 
 // SetFileXML replaces the user's file metadata.
 func (w *Writer) SetFileXML(ctx context.Context, text []byte) error {
-	text, err := write.CheckText(text)
-	if err != nil {
-		return err
-	}
-	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetFileXML(ctx, text) })
+	return w.writer.SetFileXML(ctx, text)
 }
 
 // SetRaw replaces the data of physical record n with exactly these bytes. It must be [store.File.RawEditable].
 func (w *Writer) SetRaw(ctx context.Context, n int, data []byte) error {
-	return w.change(ctx, func(ctx context.Context) error { return w.writer.SetRaw(ctx, n, data) })
+	return w.writer.SetRaw(ctx, n, data)
 }

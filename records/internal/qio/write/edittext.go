@@ -11,6 +11,10 @@ import (
 
 // SetFileXML replaces the user's file metadata, or adds it to a file that has none.
 func (w *Writer) SetFileXML(ctx context.Context, xml []byte) error {
+	xml, err := CheckText(xml)
+	if err != nil {
+		return err
+	}
 	return w.editText(ctx, func(e *edit) error {
 		master := w.file.Master()
 		w.putText(e, int32(master.Find(qio.RoleFileXML)), int32(master.Find(qio.RolePrivateFile)+1), text{qio.TypeFileXML, xml})
@@ -20,6 +24,10 @@ func (w *Writer) SetFileXML(ctx context.Context, xml []byte) error {
 
 // SetRecordXML replaces the user's metadata of record n, or adds it to a record that has none.
 func (w *Writer) SetRecordXML(ctx context.Context, n int, xml []byte) error {
+	xml, err := CheckText(xml)
+	if err != nil {
+		return err
+	}
 	return w.editText(ctx, func(e *edit) error {
 		if err := w.checkNumber(n); err != nil {
 			return err

@@ -165,7 +165,7 @@ func (w *Writer) install(t *disk.Publication, edited *state) error {
 	err = errors.Join(err, edited.file.Renamed(w.name, path))
 	old := w.state
 	w.state, w.settled = edited, err == nil
-	w.index.Store(edited.file)
+	w.announce()
 	old.close()
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"sync"
-	"sync/atomic"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
@@ -25,6 +24,9 @@ type Options struct {
 	Extents lattice.Extents
 	packing.Packaging
 	Reading format.Options
+	// Indexed, if not nil, is given the file's index: at first, and after each edit, which releases
+	// the old one. Appends extend the index of a single file, but not that of a set.
+	Indexed func(*qio.File)
 }
 
 // A Writer changes a file that exists, and holds its lock. When a method returns
@@ -32,7 +34,6 @@ type Options struct {
 // state or the new one. Goroutines may share a Writer.
 type Writer struct {
 	options Options
-	index   atomic.Pointer[qio.File]
 
 	mu sync.Mutex
 	*state
@@ -63,7 +64,6 @@ func Open(name string, options Options) (*Writer, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	w := &Writer{options: options, state: s, lock: lock}
-	w.index.Store(s.file)
 	_ = disk.ClearRewrite(path) // if it stays, the next edit says why
 	if s.file.Master().Pending() {
 		if err := w.cutTails(); err != nil {
@@ -71,12 +71,15 @@ func Open(name string, options Options) (*Writer, error) {
 		}
 	}
 	lock.Leave()
+	w.announce()
 	return w, nil
 }
 
-// File returns the index of the file as it is now, and never waits. An edit puts a
-// new index in its place and releases the old one. Appends to a set do not extend it.
-func (w *Writer) File() *qio.File { return w.index.Load() }
+func (w *Writer) announce() {
+	if w.options.Indexed != nil {
+		w.options.Indexed(w.file)
+	}
+}
 
 // Close gives up the lock. There is nothing left to write.
 func (w *Writer) Close() error {
