@@ -85,7 +85,8 @@ remount(); refused(errno.ENODEV, lambda: np.memmap("m/records/0000/payload", "u1
 		writeArrayCase("what was saved can be mapped for reading", `
 for a in array("c16", LEX + (3,)), np.asfortranarray(array("f4", LEX)):
     np.save("m/npy/new.npy", a); same(np.load("m/npy/new.npy", mmap_mode="r"), a)
-    changed = np.load("m/npy/new.npy", mmap_mode="c"); changed[0] = 0; same(np.load("m/npy/new.npy"), a)`, "settled"),
+    changed = np.load("m/npy/new.npy", mmap_mode="c"); changed[0] = 0; same(np.load("m/npy/new.npy"), a)
+del changed; remount("--direct"); same(np.load("m/npy/0002.npy", mmap_mode="r"), a)`, "settled"),
 		writeArrayCase("room that is made for others is not stored", `
 with open("m/records/0000/payload", "wb") as f: f.seek(SIZE - 1); f.write(bytes(1))
 sh("untouched")
