@@ -6,9 +6,9 @@
 //
 //   - A [Payload] gives no byte before the record's verdict. Only a draft is made
 //     in the same pass as the verdict, and its caller throws it away on an error.
-//   - When the file has a new version, sections are summed again before they are
-//     used, and must give the shares that they gave before. So a reader gets the
-//     bytes of the record that it opened, or an error.
+//   - When the file has a new version or a new reader, sections are summed again
+//     before they are used, and must give the shares that they gave before. So a
+//     reader gets the bytes of the record that it opened, or an error.
 //
 // A verdict takes a pass over the whole record, so its shares are saved as a proof.
 // A later reader adds them up and compares the total with the stored checksum, and

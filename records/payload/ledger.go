@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
@@ -39,6 +40,7 @@ type Ledger struct {
 	stored      format.Stored
 	options     Options
 	born        disk.State
+	made        time.Time
 	hasChecksum bool
 	witness     *measure.Witness // nil unless a claim stands in for the checksum
 	volumes     []*volume
@@ -46,8 +48,9 @@ type Ledger struct {
 	proofs      *proofs // nil if the record has none
 
 	// There is a slot for each section of each volume, and then for each part of a claim.
-	slots    []slot
-	sections int64
+	slots      []slot
+	sections   int64
+	latecomers atomic.Int64 // readers who joined after the verdict
 
 	judging chan struct{} // held by the one waiter that works out the verdict
 	settled atomic.Bool   // it is good, or not asked for
@@ -62,7 +65,7 @@ type Ledger struct {
 
 // NewLedger returns a Ledger that has seen nothing yet.
 func NewLedger(watch *disk.Watch, record format.Record, options Options) (*Ledger, error) {
-	l := &Ledger{watch: watch, options: options, misled: options.Afresh, judging: make(chan struct{}, 1)}
+	l := &Ledger{watch: watch, options: options, made: time.Now(), misled: options.Afresh, judging: make(chan struct{}, 1)}
 	err := watch.Access(func() (err error) {
 		if l.stored, err = record.Stored(); err == nil {
 			l.witness = measure.WitnessOf(record, l.stored)
@@ -115,12 +118,19 @@ func (l *Ledger) Stored() format.Stored { return l.stored }
 // Small reports whether verifying the record afresh costs no more than one read.
 func (l *Ledger) Small() bool { return l.sections <= 1 }
 
-// Current reports whether a new reader should share this Ledger. After another
-// program's change it needs its own, since the bytes may have been mended.
-func (l *Ledger) Current() bool {
+// Join reports whether a new reader may share this Ledger. After another program's change it needs
+// its own, since the bytes may have been mended. If it comes after the verdict, it
+// is like the reader of a proof: the disk may have decayed since, so it sums again what it uses.
+func (l *Ledger) Join() bool {
+	if l.settled.Load() {
+		l.latecomers.Add(1)
+	}
 	now := l.watch.State()
-	return now.Changes == l.born.Changes && (l.Err() == nil || now.Epoch == l.born.Epoch)
+	return now.Changes == l.born.Changes && (l.Err() == nil || now.Epoch == l.born.Epoch) && time.Since(l.made) < maxAge
 }
+
+// epoch rises whenever the sections have to be summed again.
+func (l *Ledger) epoch() int64 { return l.watch.Epoch() + l.latecomers.Load() }
 
 // Err returns why reads fail, if they do.
 func (l *Ledger) Err() error {

@@ -35,6 +35,7 @@ type fixture struct {
 	watch   *disk.Watch
 	want    *format.Share
 	summed  atomic.Int64
+	rotten  atomic.Bool // the bytes give other sums, though the file has no new version
 	touches int64
 	cache   string
 }
@@ -108,6 +109,9 @@ func (f *fixture) Stored() (format.Stored, error) {
 
 func (f *fixture) Sum(part int, offset int64, data []byte) format.Share {
 	f.summed.Add(1)
+	if f.rotten.Load() {
+		data = data[1:]
+	}
 	return format.Unchecked{}.Sum(part, offset, data)
 }
 
@@ -209,7 +213,7 @@ func TestMendingDoesNotVouchForWhatWasReadBefore(t *testing.T) {
 	if err := early.Await(t.Context()); err == nil {
 		t.Error("a draft has a damaged start and a good verdict")
 	}
-	if early.ledgers[0].Current() {
+	if early.ledgers[0].Join() {
 		t.Error("new readers would share the old verdict")
 	}
 	f.check(f.read(f.payload(), 0, size))
@@ -223,6 +227,19 @@ func TestWithNoChecksumAWriteFailsReadsButARenameDoesNot(t *testing.T) {
 	f.check(f.read(p, 0, sectionSize))
 	f.flip(size - 1)
 	if err := f.read(p, size-8, 8); !errors.Is(err, errs.ErrChanged) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestALateReaderSeesRotSinceTheVerdict(t *testing.T) {
+	f := newFixture(t, true)
+	p := f.payload()
+	f.check(f.read(p, 0, size))
+	f.rotten.Store(true)
+	if !p.ledgers[0].Join() {
+		t.Error("the verdict is not shared")
+	}
+	if err := f.read(p, sectionSize, 8); !errors.Is(err, errs.ErrChanged) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -65,6 +65,8 @@ func TestAProofIsUsedOnlyIfItHolds(t *testing.T) {
 		f.check(os.WriteFile(proofs.wholePath(), file, 0o600))
 		f.wantCosts(what, provedSections, 1)
 	}
+	f.check(os.Chtimes(proofs.wholePath(), time.Time{}, time.Now().Add(-maxAge-time.Minute)))
+	f.wantCosts("an aged proof", provedSections, 1)
 	f.touch()
 	if n := f.cost(); n < provedSections {
 		t.Errorf("the proof of an old version left only %d sections to sum", n)

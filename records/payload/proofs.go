@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/qiofs/qiofs/records/internal/format"
 )
@@ -18,6 +19,8 @@ const (
 	minProved = 16 << 20
 	// The cache keeps the newest proofs, within both limits. A proof is about 1/20,000 of its record.
 	maxProofs, maxProofBytes = 500, 128 << 20
+	// Under a proof, decay shows only in the middle of a read, which some programs ignore. So a verdict lasts only this long.
+	maxAge = 24 * time.Hour
 	// edition changes whenever a proof's words come to mean something else.
 	edition = 1
 )
@@ -171,6 +174,9 @@ func (p *proofs) saveStripe(n int64, e evidence) {
 }
 
 func load(path string) evidence {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || time.Since(info.ModTime()) > maxAge {
+		return nil
+	}
 	file, _ := os.ReadFile(path)
 	return parseEvidence(file)
 }

@@ -18,7 +18,7 @@ const sectionSize = 512 << 10
 
 // A slot holds the share of a section, or a part of a claim.
 type slot struct {
-	epoch atomic.Int64 // of the Watch, when it was last summed; 0 if never
+	epoch atomic.Int64 // of the Ledger, when it was last summed; 0 if never
 	share format.Share
 }
 
@@ -52,7 +52,7 @@ func (v *volume) Fetch(dst []byte, m lattice.Move) {
 	if first < 0 || end > v.span.Length {
 		fault.Raise(errs.Damagedf("%s: a site is looked for outside the data", v.ledger.options.Label))
 	}
-	epoch := v.ledger.watch.Epoch()
+	epoch := v.ledger.epoch()
 	if stride <= sectionSize {
 		v.sumRange(first, end, epoch)
 	} else { // whole sections lie between the sites
@@ -63,7 +63,7 @@ func (v *volume) Fetch(dst []byte, m lattice.Move) {
 	v.storage.Fetch(dst, m)
 }
 
-// sumRange sums the sections of a range of bytes, unless that was done since the file last changed.
+// sumRange sums the sections of a range of bytes, unless that was done in this epoch.
 func (v *volume) sumRange(from, to, epoch int64) {
 	for n := v.first + from/sectionSize; (n-v.first)*sectionSize < to; n++ {
 		if v.ledger.slots[n].epoch.Load() < epoch {
@@ -81,7 +81,7 @@ func (v *volume) lengthOf(section int64) int64 {
 
 // sum enters a section's share in the Ledger. Like Fetch, it fails by fault.Raise.
 func (v *volume) sum(section int64) {
-	epoch, offset := v.ledger.watch.Epoch(), (section-v.first)*sectionSize
+	epoch, offset := v.ledger.epoch(), (section-v.first)*sectionSize
 	v.span.Use(offset, v.lengthOf(section), func(data []byte) {
 		v.ledger.enter(section, v.ledger.stored.Digest.Sum(v.number, offset, data), epoch)
 	})
@@ -107,7 +107,7 @@ func (l *Ledger) measurePart(ctx context.Context, part int64, used []bool) error
 	}
 	defer report.Advance(ctx, l.source.Size()/l.claimParts())
 	return disk.Guard(func() error {
-		epoch := l.watch.Epoch()
+		epoch := l.epoch()
 		l.enter(l.sections+part, l.witness.Sum(l.unpacked(l.stored.Source(storages)), int(part)), epoch)
 		return nil
 	})

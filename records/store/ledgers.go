@@ -29,7 +29,7 @@ func (r *Record) ledger(afresh bool) (*payload.Ledger, error) {
 	}
 	all.making.Lock()
 	defer all.making.Unlock()
-	if l := all.kept[r.Number]; l != nil && l.Current() && !afresh {
+	if l := all.kept[r.Number]; l != nil && !afresh && l.Join() {
 		return l, nil
 	}
 	changes := f.Watch().State().Changes
