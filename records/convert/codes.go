@@ -1,17 +1,12 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/qiofs/qiofs/codec/scidac"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/format"
@@ -31,6 +26,8 @@ type code struct {
 	sets bool
 	// onlySU3 means that it cannot be built for another number of colours.
 	onlySU3 bool
+	// parsesXML means that it aborts on a user's text that is not XML.
+	parsesXML bool
 }
 
 // A gaugeForm is a way to store a gauge field.
@@ -51,14 +48,14 @@ var (
 
 // codes has a row for each code. None of them reads ILDG whose links lack rows.
 var codes = []code{
-	{names: []string{"chroma", "qdp"}, gauge: []gaugeForm{asILDG, asSciDAC, asNERSC}, fields: "lime", sets: true},
+	{names: []string{"chroma", "qdp"}, gauge: []gaugeForm{asILDG, asSciDAC, asNERSC}, fields: "lime", sets: true, parsesXML: true},
 	{names: []string{"milc"}, gauge: []gaugeForm{asILDG, asSciDAC, asMILC, asNERSC}, fields: "lime", sets: true},
 	{names: []string{"tmlqcd"}, gauge: []gaugeForm{{"lime", true, 64}}, fields: "lime", onlySU3: true},
 	{names: []string{"quda"}, gauge: []gaugeForm{asILDG, asSciDAC}, fields: "lime", sets: true},
 	// PyQUDA reunitarises NERSC links of 32 bits, and then finds the plaquette wrong.
 	{names: []string{"pyquda"}, gauge: []gaugeForm{asILDG, {"nersc", false, 64}, asMILC, {format: "npy-pyquda"}}, fields: "lime"},
 	// Grid's ILDG reader aborts on some other programs' metadata. NERSC is its own checkpoints' format.
-	{names: []string{"grid"}, gauge: []gaugeForm{asNERSC, asILDG, asSciDAC, asOpenQCD}, fields: "lime", dialect: format.Grid},
+	{names: []string{"grid"}, gauge: []gaugeForm{asNERSC, asILDG, asSciDAC, asOpenQCD}, fields: "lime", dialect: format.Grid, parsesXML: true},
 	{names: []string{"openqcd"}, gauge: []gaugeForm{asOpenQCD}, fields: "openqcd-spinor"},
 }
 
@@ -114,7 +111,8 @@ func (b *Batch) suitGauge(c code) error {
 	o := &b.options
 	wantsSciDAC := endingOf(b.Path) == ".scidac" && !o.WantsILDG() && slices.Contains(c.gauge, asSciDAC)
 	found := slices.IndexFunc(c.gauge, func(f gaugeForm) bool {
-		return !b.formatAsked || strings.HasPrefix(f.format, b.format.Name) && (f == asSciDAC) == wantsSciDAC
+		isAsked := strings.HasPrefix(f.format, b.format.Name) && (f == asSciDAC) == wantsSciDAC
+		return isAsked || !b.formatAsked
 	})
 	if found < 0 {
 		return BadOptionsf("%s cannot read a gauge field in the format %s, only in %v", b.Code, b.format.Name, c.gauge)
@@ -133,54 +131,6 @@ func (b *Batch) suitGauge(c code) error {
 	}
 	o.ILDG, o.Float = form.ildg, cmp.Or(o.Float, form.bits)
 	return b.setFormat(form.format)
-}
-
-// suitParsers mends the user's texts for the code: Chroma and Grid parse them as XML, and abort if they are not.
-func suitParsers(_ context.Context, b *Batch) error {
-	if b.Code != "chroma" && b.Code != "grid" || b.format.Writing.OneField {
-		return nil
-	}
-	b.XML = wellFormed(b.XML)
-	return b.each(func(r Record) (Record, error) {
-		return r.Then(func(reading *Reading, c *Content) error {
-			if b.Code == "grid" && b.options.ILDG {
-				dropBlankClaims(reading, c)
-			}
-			c.XML = wellFormed(c.XML)
-			return nil
-		}), nil
-	})
-}
-
-// dropBlankClaims serves Grid's ILDG reader, which takes a plaquette that is blank for a claim of 0.
-func dropBlankClaims(reading *Reading, c *Content) {
-	c.Frames = slices.DeleteFunc(slices.Clone(c.Frames), func(f format.Frame) bool { return strings.HasSuffix(f.Type, "grid-format") })
-	plaquette, _ := scidac.Lookup(c.XML, "plaq")
-	if bytes.Contains(c.XML, []byte("usqcdInfo")) && strings.Trim(plaquette, "0. \n") == "" {
-		c.XML = nil
-		reading.note("not kept, as Grid would take its blank plaquette for a wrong one: the XML of %s")
-	}
-}
-
-// wellFormed returns XML as it is, and puts other text into an element.
-func wellFormed(text []byte) []byte {
-	if text == nil {
-		return nil
-	}
-	decoder, elements := xml.NewDecoder(bytes.NewReader(text)), 0
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	token, err := decoder.Token()
-	for ; err == nil; token, err = decoder.Token() {
-		if _, starts := token.(xml.StartElement); starts {
-			elements++
-		}
-	}
-	if errors.Is(err, io.EOF) && elements > 0 && bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
-		return text
-	}
-	var escaped bytes.Buffer
-	_ = xml.EscapeText(&escaped, text) // a Buffer never fails
-	return fmt.Appendf(nil, `<?xml version="1.0" encoding="UTF-8"?><info>%s</info>`, bytes.ReplaceAll(escaped.Bytes(), []byte("&#xA;"), []byte("\n")))
 }
 
 // summary says what was made for a code.

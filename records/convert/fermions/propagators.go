@@ -71,6 +71,7 @@ func (m *move) findOrigin() error {
 
 func (m *move) refuseForm() error {
 	name, o, form := m.target.name, m.options, m.target.form
+	inOneRecord := form == oneRecord || form == packedColumns
 	switch {
 	case form == oneVector:
 		return m.refusef("%s has no file for a propagator, only for one spinor: choose a column with %v", name, advice.OptionRecords)
@@ -82,7 +83,7 @@ func (m *move) refuseForm() error {
 		return m.refusef("%s reads a propagator from a file of its own, but record %d is no part of it: choose with %v", name, m.p.Others[0].Number, advice.OptionRecords)
 	case o.XML != nil && form != oneRecord:
 		return convert.BadOptionsf("%v would have no effect: %s keeps no propagator in one record", advice.OptionChromaXML, name)
-	case o.Parity != "" || o.Pack && (form == pairs || form == bareColumns) || o.Unpack && (form == oneRecord || form == packedColumns):
+	case o.Parity != "" || o.Pack && !inOneRecord || o.Unpack && inOneRecord:
 		return convert.BadOptionsf("%v alone decides the records of a propagator: leave out %v, %v and %v",
 			advice.OptionFor, advice.OptionPack, advice.OptionUnpack, advice.OptionParity)
 	}

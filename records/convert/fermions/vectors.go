@@ -18,14 +18,8 @@ import (
 
 // convertVectors handles records that are no propagator, such as eigenvectors.
 func (c *conversion) convertVectors() error {
-	o, form := c.options, c.target.form
-	allVectors := !slices.ContainsFunc(c.Records, func(r convert.Record) bool { return !isVector(r) })
-	milcPacked := c.stored[0].Packed
-	pack := o.Pack || form == packedColumns && allVectors && !o.Unpack && (len(c.Records) > 1 || c.Records[0].Kind == field.Half)
-	// MILC's own way to pack one parity is for MILC alone.
-	staysMILCs := milcPacked && form == pairs && !pack
-	makeWhole := o.Parity != "" || form != noForm && !c.target.halves && !staysMILCs && slices.ContainsFunc(c.Records, isHalf)
-	unpack := o.Unpack || form != noForm && !c.target.packs && !o.Pack && (slices.ContainsFunc(c.Records, isPacked) || milcPacked && c.target.halves)
+	pack, unpack := c.mustPack(), c.mustUnpack()
+	makeWhole := c.mustMakeWhole(pack)
 	if !pack && !unpack && !makeWhole {
 		if err := c.turnAll(); err != nil {
 			return err
@@ -54,6 +48,28 @@ func (c *conversion) convertVectors() error {
 		return err
 	}
 	return c.suitBareCode()
+}
+
+func (c *conversion) mustPack() bool {
+	if c.options.Pack || c.options.Unpack || c.target.form != packedColumns {
+		return c.options.Pack
+	}
+	allVectors := !slices.ContainsFunc(c.Records, func(r convert.Record) bool { return !isVector(r) })
+	return allVectors && (len(c.Records) > 1 || isHalf(c.Records[0]))
+}
+
+func (c *conversion) mustUnpack() bool {
+	if c.options.Pack || c.options.Unpack || c.target.form == noForm || c.target.packs {
+		return c.options.Unpack
+	}
+	return slices.ContainsFunc(c.Records, isPacked) || c.stored[0].Packed && c.target.halves
+}
+
+func (c *conversion) mustMakeWhole(willPack bool) bool {
+	// MILC's own way to pack one parity is for MILC alone.
+	staysMILCs := c.stored[0].Packed && c.target.form == pairs && !willPack
+	takesHalves := c.target.form == noForm || c.target.halves || staysMILCs
+	return c.options.Parity != "" || !takesHalves && slices.ContainsFunc(c.Records, isHalf)
 }
 
 func isPacked(r convert.Record) bool {
