@@ -96,7 +96,11 @@ func convertOne(ctx context.Context, e convert.Ensemble, inputs []string, out st
 
 func convertEnsemble(ctx context.Context, e convert.Ensemble, inputs []string, out string, asJSON bool) error {
 	log := &conversionLog{asJSON: asJSON, repeats: map[string]int{}}
-	switch err := e.Convert(ctx, inputs, out, log.add); {
+	others, err := e.Convert(ctx, inputs, out, log.add)
+	if len(others) > 0 {
+		console.Remarkf("%s", skippedFiles(others))
+	}
+	switch {
 	case errors.Is(err, context.Canceled):
 		_ = log.end() // each failure has been named
 		return fmt.Errorf("%s: interrupted; the files that it has are whole, and the same command does the rest", out)

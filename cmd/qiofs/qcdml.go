@@ -8,6 +8,7 @@ import (
 
 	"github.com/qiofs/qiofs/cmd/qiofs/internal/console"
 	"github.com/qiofs/qiofs/records/physics"
+	"github.com/qiofs/qiofs/records/survey"
 )
 
 func qcdmlCommand() *cli.Command {
@@ -54,7 +55,7 @@ func readTemplate(c *cli.Context, flag string) (physics.Template, error) {
 	if !c.IsSet(flag) {
 		return nil, nil
 	}
-	file, err := os.Open(c.String(flag))
+	file, err := survey.OpenText(c.String(flag))
 	if err != nil {
 		return nil, err
 	}

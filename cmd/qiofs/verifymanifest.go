@@ -16,7 +16,7 @@ func addManifests(ctx context.Context, flags *flagReader, options *survey.Option
 		if !c.IsSet(name) || flags.err != nil {
 			continue
 		}
-		if c.String(name) == "" || c.NArg() != 1 || isFile(ctx, c.Args().First()) {
+		if c.String(name) == "" || c.String("write-manifest") == "-" || c.NArg() != 1 || isFile(ctx, c.Args().First()) {
 			flags.fail("--%s takes the name of a file, and goes with one directory or archive", name)
 		}
 		options.Ignored = append(options.Ignored, c.String(name))

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/qiofs/qiofs/records/errs"
+	"github.com/qiofs/qiofs/records/internal/archive"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/store"
 	"github.com/qiofs/qiofs/records/survey"
@@ -49,27 +50,27 @@ type Result struct {
 
 // Convert converts the lattice files that some paths mean, which may be directories and archives, into
 // the directory outDir. It goes on past a file that fails, and tells hand of each, in order.
-// Its own error is for what stops it as a whole, such as two inputs with one output.
-func (e Ensemble) Convert(ctx context.Context, paths []string, outDir string, hand func(Result) error) error {
+// It returns the files that are no lattice files. Its error is for what stops it as a whole, such as two inputs with one output.
+func (e Ensemble) Convert(ctx context.Context, paths []string, outDir string, hand func(Result) error) (others []string, err error) {
 	e.Reading.Salvage = e.Salvage
 	isOutput, err := outputsAmong(paths, outDir)
 	if err = cmp.Or(e.Name.validate(), Pattern(e.LFN).validate(), err); err != nil {
-		return err
+		return nil, err
 	}
 	// Each process plans all files, so that all refuse alike.
 	found, err := survey.Plan(ctx, paths, e.Reading)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	plans := &planner{Ensemble: e, outDir: outDir, byInput: map[string]plan{}, byOutput: map[string]string{}, byLFN: map[string]string{}}
 	for _, input := range slices.DeleteFunc(found, func(p survey.Planned) bool { return isOutput(p.Path) }) {
 		if err := plans.add(input); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	plans.clearPartials()
 	defer plans.clearPartials() // of the files from a pipe
-	return survey.Each(ctx, paths, e.Reading, e.Share, func(ctx context.Context, item survey.Item) Result {
+	others, err = survey.Each(ctx, paths, e.Reading, e.Share, func(ctx context.Context, item survey.Item) Result {
 		if isOutput(item.Path) {
 			return Result{}
 		}
@@ -80,12 +81,15 @@ func (e Ensemble) Convert(ctx context.Context, paths []string, outDir string, ha
 		}
 		return hand(result)
 	})
+	return slices.DeleteFunc(others, isOutput), err
 }
 
 // outputsAmong returns a test for the files in outDir, which a second run must not take for inputs.
 func outputsAmong(paths []string, outDir string) (func(path string) bool, error) {
 	if info, err := os.Stat(outDir); err == nil && !info.IsDir() {
 		return nil, errs.Invalidf("%s: expected a directory for the converted files", outDir)
+	} else if err != nil && archive.HasTarEnding(outDir) {
+		return nil, BadOptionsf("%s: qiofs writes no archives: name a directory, and pack it with tar", outDir)
 	}
 	var inside []string
 	out := resolved(outDir)

@@ -63,7 +63,7 @@ func (item *Item) absorb(volume Item) {
 }
 
 func (f finder) isLattice(path string, peek archive.Peek) bool {
-	if peek.Err != nil || f.startsLattice(path, peek.Head, max(peek.Size, int64(len(peek.Head)))) {
+	if peek.Err != nil || archive.CheckReadable(path, peek.Head) != nil || f.startsLattice(path, peek.Head, max(peek.Size, int64(len(peek.Head)))) {
 		return true
 	}
 	isText := bytes.IndexByte(peek.Head, 0) < 0 && utf8.Valid(peek.Head[:max(len(peek.Head)-utf8.UTFMax, 0)])

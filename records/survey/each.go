@@ -25,16 +25,19 @@ func (s Share) IsPart() bool { return s.Nodes > 1 }
 // can use all cores itself. All the work counts toward one task of package report.
 //
 // Each file's notes are told, and hand is called with its result, in the order of [Walk]. Only work can open an item.
-// Each fails only if hand does, or if ctx is cancelled. What was done by then is handed on first.
-func Each[T any](ctx context.Context, paths []string, read store.Options, share Share, work func(context.Context, Item) T, hand func(Item, T) error) error {
+// Each returns the files that are no lattice files. It fails only if hand does, or if ctx is cancelled. What was done by then is handed on first.
+func Each[T any](ctx context.Context, paths []string, read store.Options, share Share, work func(context.Context, Item) T, hand func(Item, T) error) (skipped []string, err error) {
 	w := walker[T]{read: read, share: share, work: func(ctx context.Context, item Item) (result T) {
 		if item.isShown() {
 			result = work(ctx, item)
 		}
 		return result
 	}}
-	return w.run(ctx, paths, func(t *task[T]) error {
+	err = w.run(ctx, paths, func(t *task[T]) error {
 		switch {
+		case t.isMine && t.Skipped && t.kind == present:
+			skipped = append(skipped, t.Path)
+			return nil
 		case !t.isMine || !t.isShown():
 			return nil
 		case t.ruinedLate:
@@ -42,6 +45,7 @@ func Each[T any](ctx context.Context, paths []string, read store.Options, share 
 		}
 		return hand(t.Item, t.result)
 	})
+	return skipped, err
 }
 
 // A task is the work on one item.

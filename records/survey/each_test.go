@@ -61,7 +61,7 @@ func TestAWalkUnpacksOnceAndHoldsOneMember(t *testing.T) {
 		return func(bytes int64) { done += bytes }, nil
 	}})
 	var names []string
-	err := Each(ctx, []string{path}, store.Options{}, Share{}, func(ctx context.Context, item Item) int {
+	_, err := Each(ctx, []string{path}, store.Options{}, Share{}, func(ctx context.Context, item Item) int {
 		_ = os.Remove(path) // so a second pass would fail
 		return held(ctx, item)
 	}, func(item Item, count int) error {
@@ -86,7 +86,7 @@ func TestSharesCoverEachFileOnce(t *testing.T) {
 	seen := map[string]int{}
 	for node := range 3 {
 		count := 0
-		_ = Each(t.Context(), []string{filepath.Dir(path)}, store.Options{}, Share{node, 3}, func(context.Context, Item) bool { return true },
+		_, _ = Each(t.Context(), []string{filepath.Dir(path)}, store.Options{}, Share{node, 3}, func(context.Context, Item) bool { return true },
 			func(item Item, _ bool) error { seen[item.Path]++; count++; return nil })
 		if count != 4 {
 			t.Errorf("process %d has %d files", node, count)
@@ -101,7 +101,7 @@ func TestAnInterruptionKeepsWhatWasDone(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var names []string
-	err := Each(ctx, []string{compressedChain(t, 5, archive.InMemory+1)}, store.Options{}, Share{}, func(_ context.Context, item Item) string {
+	_, err := Each(ctx, []string{compressedChain(t, 5, archive.InMemory+1)}, store.Options{}, Share{}, func(_ context.Context, item Item) string {
 		if item.Relative() == "conf.3" {
 			cancel()
 		}

@@ -39,7 +39,7 @@ func newHasher(options Options) *hasher {
 	h := &hasher{isOn: options.Hash || options.Against != nil, against: options.Against, met: map[string]bool{}}
 	h.made.sums = map[string][sha256.Size]byte{}
 	for _, path := range options.Ignored {
-		if version, err := disk.VersionAt(path); err == nil {
+		if version, err := VersionAt(path); err == nil {
 			h.ignored = append(h.ignored, version)
 		}
 	}
@@ -112,7 +112,8 @@ func errChangedSince(path string) error {
 }
 
 // reportMissing gives a Result for each listed file that the walk did not come upon. It first looks for
-// the file itself, since the walk follows no link to a directory, and an editor may have put spaces after a name.
+// the file itself, since the walk follows no link to a directory, an editor may have put spaces after a name,
+// and Windows spells a slash backwards.
 func (h *hasher) reportMissing(ctx context.Context, roots []string, hand func(Result) error) error {
 	if h.against == nil {
 		return nil
@@ -132,10 +133,10 @@ func (h *hasher) reportMissing(ctx context.Context, roots []string, hand func(Re
 }
 
 func (h *hasher) lookFor(ctx context.Context, root, name string) error {
-	trimmed := strings.TrimSpace(name)
-	path := archive.Join(root, trimmed)
-	sum, found := h.made.sums[trimmed]
-	if !filepath.IsLocal(trimmed) {
+	plain := filepath.Clean(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))
+	path := archive.Join(root, plain)
+	sum, found := h.made.sums[plain]
+	if !filepath.IsLocal(plain) {
 		return errs.Invalidf("the manifest lists %q, which is not within %s: make it from inside the directory", name, root)
 	}
 	if !found && isOnDisk(path) {
@@ -148,7 +149,7 @@ func (h *hasher) lookFor(ctx context.Context, root, name string) error {
 	case sum != h.against.sums[name]:
 		return errChangedSince(path)
 	}
-	if trimmed != name {
+	if plain != name {
 		h.unlisted = slices.DeleteFunc(h.unlisted, func(unlisted string) bool { return unlisted == path })
 	}
 	return nil

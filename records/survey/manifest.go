@@ -41,7 +41,7 @@ var (
 
 // ReadManifest reads what sha256sum or [Manifest.Save] wrote.
 func ReadManifest(name string) (*Manifest, error) {
-	file, err := os.Open(name)
+	file, err := OpenText(name)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package survey
 import (
 	"context"
 	"errors"
+	"io"
+	"math"
 	"os"
 	"syscall"
 	"time"
@@ -19,6 +21,21 @@ func CheckWritable(path string) error { return archive.CheckWritable(path) }
 func isOnDisk(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, syscall.ENOTDIR) && !archive.IsStandardInput(path) && !archive.IsInStandardInput(path)
+}
+
+// OpenText opens a file that is read once from its start, such as a manifest. It may be a pipe, or a member of an archive.
+func OpenText(path string) (io.ReadCloser, error) {
+	if isOnDisk(path) {
+		return os.Open(path)
+	}
+	file, err := archive.New(context.Background()).Stored(path)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(file, 0, math.MaxInt64), file}, nil
 }
 
 // Ending returns why the archive that a directory is, or lies in, cannot be read to its end. It is nil for any other directory.

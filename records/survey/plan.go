@@ -31,7 +31,7 @@ func Plan(ctx context.Context, paths []string, read store.Options) (planned []Pl
 		}
 		return p
 	}
-	err = Each(report.Counting(ctx, nil), paths, read, Share{}, readHeader, func(item Item, p Planned) error {
+	_, err = Each(report.Counting(ctx, nil), paths, read, Share{}, readHeader, func(item Item, p Planned) error {
 		planned, names = append(planned, p), append(names, item.Path)
 		return nil
 	})

@@ -161,6 +161,10 @@ func (n Names) Open(path string) (*disk.Contents, error) {
 		return nil, err
 	}
 	peek := n.peekAt(p, source)
+	if err := CheckReadable(path, peek.Head); err != nil {
+		source.Close()
+		return nil, err
+	}
 	if !peek.IsArchive && !peek.IsCompressed {
 		return disk.ContentsOf(source, path, n)
 	}

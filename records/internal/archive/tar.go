@@ -19,10 +19,24 @@ const (
 
 var tarEnding = regexp.MustCompile(`(?i)\.(tar|tgz|tzst|tar\.gz|tar\.zstd?)$`)
 
+var foreignEnding = regexp.MustCompile(`(?i)\.(tar\.(xz|bz2)|txz|tbz2?|zip)$`)
+
+// CheckReadable refuses an archive of another kind, so that a walk does not take it for a log.
+func CheckReadable(path string, head []byte) error {
+	begins := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	if (begins("\xfd7zXZ") || begins("BZh") || begins("PK\x03\x04")) && foreignEnding.MatchString(path) {
+		return errs.Unsupportedf("%s: of archives, only tar with gzip or zstd can be read: unpack it, or decompress it into a pipe", path)
+	}
+	return nil
+}
+
+// HasTarEnding reports whether a path is named like an archive.
+func HasTarEnding(path string) bool { return tarEnding.MatchString(path) }
+
 // isTar goes by a file's first unpacked bytes. Where those are missing or wiped, it goes by its name.
 func isTar(path string, head []byte) bool {
 	if len(head) < blockSize || isZero(head[:blockSize]) {
-		return tarEnding.MatchString(path)
+		return HasTarEnding(path)
 	}
 	if bytes.HasPrefix(head[257:], []byte("ustar\x00")) || bytes.HasPrefix(head[257:], []byte("ustar  \x00")) {
 		return true

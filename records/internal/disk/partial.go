@@ -76,5 +76,6 @@ func ClearPartials(paths ...string) {
 // runsHere reports whether a process is another live one of this host. In containers, each run may get the same number.
 func runsHere(host, process string) bool {
 	pid, err := strconv.Atoi(process)
-	return err == nil && pid > 0 && pid != os.Getpid() && host == hostTag() && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
+	_, ended := startOf(pid)
+	return err == nil && !ended && pid > 0 && pid != os.Getpid() && host == hostTag() && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 }
