@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/disk"
 )
@@ -85,12 +87,25 @@ func (d Dir) Remove() error {
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, trashPrefix) {
 			BeforeChange()
-			os.RemoveAll(filepath.Join(d.shelf, entry)) // a file that is still open elsewhere may stay until the next time
+			removeTree(filepath.Join(d.shelf, entry)) // a file that is still open elsewhere may stay until the next time
 		}
 	}
 	BeforeChange()
 	os.Remove(d.shelf) // another job may have begun
 	return nil
+}
+
+// removeTree removes several files at once, as each waits for the disk or its server.
+func removeTree(root string) {
+	var removing errgroup.Group
+	removing.SetLimit(16)
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			removing.Go(func() error { return os.Remove(path) })
+		}
+		return nil
+	})
+	_, _ = removing.Wait(), os.RemoveAll(root)
 }
 
 // A Stage is a step of the seal that other processes must know of.
