@@ -115,6 +115,9 @@ func SiteShape(r scidac.Record, word dtype.Type) (element dtype.Type, shape []in
 // sites have the size of four N × N matrices, says in its other words that they are links.
 func countsLinks(r scidac.Record, n int) bool {
 	name := strings.ToLower(r.Datatype)
+	if strings.HasSuffix(name, strconv.Itoa(n)+"_colormatrix") || strings.HasSuffix(name, strconv.Itoa(n)+"_gaugefield") {
+		return true // its writer took the four for one item
+	}
 	if strings.HasSuffix(name, "real") || slices.ContainsFunc(items, func(i item) bool { return strings.HasSuffix(r.Datatype, i.suffix) }) {
 		return false
 	}

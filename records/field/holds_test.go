@@ -28,6 +28,8 @@ func TestWhatARecordHolds(t *testing.T) {
 		{"GRID_F_SpinVector4_ColourVector3", 24, 1, DiracFermion, 1},
 		{"GRID_F_SpinMatrix4_ColourMatrix3", 288, 1, DiracPropagator, 1},
 		{"GRID_F_LorentzVector4_ColourVector3", 6, 4, ColorVector, 4},
+		{"USQCD_F3_ColorMatrix", 72, 1, GaugeLinks, 1},
+		{"QUDA_FNc3_GaugeField", 72, 1, GaugeLinks, 1},
 		{"Lattice", 24, 1, DiracFermion, 1},
 		{"Lattice", 288, 1, DiracPropagator, 1},
 		{"Lattice", 6, 4, ColorVector, 4},
