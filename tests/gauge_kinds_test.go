@@ -113,6 +113,8 @@ data = gaugeref.encode(u[0, 0], "<f4")
 put("two-d", struct.pack("<3i64si2I", 20103, 4, 6, b"Thu Jan  1 00:00:00 1970", 0, *gaugeref.milc_checksum(data, "<")) + data)
 put("block", struct.pack("<12id", 16, 4, 6, 2, 8, 4, 6, 2, 8, 0, 0, 0, 1.7) + gaugeref.encode(u, "<f8"))
 nersc("small", u, DATATYPE="4D_SU3_GAUGE_SMALL")
+nersc("wrong-extent", u, DIMENSION_2=9)
+milc("milc-extent", gaugeref.encode(u, "<f4")); put("milc-extent", struct.pack("<2i", 20103, 1) + Path("milc-extent").read_bytes()[8:])
 milc("cut", gaugeref.encode(u, "<f4")); put("cut", Path("cut").read_bytes()[:96 + 384 * 128])
 spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("hirep", "spoilt-hirep"); spoil("ddalphaamg", "spoilt-ddalphaamg")
 `)
@@ -132,10 +134,10 @@ spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("h
 	commandMustFail(t, dir, 1, "stats not-unitary --type gauge --dims 4,6,2,8 --precision 64", "not unitary")
 	commandMustFail(t, dir, 1, "stats big --type gauge --dims 4,6,2,7 --precision 64", "221184 bytes")
 	commandMustFail(t, dir, 1, "stats big", "--type gauge")
-	for name, phrase := range map[string]string{"five": "90 numbers", "two-d": "of 4,6,", "small": "_SMALL", "block": "one block"} {
+	for name, phrase := range map[string]string{"five": "90 numbers", "two-d": "of 4,6,", "small": "_SMALL", "block": "one block", "milc-extent": "288 numbers"} {
 		commandMustFail(t, dir, 1, "ls "+name, phrase, "supported")
 	}
-	for _, name := range []string{"cut", "spoilt-nersc", "spoilt-trace", "spoilt-hirep", "spoilt-ddalphaamg"} {
+	for _, name := range []string{"cut", "wrong-extent", "spoilt-nersc", "spoilt-trace", "spoilt-hirep", "spoilt-ddalphaamg"} {
 		if r := commandMustFail(t, dir, 3, "cat "+name+" records/0000/payload"); r.stdout != "" {
 			t.Errorf("%s: damaged links were served", name)
 		}

@@ -28,7 +28,7 @@ func parseHeaderless(c *configuration) error {
 		return errs.Invalidf("its %d bytes are not four links on each site of %s: those of SU(3) in %d bits take %d",
 			c.file.Size(), extents, 8*wordSize, linksReading(extents, 3, wordSize, true).size())
 	}
-	r, isUnitary := c.confirmed(readings, 0, c.digest)
+	r, isUnitary := c.confirmed(readings, readings[0], 0)
 	if !isUnitary {
 		return errs.Invalidf("as links on %s in %d bits, its numbers are not unitary in either byte order", extents, 8*wordSize)
 	}

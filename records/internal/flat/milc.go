@@ -67,7 +67,7 @@ func (c *configuration) describeMILC(h milc.Header) error {
 	r := linksReading(h.Dims[:], 3, h.WordSize, h.BigEndian)
 	if !c.fits(c.end() + r.size()) {
 		others := slices.DeleteFunc(c.linkReadings(c.end(), h.Dims[:], h.BigEndian, h.WordSize, otherWordSize(h.WordSize)), func(r reading) bool { return r.rows > 0 })
-		if other, isConfirmed := c.confirmed(others, c.end(), c.digest); isConfirmed {
+		if other, isConfirmed := c.confirmed(others, r, c.end()); isConfirmed {
 			r = other
 		}
 	}

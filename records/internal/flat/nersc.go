@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,7 +82,7 @@ func (c *configuration) findNERSCLinks(h nersc.Header, head []byte, headerSize i
 		return r, starts[i]
 	}
 	others := c.linkReadings(starts[0], h.Dims[:], r.bigEndian, h.WordSize, otherWordSize(h.WordSize))
-	other, isConfirmed := c.confirmed(others, starts[0], c.digest)
+	other, isConfirmed := c.confirmed(others, r, starts[0])
 	if !isConfirmed {
 		return r, int64(headerSize)
 	}
@@ -97,8 +96,7 @@ func (c *configuration) noteDoubts(h nersc.Header) {
 		c.summary.Damage = append(c.summary.Damage, fmt.Errorf("%s: %w", c.options.Name, c.digest.Check(format.Share{})))
 	}
 	if r := c.reading; r.rows > 0 && h.Order != nersc.Unstated {
-		first := numbersIn(disk.SpanOf(c.file, "", c.data.Offset, int64(r.Shape[2]*r.Element.Size())).All(), r.wordSize(), r.bigEndian)
-		if length := lengthOf(first); length > 0.01 && length < 100 && math.Abs(length-1) > 1e-3 {
+		if length := r.firstRow(c.file, c.data.Offset); length > 0.01 && length < 100 && !isUnit(length) {
 			c.notef("its links are not unitary, yet it leaves out their last row: the row that is rebuilt is not the one that its writer had")
 		}
 	}
@@ -107,13 +105,6 @@ func (c *configuration) noteDoubts(h nersc.Header) {
 			c.notef("%s = %.40q is not a number, so it cannot be tested", key, text)
 		}
 	}
-}
-
-func lengthOf(vector []float64) (length float64) {
-	for _, x := range vector {
-		length = math.Hypot(length, x)
-	}
-	return length
 }
 
 // A byteOrder settles which one a NERSC file has. That can take a pass over the links, so it waits until they are wanted.

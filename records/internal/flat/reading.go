@@ -98,16 +98,28 @@ func (c *configuration) linkReadings(start int64, extents lattice.Extents, bigEn
 }
 
 // confirmed returns the reading that a file's size suggests against its header. Unitary
-// links or the checksum must bear that out, for a cut file can have any size.
-func (c *configuration) confirmed(readings []reading, start int64, digest format.Digest) (reading, bool) {
+// links or the checksum must bear that out, for a cut file can have any size. But the checksum
+// holds under wrong extents too, so it does not count if the links begin as the header states.
+func (c *configuration) confirmed(readings []reading, stated reading, start int64) (reading, bool) {
 	if i := slices.IndexFunc(readings, func(r reading) bool { return r.sample(c.file, start).Unitary }); i >= 0 {
 		return readings[i], true
 	}
-	if len(readings) > 0 && sumsUp(disk.SpanOf(c.file, "", start, readings[0].size()), digest) {
+	if len(readings) > 0 && !isUnit(stated.firstRow(c.file, start)) && sumsUp(disk.SpanOf(c.file, "", start, readings[0].size()), c.digest) {
 		return readings[0], true
 	}
 	return reading{}, false
 }
+
+// firstRow returns the length of the first row of the links that begin at start.
+func (r reading) firstRow(file *disk.Contents, start int64) (length float64) {
+	row := disk.SpanOf(file, "", start, min(int64(r.Shape[2]*r.Element.Size()), (file.Size()-start)&^7))
+	for _, x := range numbersIn(row.All(), r.wordSize(), r.bigEndian) {
+		length = math.Hypot(length, x)
+	}
+	return length
+}
+
+func isUnit(length float64) bool { return math.Abs(length-1) < measure.UnitarityTolerance }
 
 // sumsUp reads all the data, and reports whether it has a checksum that holds.
 func sumsUp(data disk.Span, digest format.Digest) bool {
