@@ -107,7 +107,7 @@ func (c *contribution) begin(ctx context.Context, launchName string) error {
 }
 
 func (c *contribution) replacePart(run job.Run) error {
-	if err := c.dir.Join(run); err != nil {
+	if err := c.dir.Join(run, c.file.master); err != nil {
 		return err
 	}
 	withdrawn, err := c.dir.Withdraw(c.Number)

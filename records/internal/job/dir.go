@@ -134,9 +134,11 @@ func (d Dir) Entered(stage Stage) bool {
 }
 
 // makeDir always asks the file server, where a look first might be answered from this host's memory.
-func makeDir(path string) error {
+func makeDir(path string) error { return makeDirWith(path, 0o777) }
+
+func makeDirWith(path string, perm fs.FileMode) error {
 	BeforeChange()
-	err := os.Mkdir(path, 0o777)
+	err := os.Mkdir(path, perm)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err != nil {

@@ -274,6 +274,16 @@ func TestAReplacedRecordKeepsItsJob(t *testing.T) {
 	mustHold(t, j, "bc")
 }
 
+func TestThePartsOfAPrivateFileArePrivate(t *testing.T) {
+	t.Parallel()
+	j := jobIn(t.TempDir(), records.Packaging{})
+	must(t, errors.Join(putAlone(t, j, 'a'), os.Chmod(j.Path, 0o600)))
+	put(t, j, 'b', 0)
+	if info, err := os.Stat(filepath.Join(partsOf(t, j, 0)[0], "../../..")); err != nil || info.Mode().Perm() != 0o700 {
+		t.Errorf("the job's directory is %v, %v", info.Mode(), err)
+	}
+}
+
 func TestJobsOfRelease2(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

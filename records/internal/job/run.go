@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -74,14 +75,18 @@ func (d Dir) readRun(file runFile) (r Run, err error) {
 }
 
 // Join makes the job's directory if need be. It refuses a run whose launch began with other terms.
-func (d Dir) Join(r Run) error {
-	for _, dir := range []string{d.shelf, d.path, d.partsDir()} {
-		if err := makeDir(dir); err != nil {
-			return err
-		}
+// Those who may not read the job's file cannot read its parts either.
+func (d Dir) Join(r Run, file string) error {
+	perm := fs.FileMode(0o777)
+	if info, err := os.Stat(file); err == nil && info.Size() > 0 {
+		perm = 0o700 | info.Mode()&0o044>>2*0o7 // all three bits for those who have the first
 	}
+	if err := cmp.Or(makeDir(d.shelf), makeDirWith(d.path, perm), makeDir(d.partsDir())); err != nil {
+		return err
+	}
+	own := r.tag()
 	files, err := d.runFiles()
-	if err != nil || slices.ContainsFunc(files, func(file runFile) bool { return file.tag == r.tag() }) {
+	if err != nil || slices.ContainsFunc(files, func(f runFile) bool { return f.tag == own }) {
 		return err
 	}
 	if err := d.checkAgreement(r, files); err != nil {
