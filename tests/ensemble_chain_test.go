@@ -39,3 +39,11 @@ func TestWhatIsPassedOverIsNamed(t *testing.T) {
 	sh(t, dir, `printf '\3757zXZ' > ens/old.tar.xz`)
 	commandMustFail(t, dir, 1, "verify --strict --quiet ens", "ens/old.tar.xz: of archives, only tar")
 }
+
+func TestADocumentBesideAFileAndItsConversion(t *testing.T) {
+	t.Parallel()
+	dir := physicsDir(t)
+	sh(t, dir, `set -e; mkdir ens; qiofs convert good ens/c.1 --format nersc; qiofs convert ens/c.1 ens/c.1.ildg
+qiofs qcdml ens/c.1.ildg > ens/c.1.xml; qiofs verify --strict ens; sed -i 's/0.8888/0.7888/' ens/c.1.xml`)
+	commandMustFail(t, dir, 3, "verify --quiet ens", "ens/c.1: ens/c.1.xml describes", "ens/c.1.ildg: its QCDml document")
+}

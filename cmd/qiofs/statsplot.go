@@ -103,9 +103,10 @@ func historyCurves(rows []statsRow, column statsColumn) (curves []chart.Curve, x
 
 func chainCurves(rows []statsRow, column statsColumn) (curves []chart.Curve) {
 	var strays []string
+	anySure := slices.ContainsFunc(rows, statsRow.IsSure)
 	byName := map[string]int{}
 	for _, s := range rows {
-		if s.Number == nil {
+		if s.Number == nil || anySure && !s.IsSure() {
 			strays = append(strays, s.File)
 			continue
 		}

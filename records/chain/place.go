@@ -3,6 +3,7 @@
 package chain
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,6 +34,9 @@ func (p Place) Given(stated *int64) Place {
 	}
 	return p
 }
+
+// IsSure is false for a number that only a name such as su2 suggests.
+func (p Place) IsSure() bool { return p.Named != nil || path.Base(p.Chain) == "*" }
 
 var (
 	digitRun      = regexp.MustCompile(`[0-9]+`)

@@ -29,7 +29,8 @@ func CheckQCDml(ctx context.Context, f *store.File) (document string, err error)
 	beside := f.Index().Raw(0).File.Beside
 	for _, path := range documentNames(beside, f.Name()) {
 		stated, err := readDocument(beside, path)
-		if errors.Is(err, qcdml.ErrOtherDocument) {
+		mayBeAnothers := path != f.Name()+DocumentEnding && beside.Exists(strings.TrimSuffix(path, DocumentEnding))
+		if errors.Is(err, qcdml.ErrOtherDocument) || err != nil && mayBeAnothers {
 			continue
 		} else if err != nil {
 			return path, err
@@ -38,23 +39,23 @@ func CheckQCDml(ctx context.Context, f *store.File) (document string, err error)
 		switch {
 		case err != nil:
 			return path, err
-		case len(fields) > 0:
+		case len(fields) == 0 && path == f.Name()+DocumentEnding:
+			return path, comparePlaquette(report.Counting(ctx, nil), f, stated, path)
+		case len(fields) > 0 && (!mayBeAnothers || stated.LFN == storedLFN(fields)):
 			return path, compareWithDocument(report.Counting(ctx, nil), fields, stated, path)
-		case path == f.Name()+DocumentEnding:
-			return path, errs.Damagedf("%s: %s describes an ILDG gauge field, but the file holds none", f.Name(), path)
 		}
 	}
 	return "", nil
 }
 
-// documentNames returns those of conf.100.ildg.xml and conf.100.xml that exist, unless the latter is another file's.
+// documentNames returns those of conf.100.ildg.xml and conf.100.xml that exist.
 func documentNames(beside disk.Namespace, name string) (paths []string) {
 	ending := filepath.Ext(name)
 	stem := strings.TrimSuffix(name, ending)
 	if beside.Exists(name + DocumentEnding) {
 		paths = append(paths, name+DocumentEnding)
 	}
-	if strings.Trim(ending, ".0123456789") != "" && beside.Exists(stem+DocumentEnding) && !beside.Exists(stem) {
+	if strings.Trim(ending, ".0123456789") != "" && beside.Exists(stem+DocumentEnding) {
 		paths = append(paths, stem+DocumentEnding)
 	}
 	return paths
@@ -75,6 +76,17 @@ func readDocument(beside disk.Namespace, path string) (qcdml.Stated, error) {
 		return stated, errs.Damagedf("%s: the QCDml document cannot be read: %w", path, err)
 	}
 	return stated, nil
+}
+
+// comparePlaquette is for a file that is not ILDG, such as the one that the document's was made from.
+func comparePlaquette(ctx context.Context, f *store.File, stated qcdml.Stated, path string) error {
+	if f.NumRecords() == 1 && len(stated.Records) == 1 {
+		s, err := Measure(ctx, f.Record(0))
+		if err != nil || s.Gauge != nil && rounds(stated.Records[0].Plaquette, ildgField{Record: f.Record(0)}.physicalPlaquette(s.Gauge), s.Gauge.Plaquette) {
+			return err
+		}
+	}
+	return errs.Damagedf("%s: %s describes an ILDG gauge field, but the file holds none with its plaquette", f.Name(), path)
 }
 
 func compareWithDocument(ctx context.Context, fields []ildgField, stated qcdml.Stated, path string) error {
