@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,12 +50,12 @@ func (s *session) conclude(ctx context.Context, patient bool) (job.Status, error
 			return look.Status, s.dir.Remove()
 		case errors.Is(err, errBadPart):
 			return look.Status, err
-		case errors.Is(err, errOvertaken) || !s.dir.StillHas(look) || s.sealedRecord() != nil:
+		case seal.wasOvertaken(err):
 		case !errors.Is(err, errs.ErrLocked) || waited > seal.patience(patient):
 			return look.Status, fmt.Errorf("%w. The job keeps its parts: %v, or %v", err, advice.FinishJob, advice.AbortJob)
 		case waited > 2*moment && !hasSpoken:
 			hasSpoken = true
-			report.Notef(ctx, "waiting for the seal: %v", err)
+			report.Notef(ctx, "this process waits, as another seems to be sealing the record (%v)", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -70,6 +71,12 @@ type sealing struct {
 	look      job.Look
 	plan      plan
 	inspector *inspector
+}
+
+// wasOvertaken reports whether an error comes of another process's work, so that it is worth looking again.
+func (s *sealing) wasOvertaken(err error) bool {
+	metAnother := errors.Is(err, errs.ErrLocked) || errors.Is(err, errs.ErrChanged) || errors.Is(err, fs.ErrExist)
+	return errors.Is(err, errOvertaken) || !s.dir.StillHas(s.look) || metAnother && s.sealedRecord() != nil
 }
 
 // moment is how long any other writer has to finish.

@@ -79,7 +79,8 @@ func (d Dir) readRun(file runFile) (r Run, err error) {
 func (d Dir) Join(r Run, file string) error {
 	perm := fs.FileMode(0o777)
 	if info, err := os.Stat(file); err == nil && info.Size() > 0 {
-		perm = 0o700 | info.Mode()&0o044>>2*0o7 // all three bits for those who have the first
+		read := info.Mode() & 0o044
+		perm = 0o700 | read | read>>1 | read>>2
 	}
 	if err := cmp.Or(makeDir(d.shelf), makeDirWith(d.path, perm), makeDir(d.partsDir())); err != nil {
 		return err
