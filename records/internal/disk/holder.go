@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/qiofs/qiofs/records/errs"
 )
@@ -74,8 +75,11 @@ func (h holder) install(path, reach string) (entry *os.File, err error) {
 // isDead reports whether the holder is certainly gone.
 func (h holder) isDead(path, reach string) bool {
 	p, known := parseProcess(h)
-	if dead, certain := p.hasEnded(); !known || certain {
-		return known && dead
+	if !known {
+		return h.isRemoved()
+	}
+	if ended, certain := p.hasEnded(); certain {
+		return ended
 	}
 	entry, err := os.Open(h.entry(path))
 	if err != nil {
@@ -89,8 +93,16 @@ func (h holder) isDead(path, reach string) bool {
 // release cannot harm a later holder: the entry is h's own, and only an empty directory can be removed.
 func (h holder) release(path string) {
 	os.Remove(h.entry(path))
-	os.Remove(lockDir(path))
+	for tries := 0; os.Remove(lockDir(path)) != nil && tries < 200; tries++ {
+		if other, held := holderOf(path); held && !other.isRemoved() || !Exists(lockDir(path)) {
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
 }
+
+// isRemoved recognises the hidden name under which NFS and FUSE keep a removed entry until they learn that it is closed.
+func (h holder) isRemoved() bool { return strings.HasPrefix(string(h), ".") }
 
 func holderOf(path string) (h holder, held bool) {
 	entries, _ := os.ReadDir(lockDir(path))

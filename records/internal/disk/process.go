@@ -57,7 +57,7 @@ func parseProcess(h holder) (p process, known bool) {
 // hasEnded is not certain of a process on another host, or in another container.
 func (p process) hasEnded() (ended, certain bool) {
 	switch here := self(); {
-	case p.pid <= 0 || p.host != here.host:
+	case p.host != here.host:
 		return false, false
 	case p.boot != here.boot:
 		return true, p.boot != "" && here.boot != ""
