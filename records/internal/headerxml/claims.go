@@ -30,7 +30,7 @@ func (d Document) Claims() (claims format.Claims) {
 	case NERSC:
 		c.Causes = []string{"A NERSC file that leaves out a row loses links that are not in SU(N), such as smeared ones."}
 	case OpenQCD:
-		c.Causes = []string{"With a background field at the upper end only (open-SF), openQCD counts links that it does not store."}
+		c.Causes = []string{"With a Schrödinger-functional background field at the upper end only (open-SF), openQCD counts links that it does not store."}
 	case MILC:
 		lines := d.milcInfo()
 		c = format.Claim{Plaquette: lines.Plaquette(), LinkTrace: lines.LinkTrace(), Causes: []string{
