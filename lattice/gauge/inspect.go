@@ -6,7 +6,14 @@ import (
 )
 
 // Traces adds up Re tr U over links of n × n.
-func Traces(n int, links []float64) (sum float64) {
+func Traces(n int, links []float64) (sum Sum) {
+	for some := range slices.Chunk(links, run*Directions*2*n*n) {
+		sum.Add(plainTraces(n, some))
+	}
+	return sum
+}
+
+func plainTraces(n int, links []float64) (sum float64) {
 	for size := 2 * n * n; len(links) >= size; links = links[size:] {
 		if n == 3 {
 			sum += links[0] + links[8] + links[16]
@@ -46,6 +53,12 @@ func IsFixed(n int, sites []float64) bool {
 		}
 	}
 	return true
+}
+
+// Unitarity returns the first of the [Departures].
+func Unitarity(n int, links []float64) float64 {
+	unitarity, _ := Departures(n, links)
+	return unitarity
 }
 
 // Departures says how far links of n × n are from SU(n). It leaves out links that

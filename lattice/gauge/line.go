@@ -25,8 +25,13 @@ type Line struct {
 // Plaquettes adds up Re tr U(x,μ) U(x+μ,ν) U(x+ν,μ)† U(x,ν)† over the sites:
 // over the three spatial planes, and over the three with time.
 func (l Line) Plaquettes() (spatial, temporal Sum) {
-	site := Directions * 2 * l.N * l.N
-	ahead := [Directions][]float64{l.Links[:site], l.Ahead[0], l.Ahead[1], l.Ahead[2]}
+	return l.plaquettesBefore(l.Links[:Directions*2*l.N*l.N])
+}
+
+// plaquettesBefore is Plaquettes for sites whose last has the neighbour following in x.
+func (l Line) plaquettesBefore(following []float64) (spatial, temporal Sum) {
+	site := len(following)
+	ahead := [Directions][]float64{following, l.Ahead[0], l.Ahead[1], l.Ahead[2]}
 	for mu, crosses := range l.Conjugated {
 		if crosses {
 			ahead[mu] = conjugated(ahead[mu])

@@ -48,19 +48,13 @@ func TestSumsFollowTheFormulas(t *testing.T) {
 					}
 				}
 			}
-			var spatial, temporal, trace Sum
-			line := func(y, z, t int) []float64 {
-				first := extents[0] * (y%extents[1] + extents[1]*(z%extents[2]+extents[2]*t))
-				return flatten(links[first*Directions:][:extents[0]*Directions]...)
-			}
-			for y := range extents[1] {
-				for z := range extents[2] {
-					s, t := Line{N: n, Links: line(y, z, 0), Ahead: [3][]float64{line(y+1, z, 0), line(y, z+1, 0), line(y, z, 1)}}.Plaquettes()
-					spatial.Merge(s)
-					temporal.Merge(t)
-					trace.Add(Traces(n, line(y, z, 0)))
-				}
-			}
+			slice, next := Slice{N: n, Extents: extents, Links: flatten(links[:sites*Directions]...)}, flatten(links[sites*Directions:]...)
+			// The cut falls inside a line.
+			spatial, temporal := slice.Plaquettes(next, 0, sites/3+1)
+			moreSpatial, moreTemporal := slice.Plaquettes(next, sites/3+1, sites)
+			spatial.Merge(moreSpatial)
+			temporal.Merge(moreTemporal)
+			trace := Traces(n, slice.Links)
 			for i, got := range []Sum{spatial, temporal, trace} {
 				if !(math.Abs(got.Value()-want[i]) < 1e-12) {
 					t.Errorf("SU(%d) on %v: sum %d is %v, not %v", n, extents, i, got.Value(), want[i])
@@ -82,7 +76,7 @@ func TestUnitarity(t *testing.T) {
 			t.Errorf("N = %d: %g for a link that is nearly zero", n, got)
 		}
 		links[2*n*n+1] = 2 // |1 + 2i|² − 1
-		if got, _ := Departures(n, links); got != 4 {
+		if got := Unitarity(n, links); got != 4 {
 			t.Errorf("N = %d: %g, not 4", n, got)
 		}
 	}

@@ -78,10 +78,12 @@ func (c *contribution) overtaken() error {
 }
 
 func (c *contribution) launch() (string, error) {
-	if c.Launcher == nil || c.IfItFits && c.Launcher.Fits(c.in.nodes()) != nil {
-		return launch.Batch(), nil
+	if c.Launcher != nil {
+		if err := c.Launcher.Fits(c.in.nodes()); err == nil || !c.IfItFits {
+			return c.Launcher.Launch, err
+		}
 	}
-	return c.Launcher.Launch, c.Launcher.Fits(c.in.nodes())
+	return launch.Batch(), nil
 }
 
 // begin joins the job, and makes an empty part in the place of the node's earlier ones.

@@ -21,8 +21,8 @@ const maxSliceBytes = 4 << 30
 // rank order. As lines of sites arrive, they complete the plaquettes of the same lines
 // in the time slice before. The first slice is kept, to close the lattice in time.
 type meter struct {
-	colors, wordSize  int
-	lineWords, ny, nz int
+	colors, wordSize, lineWords int
+	extents                     [3]int // of a time slice
 
 	first, before, arriving []float64 // before is nil until the first slice is whole
 	spare                   []float64 // room for the two slices that take turns
@@ -38,10 +38,10 @@ func newMeter(room *workspace, d field.Description) (*meter, error) {
 	}
 	n := d.Shape[2]
 	m := &meter{
-		colors: n, wordSize: d.Element.Word().Size(), lineWords: 2 * field.Product(d.Shape) * d.Extents[0], ny: d.Extents[1], nz: d.Extents[2],
+		colors: n, wordSize: d.Element.Word().Size(), lineWords: 2 * field.Product(d.Shape) * d.Extents[0], extents: [3]int(d.Extents),
 		count: 6 * float64(n) * float64(d.Extents.Volume()),
 	}
-	sliceWords := m.lineWords * m.ny * m.nz
+	sliceWords := m.lineWords * m.extents[1] * m.extents[2]
 	if sliceWords > maxSliceBytes/8 {
 		return nil, fmt.Errorf("a time slice takes more than the limit of %s", humanize.IBytes(maxSliceBytes))
 	}
@@ -83,16 +83,13 @@ func (m *meter) decode(words []float64, data []byte) {
 
 // complete adds the plaquettes of the lines numbered from up to to.
 func (m *meter) complete(next []float64, from, to int) {
-	line := func(slice []float64, y, z int) []float64 {
-		return slice[(z%m.nz*m.ny+y%m.ny)*m.lineWords:][:m.lineWords]
+	if m.before == nil {
+		return
 	}
-	for n := from; n < to && m.before != nil; n++ {
-		y, z := n%m.ny, n/m.ny
-		ahead := [...][]float64{line(m.before, y+1, z), line(m.before, y, z+1), line(next, y, z)}
-		spatial, temporal := gauge.Line{N: m.colors, Links: line(m.before, y, z), Ahead: ahead}.Plaquettes()
-		m.sum.Merge(spatial)
-		m.sum.Merge(temporal)
-	}
+	nx := m.extents[0]
+	spatial, temporal := gauge.Slice{N: m.colors, Extents: m.extents, Links: m.before}.Plaquettes(next, from*nx, to*nx)
+	m.sum.Merge(spatial)
+	m.sum.Merge(temporal)
 }
 
 func (m *meter) nextSlice() {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -293,7 +294,7 @@ func TestJobsOfRelease2(t *testing.T) {
 	must(t, err)
 	defer file.Close()
 	all, _ := os.ReadFile(j.Path)
-	sum, err := scidac.ParseChecksum(all[bytes.Index(all, []byte("<scidacChecksum>")):][:140])
+	sum, err := scidac.ParseChecksum(regexp.MustCompile(`(?s)<scidacChecksum>.*?</scidacChecksum>`).Find(all))
 	must(t, err)
 	receipt := fmt.Appendf(nil, `[{"job":"%.8x","date":%q,"sum":{"A":%d,"B":%d}}]`, sha256.Sum256([]byte(j.Name)), file.Record(0).Date, sum.A, sum.B)
 	must(t, os.WriteFile(filepath.Join(dir, ".f.jobs"), receipt, 0o666))

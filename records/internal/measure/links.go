@@ -140,7 +140,7 @@ func measureLinks(ctx context.Context, in Input) (Result, error) {
 				part := &parts[i][t%stripeSlices]
 				s.addEvidence(part, line, t)
 				part.magnitudes.merge(magnitudesOf(line.Links, true))
-				part.trace.Add(gauge.Traces(s.n, line.Links))
+				part.trace.Merge(gauge.Traces(s.n, line.Links))
 				part.moment += s.momentOf(line, number, t)
 				part.addDepartures(line)
 				loops.wind(line, number, t)
@@ -178,7 +178,7 @@ func (s *stripes) momentOf(line gauge.Line, number, t int) float64 {
 	if z >= s.nx {
 		return 0
 	}
-	return math.Sin(float64(1+z+2*y+4*t)) * gauge.Traces(s.n, line.Links[z*siteWords:][:siteWords])
+	return math.Sin(float64(1+z+2*y+4*t)) * gauge.Traces(s.n, line.Links[z*siteWords:][:siteWords]).Value()
 }
 
 func (g *Gauge) addSlice(s *stripes, t int, slice *tally) {

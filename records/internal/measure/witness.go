@@ -135,7 +135,7 @@ func tracesOf(in Input, stripe int) (testimony, error) {
 		return testimony{}, err
 	}
 	var traces gauge.Sum
-	err = s.walk(context.Background(), stripe, func(line gauge.Line, _, _ int) { traces.Add(gauge.Traces(s.n, line.Links)) })
+	err = s.walk(context.Background(), stripe, func(line gauge.Line, _, _ int) { traces.Merge(gauge.Traces(s.n, line.Links)) })
 	return testimony{sum: traces.Value()}, err
 }
 
