@@ -50,9 +50,10 @@ func hostTag() string {
 
 func shortHash(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
 
-// ClearPartials removes what killed runs left of files that were to have these names, and
-// lists each directory once. A run that still lives on another host cannot be told from a
-// killed one: it then fails, and publishes nothing. What cannot be removed is left.
+// ClearPartials removes what killed runs left of files that were to have these names, with the
+// volumes that they had named already, and lists each directory once. A run that still lives on
+// another host cannot be told from a killed one: it then fails, and publishes nothing.
+// What cannot be removed is left.
 func ClearPartials(paths ...string) {
 	wanted := map[string]map[string]bool{}
 	for _, path := range paths {
@@ -67,7 +68,10 @@ func ClearPartials(paths ...string) {
 		for _, entry := range entries {
 			rest, isPartial := strings.CutPrefix(entry.Name(), partialPrefix)
 			if parts := strings.Split(rest, "-"); isPartial && len(parts) == 5 && tags[parts[0]] && !runsHere(parts[1], parts[2]) {
-				_ = os.Remove(filepath.Join(dir, entry.Name()))
+				path := filepath.Join(dir, entry.Name())
+				if os.Remove(path) == nil && parts[4] == "0" { // the master, which is listed before its roll
+					removeEnrolled(path)
+				}
 			}
 		}
 	}

@@ -122,6 +122,9 @@ func (p *Publication) Seal() error {
 			return err
 		}
 	}
+	if len(p.paths) > 1 && !p.replaces {
+		defer p.writeRoll()()
+	}
 	if err := p.moveOthers(); err != nil {
 		return err
 	}
@@ -159,8 +162,9 @@ func (p *Publication) move(from, to string) error {
 }
 
 // takeBack removes the volumes of a new set whose master could not follow them.
+// If another run has cleared the master away, the names may be that run's by now.
 func (p *Publication) takeBack(moved []string) error {
-	if p.replaces {
+	if p.replaces || !Exists(p.paths[0]) {
 		return nil
 	}
 	return removeAll(moved)
