@@ -23,14 +23,14 @@ func Open(path string, options Options) (*File, error) {
 	return OpenContext(context.Background(), path, options)
 }
 
-// OpenContext is Open that can be cancelled while it unpacks. The path may lead into
+// OpenContext is Open that can be cancelled while it unpacks or measures. The path may lead into
 // a tar archive, to a compressed file, or be "-" for standard input.
 func OpenContext(ctx context.Context, path string, options Options) (*File, error) {
 	return OpenIn(archive.New(ctx), path, options)
 }
 
 // OpenIn is Open for a path that names looks up.
-func OpenIn(names disk.Namespace, path string, options Options) (*File, error) {
+func OpenIn(names archive.Names, path string, options Options) (*File, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,9 @@ func OpenIn(names disk.Namespace, path string, options Options) (*File, error) {
 		return nil, err
 	}
 	var index format.Index
-	if err := disk.Guard(func() (err error) { index, err = found.Open(contents, options.ForIndex(path)); return err }); err != nil {
+	indexing := options.ForIndex(path)
+	indexing.Context = names.Context()
+	if err := disk.Guard(func() (err error) { index, err = found.Open(contents, indexing); return err }); err != nil {
 		return nil, err
 	}
 	return FileOf(index, options), nil

@@ -35,6 +35,9 @@ func (n Names) In(ctx context.Context) Names {
 	return n
 }
 
+// Context returns the context that the Names work under.
+func (n Names) Context() context.Context { return n.ctx }
+
 // Kind says what a name stands for. An archive is Regular: see [Names.Peek].
 type Kind int
 

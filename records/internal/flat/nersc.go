@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/qiofs/qiofs/codec/nersc"
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/field"
 	"github.com/qiofs/qiofs/records/internal/disk"
@@ -49,7 +50,7 @@ func parseNERSC(c *configuration) error {
 		c.checksum, h.Checksum = "", nil
 	}
 	if c.checksum != "" {
-		c.digest = nerscDigest{h, h.Order != nersc.Little}
+		c.digest = nerscDigest{header: h, bigEndian: h.Order != nersc.Little}
 	}
 	r, start := c.findNERSCLinks(h, head, headerSize)
 	r.Date = h.Value("CREATION_DATE")
@@ -113,6 +114,9 @@ type byteOrder struct {
 	header nersc.Header
 	mu     sync.Mutex
 	proven *reading // by the checksum
+
+	sampled     sync.Once
+	trueExtents lattice.Extents
 }
 
 // settle keeps the header's order, which is big-endian if it names none, unless the data shows the other.
@@ -132,16 +136,19 @@ func (o *byteOrder) settle() (reading, format.Digest, error) {
 	case asStated && (!reversed || !unstated): // nearly every file
 	case sumsUp(c.data, c.digest):
 		o.proven = &r
-	case sumsUp(c.data, nerscDigest{o.header, !r.bigEndian}):
+	case sumsUp(c.data, nerscDigest{header: o.header, bigEndian: !r.bigEndian}):
 		r.bigEndian = !r.bigEndian
 		o.proven = &r
 	}
-	return r, nerscDigest{o.header, r.bigEndian}, nil
+	o.sampled.Do(func() { o.trueExtents = c.exchangedExtents(r) })
+	return r, nerscDigest{o.header, r.bigEndian, o.trueExtents}, nil
 }
 
 type nerscDigest struct {
 	header    nersc.Header
 	bigEndian bool
+	// trueExtents is nil unless the header has them in a wrong order, which the sum cannot see.
+	trueExtents lattice.Extents
 }
 
 func (d nerscDigest) Sum(_ int, _ int64, data []byte) format.Share {
@@ -156,6 +163,9 @@ func (d nerscDigest) Check(total format.Share) error {
 		return errs.Damagedf("the checksum is unreadable: expected up to 8 hexadecimal digits, found %.40q", d.header.Value("CHECKSUM"))
 	case total[0] != *d.header.Checksum:
 		return errs.Damagedf("%w: the NERSC header says %x, but the links give %x", errs.ErrChecksum, *d.header.Checksum, total[0])
+	case d.trueExtents != nil:
+		return errs.Damagedf("the NERSC header has the extents %s, but the links give its plaquette only on %s: correct its DIMENSION lines",
+			lattice.Extents(d.header.Dims[:]), d.trueExtents)
 	default:
 		return nil
 	}

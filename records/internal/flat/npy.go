@@ -144,13 +144,16 @@ func fortranPlaces(shape []int, first int) placing {
 func (c *configuration) smoother(bySite, byDirection reading) (reading, error) {
 	a, b := bySite.sample(c.file, c.data.Offset).Plaquette, byDirection.sample(c.file, c.data.Offset).Plaquette
 	switch {
-	case a > b+sampleSpread, a == 1 && b == 1 && slices.Equal(bySite.Extents, byDirection.Extents): // or the unit field
+	case a > b+sampleSpread:
 		return bySite, nil
 	case b > a+sampleSpread:
 		return byDirection, nil
 	}
 	ask := fmt.Sprintf("%v %s or %s", advice.GiveExtents, bySite.Extents, byDirection.Extents)
 	if slices.Equal(bySite.Extents, byDirection.Extents) {
+		if g, err := c.measured(bySite); err != nil || g.LinkTrace == 1 && g.Unitarity == 0 { // the unit field reads alike both ways
+			return bySite, err
+		}
 		ask = fmt.Sprintf("%v npy or pyquda", advice.GiveType)
 	}
 	return bySite, errs.Invalidf("its axes may be t,z,y,x,direction or, as PyQUDA saves links, direction,t,z,y,x, and the plaquette (%.2f or %.2f) does not tell: %s", a, b, ask)

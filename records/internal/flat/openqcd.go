@@ -121,8 +121,8 @@ func (c *configuration) askedFor(all []lookalike) []lookalike {
 const (
 	// sampleSpread is several times the error of a sample's plaquette.
 	sampleSpread = 0.1
-	// A file is measured whole if it has at most smallFile bytes, or up to measuredFile if its sample leaves a doubt.
-	smallFile, measuredFile = 1 << 20, 64 << 20
+	// A file is measured whole if it has at most smallFile bytes, or if its sample leaves a doubt.
+	smallFile = 1 << 20
 )
 
 // byPlaquette returns the reading that gives the claimed plaquette. A wrong reading of a thermalised
@@ -134,9 +134,9 @@ func (c *configuration) byPlaquette(all []lookalike, claim float64) (_ lookalike
 	near := slices.DeleteFunc(slices.Clone(all), func(l lookalike) bool {
 		return !(math.Abs(l.sample(c.file, c.data.Offset).Plaquette-claim) < sampleSpread)
 	})
-	if c.data.Length <= smallFile || c.data.Length <= measuredFile && len(near) != 1 {
+	if c.data.Length <= smallFile || len(near) != 1 {
 		for i, l := range all {
-			g, err := measure.Links(context.Background(), l.input(c.file, c.data.Offset))
+			g, err := c.measured(l.reading)
 			standing := measure.Judge(format.Claims{List: []format.Claim{{Plaquette: &claim, Exact: l.format == "openqcd"}}}, g).Standing
 			if err != nil || standing == measure.Holds || standing == measure.Excused && i == 0 {
 				return l, true, err

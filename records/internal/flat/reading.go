@@ -2,6 +2,7 @@ package flat
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/disk"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/internal/measure"
+	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/system/fault"
 )
 
@@ -79,6 +81,11 @@ func (r reading) sample(file *disk.Contents, start int64) measure.Sample {
 		fault.Raise(err)
 	}
 	return sample
+}
+
+// measured takes a pass over all the links, which is no part of a task's progress.
+func (c *configuration) measured(r reading) (measure.Gauge, error) {
+	return measure.Links(report.Counting(cmp.Or(c.options.Context, context.Background()), nil), r.input(c.file, c.data.Offset))
 }
 
 // linkReadings returns every way in which links of any N, with all rows or all

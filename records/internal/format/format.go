@@ -10,6 +10,8 @@
 package format
 
 import (
+	"context"
+
 	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/internal/disk"
 )
@@ -38,6 +40,8 @@ type Format struct {
 type Options struct {
 	// Name is what the user called the file or set, for messages.
 	Name string
+	// Context, if not nil, can cancel the rare Open that has to read all the data.
+	Context context.Context
 	Reading
 }
 
