@@ -39,6 +39,7 @@ func TestGaugeConvertAnyToAny(t *testing.T) {
 		outputs = [][2]string{outputs[3], outputs[0], outputs[5], outputs[2], outputs[1], outputs[4]}
 	}
 	readMustEqual(t, "a conversion that loses nothing", gaugePayload(t, dir, "a.nersc", "--float", "64"), want)
+	readMustEqual(t, "two rows in 64 bits, narrowed", gaugePayload(t, dir, "a.nersc64", "--float", "32"), gaugePayload(t, dir, "a.milc"))
 	commandOutput(t, dir, "verify --strict --physics "+strings.Join(append(lime, flat...), " "))
 	gaugeReference(t, dir, `
 for path in sys.argv[1].split():

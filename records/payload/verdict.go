@@ -24,6 +24,9 @@ type Outcome struct {
 func (l *Ledger) Await(ctx context.Context) error { return l.answer(ctx, isSound) }
 
 func (l *Ledger) answer(ctx context.Context, q question) error {
+	if !l.holdsDoubles() {
+		q = isSound
+	}
 	for l.isPending(q) {
 		select {
 		case l.judging <- struct{}{}:
