@@ -158,6 +158,9 @@ func (d *Description) findAxes(document binx.Document, view View) (payloadAxes, 
 		return found.Len() == want.Len() && (strings.EqualFold(found.Name, want.Name) || statesKind && !isOuter(found))
 	})
 	readings = slices.DeleteFunc(readings, func(r payloadAxes) bool { return slices.ContainsFunc(r.fields, isOuter) })
+	if named := slices.IndexFunc(readings, func(r payloadAxes) bool { return slices.ContainsFunc(r.sites, isOuter) }); named >= 0 {
+		return readings[named], nil // any other would take a named axis of the lattice for a site's
+	}
 	switch len(readings) {
 	case 1:
 		return readings[0], nil

@@ -114,6 +114,14 @@ func TestDescribeArray(t *testing.T) {
 	wantInvalid(t, err, "ambiguous")
 }
 
+func TestNamedAxesSettleWhereTheSitesBegin(t *testing.T) {
+	extents := lattice.Extents{1, 1, 1, 4} // as many sites as directions
+	d, _, err := ParseBinX(must(complexField(extents, 4, 3, 3).BinX(View{Layout: "qdp"})), extents)
+	if err != nil || !slices.Equal(d.Shape, []int{4, 3, 3}) {
+		t.Errorf("got the shape %v and the error %v", d.Shape, err)
+	}
+}
+
 func TestBinXThatContradictsItself(t *testing.T) {
 	extents := lattice.Extents{4, 6, 10, 8}
 	text := string(must(complexField(extents, 4, 3, 3).BinX(View{Layout: "quda"})))
