@@ -1,6 +1,7 @@
 package records
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,11 @@ func TestDialects(t *testing.T) {
 			wantConversions(t, f, c.wants...)
 		})
 	}
+}
+
+func TestRowsThatContradictTheLengthAreDamage(t *testing.T) {
+	f := open(t, limeFile(t, ildgPiece("su3gauge", "<rows>3</rows>", 64), piece{qio.TypeILDGBinary, noise(1, 8*384)}), Options{})
+	wantError(t, errors.Join(f.Damage()...), ErrDamaged, "3 rows", "384 bytes")
 }
 
 func TestOpaqueRecordsHideNoOthers(t *testing.T) {

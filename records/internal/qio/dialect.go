@@ -205,6 +205,9 @@ func (e evidence) findShape(d *field.Description) error {
 	if n, fits := field.LinkColors(d.SiteSize(), element); fits && isFloat && !named && len(d.Shape) == 1 && e.mayBeLinks(*d, n) {
 		d.Element, d.Shape = element, []int{4, n, n}
 	}
+	if e.ildgBinary && e.format.Rows != 0 && shape != nil && len(d.Shape) == 1 {
+		return contradictionf("%s says %d rows of %.40q, but a site has %d bytes", e.formatType, e.format.Rows, e.format.Field, d.SiteSize())
+	}
 	return nil
 }
 
