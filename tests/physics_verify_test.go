@@ -128,6 +128,7 @@ func TestQCDml(t *testing.T) {
 		"<field>su3gauge</field>", "<crcCheckSum>"+sum+"</crcCheckSum>", "<avePlaquette>0.8888888889</avePlaquette>")
 	commandMustFail(t, dir, 0, "qcdml bare", "no LFN")
 	commandMustFail(t, dir, 1, "qcdml good --lfn other", "lfn://e/good")
+	commandMustFail(t, dir, 1, "qcdml bare --lfn lfn://\x1b", "not printable")
 
 	// With an open boundary, three of every 24 plaquettes are not there, and each would have been 1.
 	links := physicsLinks()

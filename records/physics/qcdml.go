@@ -15,6 +15,7 @@ import (
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/report"
 	"github.com/qiofs/qiofs/records/report/advice"
+	"github.com/qiofs/qiofs/records/report/plain"
 	"github.com/qiofs/qiofs/records/store"
 )
 
@@ -129,7 +130,11 @@ func lfnFor(ctx context.Context, fields []ildgField, given string) (string, erro
 	case stored != "" && given != "" && given != stored:
 		return "", errs.Invalidf("%s: its LFN is %.200q, not %.200q; to change it, %v", path, stored, given, advice.ConvertToILDG)
 	}
-	return cmp.Or(stored, given, "lfn://"+qcdml.Placeholder), nil
+	lfn := cmp.Or(stored, given, "lfn://"+qcdml.Placeholder)
+	if plain.Lines(lfn) != lfn {
+		return "", errs.Invalidf("%s: the LFN %.200q is not printable text, so the document cannot hold it", path, lfn)
+	}
+	return lfn, nil
 }
 
 func (f ildgField) describe(ctx context.Context) (r qcdml.Record, err error) {
