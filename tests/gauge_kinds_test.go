@@ -116,6 +116,7 @@ nersc("small", u, DATATYPE="4D_SU3_GAUGE_SMALL")
 nersc("wrong-extent", u, DIMENSION_2=9)
 milc("milc-extent", gaugeref.encode(u, "<f4")); put("milc-extent", struct.pack("<2i", 20103, 1) + Path("milc-extent").read_bytes()[8:])
 milc("cut", gaugeref.encode(u, "<f4")); put("cut", Path("cut").read_bytes()[:96 + 384 * 128])
+put("half-su2", gaugeref.encode(np.tile(np.eye(2), (32, 1, 1)), ">f8"))
 spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("hirep", "spoilt-hirep"); spoil("ddalphaamg", "spoilt-ddalphaamg")
 `)
 	for name := range strings.FieldsSeq("zero-sum zero-trace order width newline blank-line su4 milc-su4 ddalphaamg pyquda hirep quaternions array fortran directions big little") {
@@ -133,6 +134,7 @@ spoil("zero-sum", "spoilt-nersc"); spoil("trace-only", "spoilt-trace"); spoil("h
 	mustSay(t, commandMustFail(t, dir, 0, "verify --strict --json trace-only").stdout, "by its link trace")
 	commandMustFail(t, dir, 1, "stats not-unitary --type gauge --dims 4,6,2,8 --precision 64", "not unitary")
 	commandMustFail(t, dir, 1, "stats big --type gauge --dims 4,6,2,7 --precision 64", "221184 bytes")
+	commandMustFail(t, dir, 1, "stats half-su2 --type gauge --dims 2,2,2,2 --precision 64", "cut short")
 	commandMustFail(t, dir, 1, "stats big", "--type gauge")
 	for name, phrase := range map[string]string{"five": "90 numbers", "two-d": "of 4,6,", "small": "_SMALL", "block": "one block", "milc-extent": "288 numbers"} {
 		commandMustFail(t, dir, 1, "ls "+name, phrase, "supported")

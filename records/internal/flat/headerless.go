@@ -3,6 +3,7 @@ package flat
 import (
 	"slices"
 
+	"github.com/qiofs/qiofs/lattice"
 	"github.com/qiofs/qiofs/records/errs"
 	"github.com/qiofs/qiofs/records/internal/format"
 	"github.com/qiofs/qiofs/records/report/advice"
@@ -31,6 +32,11 @@ func parseHeaderless(c *configuration) error {
 	r, isUnitary := c.confirmed(readings, readings[0], 0)
 	if !isUnitary {
 		return errs.Invalidf("as links on %s in %d bits, its numbers are not unitary in either byte order", extents, 8*wordSize)
+	}
+	// Each row of an SU(2) link would pass for a link with one row, so half a file has the size of a whole one.
+	if sites := min(extents.Volume()/2, 16); r.rows == 1 && sites > 0 &&
+		linksReading(lattice.Extents{int(sites), 1, 1, 1}, 2, wordSize, r.bigEndian).sample(c.file, 0).Unitary {
+		return errs.Invalidf("it holds whole SU(2) links for only half of %s: it is cut short, or the extents are wrong", extents)
 	}
 	c.summary.UsedExtents, c.summary.UsedWordSize = true, true
 	return c.addData("links", r)
