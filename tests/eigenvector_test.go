@@ -40,6 +40,8 @@ func TestParityMakesAHalfRecordWhole(t *testing.T) {
 	run(t, dir, qiofs, "convert", sample, "grid")
 	run(t, dir, qiofs, "convert", "grid", sample, "quda", "--pack")
 	run(t, dir, qiofs, "convert", "quda", "halves", "--unpack")
+	run(t, dir, qiofs, "convert", "grid", "one", "--unpack")
+	run(t, dir, qiofs, "diff", "one", "halves", "--record", "0,0")
 	half := framesOfKind(limeFrames(t, sample), "-binary-data")[0]
 	extents := [4]int{4, 4, 2, 6}
 	size := 2 * len(half) / (extents[0] * extents[1] * extents[2] * extents[3])

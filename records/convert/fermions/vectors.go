@@ -195,6 +195,9 @@ func (c *conversion) unpack(parity string) (err error) {
 			if records[n], err = r.WithSites(func(s field.Source) (field.Source, error) { return asQUDAs(s), nil }); err != nil {
 				return err
 			}
+			records[n] = editMetadata(records[n], func(m *format.Metadata) { // Grid's frame gives the whole lattice
+				m.Frames = slices.DeleteFunc(slices.Clone(m.Frames), func(f format.Frame) bool { return strings.HasSuffix(f.Type, "grid-format") })
+			})
 			half = true
 			c.SetExtents(records[n].Extents)
 		}
