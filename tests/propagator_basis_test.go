@@ -180,3 +180,10 @@ func TestAMountTurnsWhatIsWrittenBackToTheStoredBasis(t *testing.T) {
 		t.Error("the stored numbers changed")
 	}
 }
+
+func TestTurnedAndWidenedFermionsStateTheirPrecision(t *testing.T) {
+	t.Parallel()
+	dir, sample := t.TempDir(), shared(t, "samples/fermions/tmlqcd-doublet.lime")
+	run(t, dir, qiofs, "convert", sample, "wide", "--basis", "ukqcd", "--float", "64")
+	readMustEqual(t, "the first flavour", gaugePayload(t, dir, "wide"), gaugePayload(t, dir, sample, "--basis", "ukqcd", "--float", "64"))
+}

@@ -75,10 +75,12 @@ func reshape(_ context.Context, b *Batch) error {
 				return r, err
 			}
 		}
-		if before == 0 || bits == before && bits == bitsOf(r.Description) {
+		if before == 0 || b.options.Float == 0 && bits == before && bits == bitsOf(r.Description) {
 			return r, nil
 		}
-		r, err = r.WithSites(func(s field.Source) (field.Source, error) { return field.WithFloat(s, bits), nil })
+		if bits != bitsOf(r.Description) { // an earlier step may have widened the numbers, but not their metadata
+			r, err = r.WithSites(func(s field.Source) (field.Source, error) { return field.WithFloat(s, bits), nil })
+		}
 		return r.Then(func(reading *Reading, c *Content) error {
 			switch {
 			case bits < before:
