@@ -110,7 +110,8 @@ func (b *bench) make(name string) {
 	}
 }
 
-// writeGauge writes true SU(3) links, since a format that drops a row takes no others.
+// writeGauge writes true SU(3) links, since a format that drops a row takes no others. They are
+// a gauge transform of the unit field, so that, as in a thermalised one, only the right order gives the plaquette.
 func (b *bench) writeGauge(name string, extents lattice.Extents) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pool := make([][9]complex128, 4099)
@@ -120,9 +121,17 @@ func (b *bench) writeGauge(name string, extents lattice.Extents) {
 	w, err := records.OpenWriter(b.path(name), records.WriteOptions{Extents: extents})
 	check(err)
 	defer w.Close()
-	check(records.WriteSites(w, records.Group{Description: gaugeField(extents)}, records.Serial, func(_ []int, links []complex128) {
-		for link := range slices.Chunk(links, 9) {
-			copy(link, pool[random.IntN(len(pool))][:])
+	check(records.WriteSites(w, records.Group{Description: gaugeField(extents)}, records.Serial, func(site []int, links []complex128) {
+		transform := func(x []int) *[9]complex128 { return &pool[extents.Rank(x)%int64(len(pool))] }
+		clear(links)
+		for mu := range site {
+			next := slices.Clone(site)
+			next[mu] = (next[mu] + 1) % extents[mu]
+			here, ahead := transform(site), transform(next)
+			for i := range 27 {
+				row, column, k := i/9, i/3%3, i%3
+				links[9*mu+3*row+column] += here[3*row+k] * cmplx.Conj(ahead[3*column+k])
+			}
 		}
 	}))
 }

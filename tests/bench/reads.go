@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"time"
 )
 
 const payload = "mnt/records/0000/payload"
@@ -16,9 +15,9 @@ func (b *bench) dd(path string) trial {
 func (b *bench) readRows() []row {
 	size := b.gauge().Size()
 	fread := func(path string) string { return fmt.Sprint("./fread ", path, " ", b.gaugeExtents.Volume()) }
-	inC := func(name, target string, prepare func(trial) trial, ours trial) row {
-		return row{name: name, inputs: []string{"fread"}, target: target, lacks: needCompiler(),
-			measure: b.speeds(size, prepare(ours), "the plain file", prepare(b.timed(fread("gauge"))))}
+	inC := func(name string, ours trial) row {
+		return row{name: name, inputs: []string{"fread"}, target: "0.65", lacks: needCompiler(),
+			measure: b.speeds(size, b.afterFreeing(ours), "the plain file", b.afterFreeing(b.timed(fread("gauge"))))}
 	}
 	throughMount := b.mounted("gauge", evenOdd, b.timed(fread(payload)))
 	firstRead := func(input, flags string) trial { return b.mounted(input, evenOdd+flags, b.dd(payload)) }
@@ -30,9 +29,8 @@ func (b *bench) readRows() []row {
 		}
 	}
 	return []row{
-		inC("read: C, an fread a site, through a mount", "0.65", b.afterFreeing, throughMount),
-		inC("read: the same in memory that has lain free", "", afterIdling, throughMount),
-		inC("read: the same from cat, through a pipe", "0.65", b.afterFreeing, b.timed(catScript("qiofs", "gauge", evenOdd)+" | "+fread("/dev/stdin"))),
+		inC("read: C, an fread a site, through a mount", throughMount),
+		inC("read: the same from cat, through a pipe", b.timed(catScript("qiofs", "gauge", evenOdd)+" | "+fread("/dev/stdin"))),
 		{name: "read: np.fromfile through a mount", lacks: needNumPy(),
 			measure: b.speeds(size, b.mounted("gauge", "--order even-odd", b.selfTimed(numpyMount)), "NumPy alone", b.numpyAlone())},
 		{name: "read: dd through a mount with --direct", measure: b.speeds(size, firstRead("gauge", " --direct"), "without it", firstRead("gauge", ""))},
@@ -49,14 +47,6 @@ func (b *bench) readRows() []row {
 func (b *bench) afterFreeing(inner trial) trial {
 	return func() float64 {
 		b.sh("dd if=gauge of=new bs=1M status=none; ./fread gauge " + fmt.Sprint(b.gaugeExtents.Volume()) + "; rm new")
-		return inner()
-	}
-}
-
-// afterIdling gives a virtual machine the time to hand its free memory back.
-func afterIdling(inner trial) trial {
-	return func() float64 {
-		time.Sleep(3 * time.Second)
 		return inner()
 	}
 }
